@@ -1,0 +1,55 @@
+"""An article in the one shape that the engine takes, and where it came from."""
+
+from datetime import datetime
+from hashlib import blake2b
+from typing import Any
+
+from msgspec import Struct
+
+
+class Article(Struct, kw_only=True):
+    """What a crawler sent, with markup decoded. Every string in it can be encoded as UTF-8."""
+
+    id: str
+    title: str = ""
+    body: str = ""
+    url: str | None = None
+    source: str | None = None
+    category: str | None = None
+    region: str | None = None
+    published_at: datetime | None = None
+    """In UTC."""
+    extra: dict[str, Any] = {}
+    id_derived: bool = False
+    """The crawler gave no id, so this one was made from the URL or the text."""
+    bad_date: bool = False
+    """The crawler gave a date that could not be used."""
+
+
+class Origin(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """A Kafka message's topic, partition and offset, or a row's file and number."""
+
+    topic: str | None = None
+    partition: int | None = None
+    offset: int | None = None
+    file: str | None = None
+    row: int | None = None
+
+
+class Arrival(Struct, kw_only=True):
+    """One delivery of an article. The same article at another origin is another arrival."""
+
+    article: Article
+    origin: Origin
+    event_id: str
+    received: float
+    """Epoch seconds: the Kafka timestamp, or when the run began."""
+    lane: str
+    """The ordered sequence it is part of: one partition of one topic, or one file."""
+    position: int
+    """Its offset or row number in that lane."""
+
+
+def make_event_id(lane: str, position: int, payload: bytes) -> str:
+    """The same for a replay, and different for any other message, a new one at an old offset included."""
+    return blake2b(f"{lane}\n{position}\n".encode(errors="replace") + payload, digest_size=12).hexdigest()

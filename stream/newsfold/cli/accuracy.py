@@ -1,0 +1,5 @@
+"""Commands that measure and refit the scorer."""
+
+import typer
+
+app = typer.Typer()

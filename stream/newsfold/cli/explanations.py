@@ -1,0 +1,5 @@
+"""Commands that say why."""
+
+import typer
+
+app = typer.Typer()

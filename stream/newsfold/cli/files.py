@@ -1,0 +1,5 @@
+"""Commands that read files of articles."""
+
+import typer
+
+app = typer.Typer()

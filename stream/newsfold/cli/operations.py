@@ -1,0 +1,5 @@
+"""Commands for operators."""
+
+import typer
+
+app = typer.Typer()

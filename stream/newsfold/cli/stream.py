@@ -1,0 +1,5 @@
+"""Commands that run and repair the stream."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""Scorers, the decision, clusters and centers. Pure: no client and no clock."""

@@ -1,0 +1,87 @@
+"""The protocol that every scorer follows. The engine knows nothing else about how articles are compared."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsfold.text.clean import Text
+from newsfold.text.counts import TermCounts
+
+
+class Fingerprint(NamedTuple):
+    """All that is kept of an article's text."""
+
+    buckets: NDArray[np.uint64]
+    """Its LSH buckets: distinct, well-mixed hashes. Articles that share one are candidates."""
+    packed: bytes
+    """What `score` needs. The index stores it as it is."""
+    sketch: bytes
+    """A short int8 vector of fixed length, whose cosines stand for the articles' when a center is chosen."""
+    terms: NDArray[np.uint32]
+    """What the article adds to the live term counts once it is admitted. Not stored."""
+
+
+class Pairs(NamedTuple):
+    """Pairs to score: `packed[new[i]]` arrived after `packed[earlier[i]]`. `new` is ascending."""
+
+    packed: Sequence[bytes]
+    times: NDArray[np.int64]
+    """Epoch seconds, one for each of `packed`."""
+    new: NDArray[np.intp]
+    earlier: NDArray[np.intp]
+
+
+class Score(NamedTuple):
+    """What a scorer makes of one pair. Each figure runs from 0 to 1."""
+
+    match: float
+    """That the new article repeats the earlier one and adds no news."""
+    story: float
+    """That both are on one story."""
+    copy: float
+    """How much of the new text stands in the earlier one."""
+    title: float
+    body: float
+
+
+class Policy(NamedTuple):
+    """How a scorer's figures become a verdict."""
+
+    duplicate: float
+    """The least `match` of a duplicate."""
+    related: float
+    """The least `story` of a related article."""
+    copy: float
+    """The least `copy` at which a duplicate is a copy and not a rewrite."""
+    against: Literal["members", "kept", "center"] = "members"
+    """Which articles of a candidate's cluster the new one is compared with."""
+    chain_floor: float = 0.0
+    """A match with a dropped member counts only at this `body` score with the cluster's kept article."""
+
+
+class Facts(NamedTuple):
+    """The names and numbers in an article, as people would read them."""
+
+    names: list[str]
+    numbers: list[str]
+
+
+class Scorer(Protocol):
+    """Fingerprints articles and scores pairs of them, a whole batch at a time."""
+
+    @property
+    def shape(self) -> dict[str, str]:
+        """The settings and versions that fingerprints depend on. An index made with others is refused."""
+
+    @property
+    def policy(self) -> Policy: ...
+
+    def fingerprint(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
+        """Weigh each text by `counts` and by the texts before it, so that batch size does not matter."""
+
+    def score(self, pairs: Pairs) -> NDArray[np.float32]:
+        """One row for each pair, with the columns of `Score`. A row depends on its own pair alone."""
+
+    def facts(self, packed: bytes) -> Facts: ...

@@ -1,0 +1,17 @@
+"""Every setting, as plain data. `settings.load` reads them from flags, variables and the file."""
+
+from dataclasses import dataclass
+
+from newsfold.settings.judging import Judging
+from newsfold.settings.methods import Methods
+from newsfold.settings.monitoring import Monitoring
+from newsfold.settings.reading import Reading
+from newsfold.settings.scoring import Scoring
+from newsfold.settings.servers import Servers
+
+__all__ = ["Judging", "Methods", "Monitoring", "Reading", "Scoring", "Servers", "Settings"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Judging, Scoring, Methods, Reading, Servers, Monitoring):
+    """All of newsfold's settings. Making one reads neither the environment nor a file."""

@@ -1,0 +1,29 @@
+"""Settings of the engine, whatever the scorer."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from newsfold.errors import NewsfoldError
+from newsfold.settings.fields import Group, require_between, seconds, setting
+
+Drop = Literal["copies", "reports", "stories"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judging(Group):
+    """What is compared, and what is dropped"""
+
+    key: str | None = setting(None, "Compare only articles that agree on this field, such as category, or on place.")
+    window: str = setting("72h", "How far apart two articles may be published and still be compared.")
+    drop: Drop = setting("reports", "What counts as a duplicate: only copies, rewrites too, or a story's every sequel.")
+    batch_size: int = setting(500, "The most articles judged at once.")
+
+    @property
+    def window_seconds(self) -> int:
+        return seconds("window", self.window)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_between("batch_size", self.batch_size, 1, 10_000)
+        if self.window_seconds < 60:
+            raise NewsfoldError(f"window must be at least 1m, not {self.window}")

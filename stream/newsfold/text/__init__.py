@@ -1,0 +1,1 @@
+"""Cleaning and analysis of an article's text. Pure: no client and no clock."""
