@@ -1,12 +1,46 @@
-"""Settings for metrics, health and logs."""
+"""Settings for metrics, health, logs and the web page."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-from newsfold.settings.fields import Group, setting
+from newsfold.settings.fields import Group, require_between, setting
 
 
 @dataclass(frozen=True, kw_only=True)
-class Monitoring(Group):
+class Logs(Group):
+    """Logs"""
+
+    log_format: Literal["text", "json"] = setting("text", "Lines for a terminal, or one JSON object a line.")
+    log_level: Literal["debug", "info", "warning", "error"] = setting("info", "The least severe lines to log.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Monitoring(Logs):
     """Metrics and logs"""
 
     metrics_port: int | None = setting(None, "Serve /metrics, /healthz and /readyz here. 0 picks a free port.")
+    metrics_host: str = setting("127.0.0.1", "The address that the metrics port listens on.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_between("metrics_port", self.metrics_port, 0, 65535)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Serving(Group):
+    """The web page and the API"""
+
+    serve_host: str = setting(
+        "127.0.0.1", "The address to listen on. All but loopback need a token.", flags=("--host",)
+    )
+    serve_port: int = setting(8750, "The port to listen on. 0 picks a free one.", flags=("--port",))
+    serve_token: str | None = setting(
+        None,
+        "What every request must give, as a bearer token or a browser's password.",
+        flags=("--token",),
+        secret=True,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_between("serve_port", self.serve_port, 0, 65535)

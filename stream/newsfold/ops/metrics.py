@@ -1,0 +1,68 @@
+"""Every metric that newsfold exports. docs/metrics.md is made from this list."""
+
+from typing import Literal, NamedTuple
+
+
+class Metric(NamedTuple):
+    name: str
+    kind: Literal["counter", "gauge", "histogram"]
+    help: str
+    labels: tuple[str, ...] = ()
+    """Only ever filled with fixed words and partition numbers, never with a crawler's text."""
+
+
+ARTICLES = Metric("newsfold_articles_total", "counter", "Articles published, by verdict.", ("verdict",))
+DEAD_LETTERS = Metric(
+    "newsfold_dead_letters_total", "counter", "Messages that could not be used, by cause.", ("cause",)
+)
+REPLAYS = Metric("newsfold_replays_total", "counter", "Messages read again and given their stored verdict.")
+CONFLICTS = Metric(
+    "newsfold_write_conflicts_total", "counter", "Writes to the index tried again because another worker wrote first."
+)
+TOO_OLD = Metric("newsfold_too_old_total", "counter", "Articles dated too far behind the stream to be compared.")
+REBUILDS = Metric("newsfold_rebuilds_total", "counter", "Times that this worker rebuilt the index from Kafka.")
+STAGE_SECONDS = Metric("newsfold_stage_seconds", "histogram", "The time that one batch spent in a stage.", ("stage",))
+END_TO_END_SECONDS = Metric(
+    "newsfold_end_to_end_seconds", "histogram", "The time from a message's Kafka timestamp to its commit."
+)
+PARTITIONS = Metric("newsfold_assigned_partitions", "gauge", "Input partitions that this worker holds.")
+LAG_MESSAGES = Metric(
+    "newsfold_lag_messages", "gauge", "Unprocessed messages in a partition that this worker holds.", ("partition",)
+)
+LAG_SECONDS = Metric(
+    "newsfold_lag_seconds", "gauge", "The age of the oldest of those messages, by Kafka timestamp.", ("partition",)
+)
+
+GROUP_LAG_MESSAGES = Metric(
+    "newsfold_group_lag_messages", "gauge", "Unprocessed messages in a partition, whoever holds it.", ("partition",)
+)
+GROUP_LAG_SECONDS = Metric(
+    "newsfold_group_lag_seconds",
+    "gauge",
+    "The age of the oldest of those messages, by Kafka timestamp.",
+    ("partition",),
+)
+GROUP_MEMBERS = Metric("newsfold_group_members", "gauge", "Workers in the consumer group.")
+INPUT = Metric("newsfold_input_messages_total", "counter", "The end offset of an input partition.", ("partition",))
+
+SERVER_UP = Metric("newsfold_server_up", "gauge", "1 while `kafka` or `redis` can serve, else 0.", ("server",))
+INDEX_ARTICLES = Metric("newsfold_index_articles", "gauge", "Articles in the index.")
+LARGEST_CLUSTER = Metric("newsfold_largest_cluster_articles", "gauge", "Articles in the index's largest cluster.")
+REDIS_USED = Metric("newsfold_redis_used_bytes", "gauge", "The memory that Redis uses.")
+REDIS_MAX = Metric("newsfold_redis_max_bytes", "gauge", "Redis's `maxmemory`, or 0 where it has none.")
+
+FROM_WORKERS = (
+    ARTICLES,
+    DEAD_LETTERS,
+    REPLAYS,
+    CONFLICTS,
+    TOO_OLD,
+    REBUILDS,
+    STAGE_SECONDS,
+    END_TO_END_SECONDS,
+    PARTITIONS,
+    LAG_MESSAGES,
+    LAG_SECONDS,
+)
+FROM_SERVE = (GROUP_LAG_MESSAGES, GROUP_LAG_SECONDS, GROUP_MEMBERS, INPUT)
+FROM_BOTH = (SERVER_UP, INDEX_ARTICLES, LARGEST_CLUSTER, REDIS_USED, REDIS_MAX)
