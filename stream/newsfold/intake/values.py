@@ -1,0 +1,79 @@
+"""Makes a record's values safe to publish, and finds the text in them."""
+
+import math
+import re
+import sys
+from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from newsfold.intake.limits import MAX_DEPTH, too_deep
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_LONGEST_INTEGER = 10 ** (sys.int_info.default_max_str_digits - 1)
+_WRAPPED = ("name", "rendered", "#text", "$oid", "$date", "$numberLong")  # NewsAPI, WordPress, XML, MongoDB
+
+
+def plain_record(record: Mapping[Any, Any], depth: int = 1) -> dict[str, Any]:
+    """A copy that can be written as JSON in UTF-8. A lone surrogate becomes U+FFFD, and NaN null."""
+    copy: dict[str, Any] = {}
+    for given, value in record.items():
+        name = _encodable(str(given))
+        if name in copy:
+            name = f"{name}_{len(copy)}"
+        copy[name] = _plain(value, depth)
+    return copy
+
+
+def text_of(value: object, separator: str = ", ") -> str:
+    """The text in a plain value: a string, a number, a list of paragraphs, or an object around one of these."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list):
+        return separator.join(filter(None, (text_of(part, separator) for part in value)))
+    if isinstance(value, dict):
+        return next((text_of(value[name], separator) for name in _WRAPPED if name in value), "")
+    if value is None or isinstance(value, bool):
+        return ""
+    return str(value).removesuffix(".0")
+
+
+def _plain(value: Any, depth: int) -> Any:
+    if type(value) is str:
+        return _encodable(value)
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return int(value) if abs(value) < _LONGEST_INTEGER else str(Decimal(value))
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, Mapping | list | tuple | set):
+        if depth >= MAX_DEPTH:
+            raise too_deep()
+        if isinstance(value, Mapping):
+            return plain_record(value, depth + 1)
+        return [_plain(part, depth + 1) for part in value]
+    return _from_python(value, depth)
+
+
+def _from_python(value: Any, depth: int) -> Any:
+    """What only a library caller or a spreadsheet can give."""
+    if type(value).__name__ in ("NAType", "NaTType"):  # pandas's missing values
+        return None
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if hasattr(value, "tolist") and depth < MAX_DEPTH:  # NumPy's numbers and arrays
+        return _plain(value.tolist(), depth + 1)
+    return _encodable(str(value))
+
+
+def _encodable(text: str) -> str:
+    if not text.isascii():
+        try:
+            text.encode("utf-32")  # the quickest test for a surrogate
+        except UnicodeEncodeError:
+            return _SURROGATE.sub("\ufffd", text)
+    return text
