@@ -1,7 +1,8 @@
 """Live counts of the articles that each term and each sentence has been seen in."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,8 @@ _MEMORY = 12_000
 """At this many articles all counts are halved, so the past fades and nothing overflows."""
 
 Slots = NDArray[np.uint32]
+Count = Callable[[NDArray[np.intp]], NDArray[np.uint16]]
+"""Counts one article in these slots, and gives the counts from before."""
 
 
 class TermCounts:
@@ -36,17 +39,22 @@ class TermCounts:
             self._age()
         self.unshared += len(terms)
 
-    def running(self, articles: Sequence[NDArray[np.intp]]) -> list[NDArray[np.uint16]]:
-        """Each article's counts as they would stand had the articles before it been added."""
-        counts: list[NDArray[np.uint16]] = []
+    @contextmanager
+    def trial(self) -> Iterator[Count]:
+        """Count a batch's articles one by one, so that each sees those before it, and then take them all back."""
+        undo: list[tuple[NDArray[np.intp], NDArray[np.uint16]]] = []
+
+        def count(slots: NDArray[np.intp]) -> NDArray[np.uint16]:
+            before = self._all.take(slots)
+            undo.append((slots, before))
+            self._all[slots] = before + 1
+            return before
+
         try:
-            for slots in articles:
-                counts.append(self._all.take(slots))
-                self._all[slots] = counts[-1] + 1
+            yield count
         finally:
-            for slots, before in reversed(list(zip(articles, counts, strict=False))):
+            for slots, before in reversed(undo):
                 self._all[slots] = before
-        return counts
 
     def pack(self) -> bytes:
         # High and low bytes apart: the first are nearly all zero.

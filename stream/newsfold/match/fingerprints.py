@@ -1,0 +1,110 @@
+"""Makes the fingerprints of the learned and the cosine scorer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import mmh3
+import numpy as np
+from numpy.typing import NDArray
+
+from newsfold.match.buckets import SCHEME, buckets_of
+from newsfold.match.packing import HEAD, ROLE_SHIFT, SLOT_SHIFT, pack
+from newsfold.match.scorer import Facts, Fingerprint
+from newsfold.text.boilerplate import LONGEST_TITLE
+from newsfold.text.clean import Text
+from newsfold.text.counts import TermCounts
+from newsfold.text.cues import cues_in
+from newsfold.text.language import LANGUAGES, Language
+from newsfold.text.passage import Passage, read_passages
+from newsfold.text.terms import KINDS, MOST_PASSAGES, ROLES, ZONES, Terms, find_terms
+from newsfold.text.tokens import DIGIT, Tokens
+from newsfold.text.weights import Prior, counted_slots, heaviest, weigh
+from newsfold.text.wording import wordings
+from newsfold.text.words import Analyzer
+
+FORMAT = "1"
+"""Raise it with any change that gives a text other buckets or other packed bytes."""
+_SKETCH = 256
+
+
+@dataclass(frozen=True)
+class Fingerprinter:
+    analyzers: Mapping[Language, Analyzer]
+    prior: Prior
+
+    @property
+    def shape(self) -> dict[str, str]:
+        return {"fingerprint": FORMAT, "minhash": SCHEME, "analyzer": type(self.analyzers["ko"]).__name__.lower()}
+
+    def __call__(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
+        fingerprints: list[Fingerprint] = []
+        with counts.trial() as count:
+            for start in range(0, len(texts), MOST_PASSAGES):
+                some = texts[start : start + MOST_PASSAGES]
+                passages = read_passages(some, count, self.analyzers)
+                tokens = Tokens.of(passages)
+                terms = find_terms(passages, tokens)
+                counted = counted_slots(terms, passages)
+                terms, weights = heaviest(terms, weigh(terms, passages, self.prior, [count(s) for s in counted]))
+                fingerprints += map(
+                    Fingerprint,
+                    buckets_of(passages, tokens, terms, weights),
+                    _packed(some, passages, tokens, terms, weights),
+                    _sketches(terms, weights),
+                    [
+                        np.concatenate([s, p.sentences]).astype(np.uint32)
+                        for s, p in zip(counted, passages, strict=True)
+                    ],
+                )
+        return fingerprints
+
+
+def _packed(
+    texts: Sequence[Text], passages: Sequence[Passage], tokens: Tokens, terms: Terms, weights: NDArray[np.uint8]
+) -> list[bytes]:
+    parts = wordings(tokens)
+    cells, size = terms.owners * ROLES + terms.roles, len(texts) * ROLES
+    exact = weights.astype(np.float64)
+    heads = np.zeros(len(texts), HEAD)
+    heads["terms"] = terms.first[1:] - terms.first[:-1]
+    heads["title_tokens"] = [len(title) for title in parts[::2]]
+    heads["body_tokens"] = [len(body) for body in parts[1::2]]
+    heads["title_length"] = [len(passage.title) for passage in passages]
+    heads["body_length"] = [min(len(passage.body), 0xFFFF) for passage in passages]
+    heads["cues"] = [cues_in(text.title[:LONGEST_TITLE], text.language) for text in texts]
+    heads["language"] = [LANGUAGES.index(text.language) for text in texts]
+    heads["source"] = [mmh3.hash(text.source, signed=False) % 0xFFFF + 1 if text.source else 0 for text in texts]
+    heads["weights"] = np.minimum(np.bincount(cells, exact, size), 0xFFFF).reshape(-1, ROLES)
+    heads["squares"] = np.bincount(cells, exact * exact, size).reshape(-1, len(ZONES), len(KINDS)).sum(2)
+
+    head_bytes, width = heads.tobytes(), HEAD.itemsize
+    term_bytes = (terms.slots.astype("<u4") << SLOT_SHIFT | terms.roles.astype("<u4") << ROLE_SHIFT | weights).tobytes()
+    bounds = pairwise((4 * terms.first).tolist())
+    return [
+        pack(head_bytes[n * width : (n + 1) * width], term_bytes[start:end], parts[2 * n] + parts[2 * n + 1], facts)
+        for n, ((start, end), facts) in enumerate(zip(bounds, _facts(passages, tokens), strict=True))
+    ]
+
+
+def _facts(passages: Sequence[Passage], tokens: Tokens) -> list[Facts]:
+    figures = np.flatnonzero(tokens.kinds == DIGIT)
+    spans = zip(tokens.starts.take(figures).tolist(), tokens.ends.take(figures).tolist(), strict=True)
+    numbers = [tokens.text[start:end] for start, end in spans]
+    bounds = pairwise(np.searchsorted(figures, tokens.first[::2]).tolist())
+    return [
+        Facts(
+            list({word: None for word, tag in passage.title_words + passage.lead_words if tag == "name"}),
+            list(dict.fromkeys(numbers[start:end])),
+        )
+        for passage, (start, end) in zip(passages, bounds, strict=True)
+    ]
+
+
+def _sketches(terms: Terms, weights: NDArray[np.uint8]) -> list[bytes]:
+    """A signed-hash projection of each TF-IDF vector."""
+    cells = terms.owners * (2 * _SKETCH) + (terms.slots & (2 * _SKETCH - 1))
+    sums = np.bincount(cells, weights, (len(terms.first) - 1) * 2 * _SKETCH).reshape(-1, 2, _SKETCH)
+    vectors = sums[:, 0] - sums[:, 1]
+    scaled = np.rint(vectors * (127 / np.maximum(np.abs(vectors).max(1, keepdims=True), 1))).astype(np.int8)
+    return [row.tobytes() for row in scaled]

@@ -1,0 +1,26 @@
+"""Makes the scorer that the settings name."""
+
+from importlib import import_module
+
+from newsfold.match import cosine
+from newsfold.match.fingerprints import Fingerprinter
+from newsfold.match.scorer import Policy, Scorer
+from newsfold.settings import Settings
+from newsfold.text.weights import shipped_prior
+from newsfold.text.words import make_analyzers
+
+
+def make_scorer(settings: Settings) -> Scorer:
+    if settings.scorer not in ("learned", "cosine"):
+        method: Scorer = import_module("newsfold.methods").make_method(settings)
+        return method
+    fingerprinter = Fingerprinter(make_analyzers(settings), shipped_prior())
+    return cosine.CosineScorer(fingerprinter, with_thresholds(cosine.POLICY, settings))
+
+
+def with_thresholds(policy: Policy, settings: Settings) -> Policy:
+    """A scorer's own policy, with the thresholds that the user has set."""
+    return policy._replace(
+        duplicate=policy.duplicate if settings.threshold is None else settings.threshold,
+        related=policy.related if settings.related_threshold is None else settings.related_threshold,
+    )

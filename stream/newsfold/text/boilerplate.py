@@ -1,0 +1,89 @@
+"""Known kinds of text that are the outlet's and not the news: tags, bylines, captions, footers and paywalls."""
+
+import re
+
+from newsfold.text.clean import Text
+from newsfold.text.language import Language
+
+LONGEST_TITLE = 300
+LONGEST_BODY = 12_000
+_END = 2_000
+_LONGEST_NOTICE = 300
+_LONGEST_CAPTION = 200
+
+_SENTENCE = re.compile(r"""[▶▷☞■◀ ]*+(?:[^.!?。\n▶▷☞■◀]++|\.(?=[0-9a-z]))++[.!?。]*+["'”’]?""")
+_TAG = re.compile(
+    r"\[[^\[\]]{1,14}\]|【[^【】]{1,14}】|^<(?:사진|포토|속보|단독)[^<>]{0,8}>"
+    r"|\((?:종합|상보|속보|영상|사진|전문|\d보|组图|图|视频|高清|VIDEO|[Vv]ideo|PHOTOS?|[Pp]hotos?)[^()]{0,4}\)"
+    r"|^(?:UPDATE ?\d*|RPT|REFILE|CORRECTED|BREAKING|EXCLUSIVE|Breaking|Exclusive|Update|WATCH|快讯|独家) ?[-:|]"
+)
+_OUTLET = re.compile(r" [-–|] | ?[|_]")
+_BYLINES: dict[Language, re.Pattern[str]] = {
+    "ko": re.compile(
+        r"[\[(【<][^\[\]()【】<>]{0,30}?(?:=|기자|특파원|뉴스|일보|경제|신문|앵커|리포트|사진|제공)[^\[\]()【】<>]{0,30}[\])】>]"
+        r"(?: ?[가-힣 ]{2,16}(?:기자|특파원) ?=)?"
+    ),
+    "zh": re.compile(
+        r"[(【\[][^()【】\[\]]{0,12}(?:记者|编辑|来源|原标题|通讯员|作者|责编)[^()【】\[\]]{0,60}[)】\]]|\(完\)"
+        r"|(?m:^)[一-鿿]{2,12}\d{1,2}月\d{1,2}日[电讯] ?(?:\([^()]{1,20}\))?|本报讯"
+    ),
+    "en": re.compile(
+        r"(?m:^)(?:[A-Z][\w.]*,? ){1,5}(?:\d\d? )?\([A-Z][\w /.-]{1,20}\) ?[-–—]+|\b(?:Reuter|REUTER)S?\s*$"
+    ),
+}
+_NOTICES: dict[Language, re.Pattern[str]] = {
+    "ko": re.compile(
+        r"[ⓒ©▶▷☞]|@[a-z]|Copyright|무단 ?(?:전재|복제)|재배포|구독(?:하|해|신청| 신청)|제보(?:하기|받|를 기다|가 뉴스)|보내주시면"
+        r"|채널 추가|영상(?:편집|취재) ?:|촬영기자|유료 ?회원 전용|로그인 ?(?:후|하시)|회원이 되시|기사입니다"
+    ),
+    "zh": re.compile(
+        r"©|版权(?:所有|声明|归)|未经.{0,8}(?:授权|许可).{0,8}转载|责任编辑|免责声明|转载请|扫描?二维码|扫码关注|欢迎关注"
+        r"|点击(?:进入|查看|下载|阅读)|专题链接|原标题|返回搜狐|订阅后|登录后|[ \xa0]摄$"
+    ),
+    "en": re.compile(
+        r"©|Copyright (?:\(c\) )?(?:\d{4}|[A-Z])|[Aa]ll [Rr]ights [Rr]eserved|may not be published|subscribers only"
+        r"|Already a (?:subscriber|member)|Subscribe (?:now|to|for)|Sign (?:up for|in (?:or|to)) |your free trial"
+        r"|[Ww]e use cookies|site uses cookies|[Ee]nable JavaScript|[Cc]lick here|CLICK HERE|Follow .{2,30} on Twitter"
+        r"|Image \d+ of|contributed to this"
+    ),
+}
+_CAPTION = re.compile(r"[고어려여져돼아] ?있다\.$")
+_CREDIT = re.compile(r" ?(?:/|\d{4}\.|ⓒ|©|사진|연합뉴스|뉴스1|뉴시스|.{0,20}(?:기자|제공)\b)")
+
+
+def bare_title(title: str) -> str:
+    """The headline without tags such as [속보] and without the outlet's name after it."""
+    title = title[:LONGEST_TITLE]
+    headline, *rest = _OUTLET.split(_TAG.sub(" ", title).strip())
+    if rest and len(headline.encode()) < 25:
+        headline = " ".join([headline, *rest])
+    return " ".join(headline.split()) or title
+
+
+def news_sentences(text: Text) -> list[str]:
+    """The body's sentences, less those that match a known pattern. Of a huge body, the start and the end."""
+    body = text.lines or text.body
+    if len(body) > LONGEST_BODY:
+        body = f"{body[: LONGEST_BODY - _END]}\n{body[-_END:]}"
+    language = "en" if text.language == "other" else text.language
+    body = _BYLINES[language].sub("\n", body)
+    sentences: list[str] = _SENTENCE.findall(body)
+    is_notice = _NOTICES[language].search
+    kept = [s for s in sentences if len(s) > _LONGEST_NOTICE or not is_notice(s)]
+    return _without_caption(kept) if language == "ko" else kept
+
+
+def bare_text(text: Text) -> Text:
+    """The text without its known boilerplate."""
+    body = " ".join(" ".join(news_sentences(text)).split())
+    return text._replace(title=bare_title(text.title), body=body, lines="")
+
+
+def _without_caption(sentences: list[str]) -> list[str]:
+    """Drop a photo's caption from the top of a report. Where the caption is the whole article, it stays."""
+    for number, sentence in enumerate(sentences[:5]):
+        after = sentences[number + 1 :]
+        is_caption = len(sentence) < _LONGEST_CAPTION and _CAPTION.search(sentence) and after
+        if is_caption and _CREDIT.match(after[0]) and sum(map(len, after)) > _LONGEST_CAPTION:
+            return sentences[:number] + after[len(after[0]) < 25 :]
+    return sentences

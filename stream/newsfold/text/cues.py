@@ -1,0 +1,34 @@
+"""What a headline says about the kind of article it is."""
+
+import re
+
+from newsfold.text.language import Language
+
+_PATTERNS = {  # Korean, Chinese, English
+    "comment": (
+        r"사설|칼럼|기자수첩|기고|시론|논평|인터뷰|일문일답|분석|전망|쟁점|이유|배경|왜 |초점|이슈|Q&A",
+        r"[时锐快社热微漫]评|评论|观察|解读|专访|对话|综述|述评|侧记|为何|缘何|如何|背后|盘点|反思|反响",
+        r"\b(?:analysis|opinion|interview|review|why|how|what|analysts?)\b",
+    ),
+    "correction": (r"[\[(<【](?:정정|수정|고침|바로잡)", r"更正", r"^\W*correct(?:ed|ion)\b|\(correct|\bcorrects\b"),
+    "flash": (r"속보|1보", r"快讯|突发", r"\bbreaking\b"),
+    "update": (r"종합|상보|[2-9]보", r"最新|升至|增至", r"\bupdate"),
+    "exclusive": (r"단독", r"独家", r"\bexclusive\b"),
+    "picture": (r"포토|사진|하는 [가-힣 ]{2,16}$", r"组图|图片", r"\bphotos?\b"),
+    "question": (r"\?|까$|나$", r"\?", r"\?"),
+    "quotation": (r"[\"“]", r"[\":]", r"[\"“:]"),
+    "ahead": (r"예정|예고|할 듯|앞두고|임박|내일", r"将|拟|明[日天]", r"\b(?:will|to|may|plans?)\b"),
+    "reaction": (r"반박|비판|해명|사과|반발|환영", r"回应|外交部|驳斥|道歉", r"\b(?:denies|responds|rejects|says)\b"),
+}
+CUES = tuple(_PATTERNS)
+_SEARCHES = {
+    language: [
+        (1 << bit, re.compile(patterns[column], flags).search) for bit, patterns in enumerate(_PATTERNS.values())
+    ]
+    for language, column, flags in (("ko", 0, 0), ("zh", 1, 0), ("en", 2, re.I), ("other", 2, re.I))
+}
+
+
+def cues_in(title: str, language: Language) -> int:
+    """One bit for each of `CUES`."""
+    return sum([bit for bit, search in _SEARCHES[language] if search(title)])

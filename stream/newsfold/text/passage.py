@@ -1,0 +1,52 @@
+"""An article cut down to its news, with its title and lead analysed."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsfold.text.boilerplate import LONGEST_BODY, bare_title, news_sentences
+from newsfold.text.clean import Text
+from newsfold.text.counts import Count
+from newsfold.text.language import Language
+from newsfold.text.recurring import sentence_slots, without_recurring
+from newsfold.text.spelling import in_digits, in_hangul
+from newsfold.text.words import Analyzer, Word
+
+LEAD: Mapping[Language, int] = {"ko": 130, "zh": 100, "en": 260, "other": 260}
+"""The characters of a body that count as its lead. Three times as many are its opening."""
+_ANALYSED: Mapping[Language, int] = {"ko": 40, "zh": 100, "en": 600, "other": 600}
+"""How much of the lead is tagged. Korean morphology is the dearest step of all."""
+
+
+class Passage(NamedTuple):
+    title: str
+    body: str
+    language: Language
+    title_words: list[Word]
+    lead_words: list[Word]
+    sentences: NDArray[np.intp]
+    """The slots of all its sentences in the live counts, the recurring ones included."""
+
+
+def read_passages(texts: Sequence[Text], count: Count, analyzers: Mapping[Language, Analyzer]) -> list[Passage]:
+    slots, titles, bodies = [], [], []
+    for text in texts:
+        title = in_digits(bare_title(text.title), text.language)
+        titles.append(in_hangul(title) if text.language == "ko" else title)
+        sentences = news_sentences(text)
+        slots.append(sentence_slots(sentences))
+        body = " ".join(without_recurring(title, sentences, count(slots[-1]).tolist()))
+        if len(text.body) > LONGEST_BODY:
+            # What was not read stands as one figure, so that a change in it is a changed figure.
+            body = f"{body} {crc32(text.body[LONGEST_BODY // 2 :].encode())}"
+        bodies.append(in_digits(body, text.language))
+    # Tagged in a loop of their own, which keeps the analyzer's dictionary in the processor's cache.
+    passages = []
+    for text, title, body, own_slots in zip(texts, titles, bodies, slots, strict=True):
+        words = analyzers[text.language].words
+        lead = body[: _ANALYSED[text.language]]
+        passages.append(Passage(title, body, text.language, words(title), words(lead), own_slots))
+    return passages

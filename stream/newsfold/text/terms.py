@@ -1,0 +1,114 @@
+"""The terms of many passages at once, each with where it stands and what kind of word it belongs to.
+
+A term is a pair of Korean or Chinese characters, the stem of an alphabetic word, or a number with its unit.
+In a language without an analyzer, every four letters are a term too.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsfold.text.counts import TERM_BITS, TERM_SLOTS
+from newsfold.text.passage import LEAD, Passage
+from newsfold.text.tokens import DIGIT, HANGUL, LETTER, Places, Tokens, mix
+from newsfold.text.words import Word
+
+MOST_PASSAGES = 64
+"""A term's passage, slot and marks are sorted together in 32 bits."""
+
+ZONES = TITLE_ONLY, TITLE_AND_LEAD, TITLE_AND_LATER, IN_LEAD, IN_OPENING, IN_REST = range(6)
+KINDS = PLAIN, NOUN, NAME, NUMBER = range(4)
+ROLES = len(ZONES) * len(KINDS)
+"""A term's role is `zone * len(KINDS) + kind`."""
+
+_TITLE, _LEAD, _OPENING, _REST, _NOUN, _NAME, _NUMBER = (1 << bit for bit in range(7))
+_TAG_MARKS = {"noun": _NOUN, "predicate": _NOUN, "name": _NAME}
+_STEM = 6
+
+
+class Terms(NamedTuple):
+    """The distinct terms of each passage, one passage after another."""
+
+    slots: Places
+    repeats: Places
+    roles: NDArray[np.uint8]
+    owners: Places
+    """The passage that each term belongs to."""
+    first: Places
+    """Each passage's first term, and then the number of terms."""
+
+
+def find_terms(passages: Sequence[Passage], tokens: Tokens) -> Terms:
+    starts, ends = _spans(passages, tokens)
+    slots = tokens.hash(starts, ends) & (TERM_SLOTS - 1)
+    keys = np.sort(_marks(passages, tokens).take(starts) | slots << 8)
+    terms = keys >> 8
+    bounds = np.flatnonzero(np.concatenate([[True], terms[1:] != terms[:-1], [True]]))[: len(keys) + 1]
+    distinct = terms.take(bounds[:-1]).astype(np.intp)
+    marks = np.bitwise_or.reduceat(keys, bounds[:-1]) & 0x7F
+    owners = distinct >> TERM_BITS
+    first = np.searchsorted(owners, np.arange(len(passages) + 1))
+    return Terms(distinct & (TERM_SLOTS - 1), bounds[1:] - bounds[:-1], _ROLE_OF_MARKS.take(marks), owners, first)
+
+
+def _spans(passages: Sequence[Passage], tokens: Tokens) -> tuple[Places, Places]:
+    scripts, starts, ends, kinds = tokens.scripts, tokens.starts, tokens.ends, tokens.kinds
+    syllabic = scripts >= HANGUL
+    pairs = np.flatnonzero(syllabic[:-1] & syllabic[1:])
+
+    lone = (kinds >= HANGUL) & ~syllabic.take(starts + 1) & (scripts.take(starts - 1) == 0)
+    whole = np.flatnonzero((kinds <= LETTER) | lone)
+    starts, ends, kinds = starts.take(whole), ends.take(whole), kinds.take(whole)
+    plural = (ends - starts > 3) & (tokens.characters.take(ends - 1) == _S)
+    ends = np.where(kinds == DIGIT, ends + syllabic.take(ends), np.minimum(ends - plural, starts + _STEM))
+
+    spans = [(pairs, pairs + 2), (starts, ends)]
+    for number, passage in enumerate(passages):
+        if passage.language == "other":
+            start, end = tokens.part_starts[[2 * number, 2 * number + 2]]
+            letters = scripts[start : end + 3] == LETTER
+            fours = start + np.flatnonzero(letters[:-3] & letters[1:-2] & letters[2:-1] & letters[3:])
+            spans.append((fours[fours < end], fours[fours < end] + 4))
+    return np.concatenate([span[0] for span in spans]), np.concatenate([span[1] for span in spans])
+
+
+def _marks(passages: Sequence[Passage], tokens: Tokens) -> NDArray[np.uint32]:
+    """For each character, the passage, zone and kind of a term that starts there."""
+    lengths, zones = [1], [0]
+    tagged = bytearray(len(tokens.text))
+    for number, (passage, start) in enumerate(zip(passages, tokens.part_starts[::2].tolist(), strict=False)):
+        title, body = len(passage.title) + 1, len(passage.body) + 1
+        lead, opening = min(body, LEAD[passage.language]), min(body, 3 * LEAD[passage.language])
+        lengths += [title, lead, opening - lead, body - opening]
+        zones += [number << (TERM_BITS + 8) | zone for zone in (_TITLE, _LEAD, _OPENING, _REST)]
+        _tag(tagged, start, passage.title, passage.title_words)
+        _tag(tagged, start + title, passage.body, passage.lead_words)
+    size = sum(lengths)
+    kinds = np.where(tokens.scripts[:size] == DIGIT, np.uint8(_NUMBER), np.frombuffer(tagged, np.uint8)[:size])
+    return np.repeat(np.array(zones, np.uint32), lengths) | kinds
+
+
+def _tag(tagged: bytearray, offset: int, text: str, words: list[Word]) -> None:
+    """Mark the terms that lie wholly inside a word."""
+    after = 0
+    for word, tag in words:
+        at = text.find(word, after)
+        if at >= 0 and tag in _TAG_MARKS:
+            after = at + len(word)
+            for place in range(offset + at, offset + max(after - 1, at + 1)):
+                tagged[place] = _TAG_MARKS[tag]
+
+
+def _role(marks: int) -> int:
+    if marks & _TITLE:
+        zone = TITLE_AND_LEAD if marks & _LEAD else TITLE_AND_LATER if marks & (_OPENING | _REST) else TITLE_ONLY
+    else:
+        zone = IN_LEAD if marks & _LEAD else IN_OPENING if marks & _OPENING else IN_REST
+    kind = NUMBER if marks & _NUMBER else NAME if marks & _NAME else NOUN if marks & _NOUN else PLAIN
+    return zone * len(KINDS) + kind
+
+
+_ROLE_OF_MARKS = np.array([_role(marks) for marks in range(128)], np.uint8)
+_S = mix(np.array([ord("s") + 1], np.uint32))[0]

@@ -1,0 +1,85 @@
+"""Splits text into tagged words, with one analyzer for each language."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, Literal, Protocol
+
+from newsfold.settings import Settings
+from newsfold.text.language import Language
+
+Tag = Literal["noun", "name", "number", "predicate"]
+Word = tuple[str, Tag]
+
+
+class Analyzer(Protocol):
+    def words(self, text: str) -> list[Word]:
+        """The words that carry meaning, in order and as they stand in `text`, which is clean and of bounded length."""
+
+
+class Mecab:
+    """Korean morphemes. Particles and endings are left out."""
+
+    _TAGS: Mapping[str, Tag] = {
+        **dict.fromkeys(("NNG", "XR", "SH"), "noun"),
+        **dict.fromkeys(("NNP", "SL"), "name"),
+        **dict.fromkeys(("SN", "NR"), "number"),
+        **dict.fromkeys(("VV", "VA"), "predicate"),
+    }
+
+    def words(self, text: str) -> list[Word]:
+        fields = _mecab().parse(text).split("\t")
+        tags = self._TAGS
+        return [(word, tags[tag]) for word, tag in zip(fields[::2], fields[1::2], strict=False) if tag in tags]
+
+
+@cache
+def _mecab() -> Any:
+    import mecab_ko
+
+    return mecab_ko.Tagger(r'-F "%m\\t%f[0]\\t" -U "%m\\t%f[0]\\t" -E ""')
+
+
+class Jieba:
+    """Chinese words."""
+
+    _TAGS: Mapping[str, Tag] = {
+        **dict.fromkeys(("n", "ng", "vn", "an", "j", "l", "i", "s", "b"), "noun"),
+        **dict.fromkeys(("nr", "nrt", "nrfg", "ns", "nt", "nz", "eng"), "name"),
+        **dict.fromkeys(("v", "a"), "predicate"),
+        "m": "number",
+    }
+
+    def words(self, text: str) -> list[Word]:
+        import rjieba  # loads its dictionary, which a Korean stream never needs
+
+        return [(word, self._TAGS[tag]) for word, tag in rjieba.tag(text) if tag in self._TAGS]
+
+
+class Spaced:
+    """Words between spaces. A capital marks a name, in a text that is not all capitalised."""
+
+    _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{2,}")
+    _STOP_WORDS = frozenset(
+        """about after all also an and are as at be been but by can could did do for from had has have he her his how
+        if in into is it its may more new not of on or our out over said says she so than that the their there they
+        this to up was we were what when which who why will with would you your""".split()  # noqa: SIM905
+    )
+
+    def words(self, text: str) -> list[Word]:
+        words = [word for word in self._WORD.findall(text) if word.lower() not in self._STOP_WORDS]
+        capitals_tell = 4 * sum(word.islower() for word in words) > len(words)
+        return [(word, self._tag(word, capitals_tell)) for word in words]
+
+    @staticmethod
+    def _tag(word: str, capitals_tell: bool) -> Tag:
+        if word[0].isdigit():
+            return "number"
+        if capitals_tell and word[0].isupper():
+            return "name"
+        return "predicate" if word.endswith(("ed", "ing")) else "noun"
+
+
+def make_analyzers(settings: Settings) -> Mapping[Language, Analyzer]:
+    """The one place where analyzers are chosen."""
+    return {"ko": Mecab(), "zh": Jieba(), "en": Spaced(), "other": Spaced()}

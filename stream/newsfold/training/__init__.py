@@ -1,0 +1,1 @@
+"""Measures scorers against labels, and fits the learned one."""
