@@ -1,1 +1,28 @@
-"""A streaming news deduplicator."""
+"""A streaming news deduplicator. docs/library.md describes what this package exports."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from newsfold.errors import NewsfoldError, Unusable
+    from newsfold.events import Event
+    from newsfold.library import Deduplicator, dedupe
+    from newsfold.settings import Settings
+
+__all__ = ["Deduplicator", "Event", "NewsfoldError", "Settings", "Unusable", "dedupe"]
+
+_MODULES = {
+    "Deduplicator": "library",
+    "dedupe": "library",
+    "Event": "events",
+    "NewsfoldError": "errors",
+    "Unusable": "errors",
+    "Settings": "settings",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """The engine is imported on first use, so that the command starts quickly."""
+    if name not in _MODULES:
+        raise AttributeError(f"module 'newsfold' has no attribute {name!r}")
+    return getattr(import_module(f"newsfold.{_MODULES[name]}"), name)

@@ -3,10 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 Path = tuple[str, ...]
 """A field's name in the record, and then the names to follow inside it."""
+
+_LONGEST_NAME = 100
 
 # The best name comes first, so a full text wins over a summary and a publication date over any other.
 COMMON_NAMES = {
@@ -36,9 +40,14 @@ COMMON_NAMES = {
 }
 
 
+@lru_cache(maxsize=1024)
+def _fold_short(name: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
 def fold(name: str) -> str:
     """Letter case, spaces and punctuation do not count: `pubDate`, `PUB_DATE` and `Pub date` are one name."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return _fold_short(name) if len(name) <= _LONGEST_NAME else name
 
 
 _FOLDED = {ours: [fold(name) for name in names.split()] for ours, names in COMMON_NAMES.items()}
@@ -48,13 +57,25 @@ def find_fields(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, li
     """For each of our fields, where it may be in a record that has these names. The user's choice is tried first."""
     paths = {ours: find_path(names, theirs) for ours, theirs in chosen.items() if theirs}
     free = _by_folded(name for name in names if (name,) not in paths.values())
-    found = {ours: [(free[name],) for name in common if name in free] for ours, common in _FOLDED.items()}
+    found: dict[str, list[Path]] = {
+        ours: [(free[name],) for name in common if name in free] for ours, common in _FOLDED.items()
+    }
     for ours in chosen:
         if ours not in paths:  # chosen as nothing
             found[ours] = []
         elif path := paths[ours]:
             found[ours].insert(0, path)
     return {ours: places for ours, places in found.items() if places}
+
+
+def has_text(fields: Mapping[str, list[Path]]) -> bool:
+    return "title" in fields or "body" in fields
+
+
+def list_names(names: Iterable[str]) -> str:
+    """A record's field names, short enough for a message."""
+    shown = [name if len(name) <= 30 else name[:29] + "…" for name in islice(filter(None, names), 41)]
+    return ", ".join(shown[:40]) + (", …" if len(shown) > 40 else "")
 
 
 def find_path(names: Sequence[str], wanted: str) -> Path | None:

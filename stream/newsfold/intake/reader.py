@@ -14,7 +14,7 @@ from newsfold.errors import NewsfoldError, Unusable
 from newsfold.intake.dates import parse_date
 from newsfold.intake.limits import MAX_BYTES, MAX_LABEL, MAX_URL, too_large
 from newsfold.intake.markup import decode_markup
-from newsfold.intake.names import Path, find_fields, find_path, follow
+from newsfold.intake.names import Path, find_fields, find_path, follow, list_names
 from newsfold.intake.urls import canonical_url
 from newsfold.intake.values import plain_record, text_of
 from newsfold.settings import Reading, Settings
@@ -22,9 +22,10 @@ from newsfold.text.language import language_of
 
 INSTRUCTIONS = "_newsfold"
 """The field in which a message may carry its own reading settings, as `newsfold send` writes them."""
+OWN_KEYS = ("id", "url", "source", "category", "region")
+"""The fields of an `Article` that can be the key. Any other key is put in `extra`, under the name the user gave."""
 
 _ZONES = {"ko": "Asia/Seoul", "zh": "Asia/Shanghai"}
-_OWN_KEYS = (None, "place", "id", "title", "body", "url", "source", "category", "region", "published_at")
 _SEPARATORS = {"title": " ", "body": "\n"}  # between paragraphs, in markup or in a list
 _CACHED_NAMES = 4096  # characters; a record with more is not worth remembering
 
@@ -34,7 +35,7 @@ class ArticleReader:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._key = None if settings.key in _OWN_KEYS else settings.key
+        self._key = None if settings.key in (*OWN_KEYS, "place") else settings.key
 
     def read(self, record: Mapping[str, Any]) -> Article:
         """Raises only `Unusable`. The record is left as it is."""
@@ -63,9 +64,15 @@ class ArticleReader:
         if date := fields.text("published_at"):
             article.published_at = _date_of(article, date, fields, reading)
             article.bad_date = article.published_at is None
-        if self._key and (path := find_path(list(given), self._key)) and (key := follow(given, path)) is not None:
-            article.extra[self._key] = key  # where the engine looks for it
+        if self._key and (key := _find_key(given, self._key)) is not None:
+            article.extra[self._key] = key
         return article
+
+
+def with_instructions(record: dict[str, Any], reading: Reading) -> dict[str, Any]:
+    """The record as a message that a worker reads by these settings, whatever its own are."""
+    chosen = {name: value for name in Reading.__dataclass_fields__ if (value := getattr(reading, name))}
+    return {INSTRUCTIONS: chosen} | record if chosen else record
 
 
 class _Fields:
@@ -114,12 +121,6 @@ class _Fields:
         return text or None
 
 
-def list_names(record: Mapping[str, Any]) -> str:
-    """A record's field names, short enough for a message."""
-    shown = [name if len(name) <= 30 else name[:29] + "…" for name in list(record)[:40]]
-    return ", ".join(shown) + (", …" if len(record) > len(shown) else "")
-
-
 @lru_cache(maxsize=256)
 def _find_remembered(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> dict[str, list[Path]]:
     return find_fields(names, dict(chosen))
@@ -135,6 +136,14 @@ def _take_instructions(record: dict[str, Any]) -> Reading | None:
         return None
     del record[INSTRUCTIONS]
     return reading
+
+
+def _find_key(record: dict[str, Any], key: str) -> Any:
+    """Our own events, read back as history, have it in `extra`."""
+    if key in record:
+        return record[key]
+    path = find_path(list(record), key) or find_path(list(record), f"extra.{key}")
+    return follow(record, path) if path else None
 
 
 def _date_of(article: Article, date: str, fields: _Fields, reading: Reading) -> datetime | None:

@@ -1,0 +1,53 @@
+"""What a run shows on standard error: messages always, and a progress bar on a terminal."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, BinaryIO, cast
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+
+def printable(text: str) -> str:
+    """A file's text cannot move the cursor or start a line of its own."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+class Terminal:
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._task = progress.add_task("", total=None, articles=0)
+
+    def say(self, message: str) -> None:
+        print(printable(message), file=sys.stderr)
+
+    def watch(self, stream: IO[bytes], name: str) -> IO[bytes]:
+        """The same stream, moving the bar as it is read. A pipe has no size, and only its articles are counted."""
+        size = os.fstat(stream.fileno()).st_size if stream.seekable() else 0
+        self._progress.remove_task(self._task)
+        self._task = self._progress.add_task(printable(name), total=size or None, articles=0)
+        return self._progress.wrap_file(cast(BinaryIO, stream), task_id=self._task) if size else stream
+
+    def count(self, articles: int) -> None:
+        self._progress.update(self._task, articles=articles)
+
+
+@contextmanager
+def open_terminal(*, prints_events: bool = False) -> Iterator[Terminal]:
+    """Events printed on the terminal would run through the bar, and show the progress well enough."""
+    shown = sys.stderr.isatty() and not (prints_events and sys.stdout.isatty())
+    progress = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TextColumn("{task.fields[articles]:,} articles"),
+        TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        disable=not shown,
+    )
+    with progress:
+        yield Terminal(progress)
