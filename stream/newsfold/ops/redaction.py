@@ -25,5 +25,5 @@ def _secrets(settings: Settings) -> set[str]:
     for pattern in (r"://[^:]*:(.*)@", r"[?&]password=([^&]*)"):  # not urlsplit: a malformed URL has a password too
         for password in re.findall(pattern, settings.redis):
             secrets |= {password, unquote(password), unquote_plus(password)}
-    secrets.add(getattr(settings, "serve_token", None) or "")
+    secrets.add(settings.serve_token or "")
     return secrets - {""}

@@ -1,0 +1,140 @@
+"""Looks into topics and groups from outside. It joins no group, commits nothing and creates no topic."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+
+from confluent_kafka import (
+    Consumer,
+    IsolationLevel,
+    KafkaError,
+    KafkaException,
+    Message,
+    TopicCollection,
+    TopicPartition,
+)
+from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
+
+from newsfold.errors import Unreachable
+from newsfold.kafka.clients import kafka_errors, make_admin, make_consumer, position_of
+from newsfold.settings import Servers
+
+Partition = tuple[str, int]
+
+TIMEOUT = 4.0
+
+
+def time_of(message: Message) -> float:
+    """Its Kafka timestamp in epoch seconds, which is negative where it has none."""
+    return message.timestamp()[1] / 1000
+
+
+class Viewer:
+    """For one thread at a time. It connects when first used, and afresh after any failure."""
+
+    def __init__(self, settings: Servers, *, fetch_bytes: int = 64 * 1024) -> None:
+        self._settings = settings
+        self._fetch_bytes = fetch_bytes
+
+    @cached_property
+    def admin(self) -> AdminClient:
+        return make_admin(self._settings, TIMEOUT)
+
+    @cached_property
+    def _consumer(self) -> Consumer:
+        required = {
+            "enable.partition.eof": True,
+            "fetch.min.bytes": 1,
+            "fetch.wait.max.ms": 10,
+            "max.partition.fetch.bytes": self._fetch_bytes,
+            "queued.max.messages.kbytes": self._fetch_bytes // 1024,
+        }
+        return make_consumer(self._settings, {"log_level": 0}, required)
+
+    def close(self) -> None:
+        vars(self).pop("admin", None)
+        if consumer := vars(self).pop("_consumer", None):
+            consumer.close()
+
+    @contextmanager
+    def asking(self) -> Iterator[None]:
+        """Word a failure inside the block for people, and drop the connections."""
+        try:
+            with kafka_errors(self._settings):
+                yield
+        except Unreachable:
+            self.close()
+            raise
+
+    def partitions(self, topics: Iterable[str]) -> list[Partition]:
+        """A missing topic has none."""
+        found = []
+        with self.asking():
+            answers = self.admin.describe_topics(TopicCollection(list(topics)), request_timeout=TIMEOUT)
+            for topic, answer in answers.items():
+                try:
+                    found += [(topic, partition.id) for partition in answer.result().partitions]
+                except KafkaException as failure:
+                    if failure.args[0].code() != KafkaError.UNKNOWN_TOPIC_OR_PART:
+                        raise
+        return sorted(found)
+
+    def extents(self, partitions: Iterable[Partition]) -> dict[Partition, range]:
+        """The offsets that a `read_committed` consumer can reach."""
+        asked = list(partitions)
+        starts = self._offsets(asked, OffsetSpec.earliest())  # type: ignore[no-untyped-call]
+        stops = self._offsets(asked, OffsetSpec.latest())  # type: ignore[no-untyped-call]
+        return {partition: range(starts[partition], stops[partition]) for partition in asked}
+
+    def since(self, extents: Mapping[Partition, range], moment: float) -> dict[Partition, range]:
+        """What is left of each extent from this time on."""
+        spec = OffsetSpec.for_timestamp(round(moment * 1000))
+        return {
+            partition: range(extents[partition].stop if start < 0 else start, extents[partition].stop)
+            for partition, start in self._offsets(list(extents), spec).items()
+        }
+
+    def first(self, ranges: Mapping[Partition, range]) -> dict[Partition, Message]:
+        """The first record of each range. One that holds only markers and aborted records has none."""
+        return {position_of(message)[:2]: message for message in self.read(ranges, first_only=True)}
+
+    def read(self, ranges: Mapping[Partition, range], *, first_only: bool = False) -> Iterator[Message]:
+        """The committed records at these offsets."""
+        stops = {partition: offsets.stop for partition, offsets in ranges.items() if offsets}
+        if not stops:
+            return
+        with self.asking():
+            self._consumer.assign([TopicPartition(*partition, ranges[partition].start) for partition in stops])
+            while stops:
+                message = self._next_message()
+                topic, number, offset = position_of(message)
+                stop, at_end = stops.get((topic, number)), message.error() is not None
+                if stop is None:
+                    continue
+                if at_end or first_only or offset + 1 >= stop:
+                    del stops[topic, number]
+                    self._consumer.incremental_unassign([TopicPartition(topic, number)])
+                if not at_end and offset < stop:
+                    yield message
+
+    def _next_message(self) -> Message:
+        """A record, or the sign that a partition ends."""
+        deadline = time.monotonic() + TIMEOUT
+        while (message := self._consumer.poll(0.5)) is None:
+            if time.monotonic() > deadline:
+                raise Unreachable(f"Kafka at {self._settings.kafka} sent nothing for {TIMEOUT:g} s")
+        error = message.error()
+        if error and error.code() != KafkaError._PARTITION_EOF:
+            raise KafkaException(error)
+        return message
+
+    def _offsets(self, partitions: list[Partition], spec: OffsetSpec) -> dict[Partition, int]:
+        if not partitions:
+            return {}
+        with self.asking():
+            asked = {TopicPartition(*partition): spec for partition in partitions}
+            answers = self.admin.list_offsets(
+                asked, isolation_level=IsolationLevel.READ_COMMITTED, request_timeout=TIMEOUT
+            )
+            return {(where.topic, where.partition): answer.result().offset for where, answer in answers.items()}

@@ -1,0 +1,17 @@
+"""Opens a listening socket, with a clear message where that fails."""
+
+import socket
+
+from newsfold.errors import NewsfoldError
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise NewsfoldError(f"cannot listen on {host} port {port}: {error.strerror}") from None
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,46 @@
+"""The questions that metrics, `newsfold status` and the page put to Kafka and Redis."""
+
+import time
+from datetime import datetime
+
+from msgspec import Struct
+
+from newsfold.index.inspect import summarize
+from newsfold.kafka.lag import Member, PartitionLag, read_lag, read_members
+from newsfold.kafka.viewer import Viewer
+from newsfold.ops.probe import Probe
+from newsfold.settings import Settings
+from newsfold.store.redis import RedisStore
+
+
+class GroupState(Struct):
+    time: float
+    lags: list[PartitionLag]
+    members: list[Member]
+
+
+class IndexState(Struct):
+    articles: int
+    largest_cluster: int
+    stream_time: datetime | None
+    rebuilding: bool
+    used_bytes: int
+    max_bytes: int
+    """Redis's maxmemory, or 0 where it has none."""
+
+
+def read_group(viewer: Viewer, settings: Settings) -> GroupState:
+    lags = read_lag(viewer, settings)
+    return GroupState(time.time(), lags, read_members(viewer, settings))
+
+
+def read_index(store: RedisStore) -> IndexState:
+    summary = summarize(store)
+    return IndexState(
+        summary.articles, summary.largest_cluster, summary.stream_time, summary.rebuilding, *store.memory()
+    )
+
+
+def probe_index(settings: Settings) -> Probe[IndexState]:
+    store = RedisStore(settings.redis, settings.name)
+    return Probe("Redis", lambda: read_index(store), store.close)

@@ -1,0 +1,118 @@
+"""`newsfold status`: the report for a terminal, and the limit that sets its exit status."""
+
+import time
+from collections.abc import Iterator
+from contextlib import nullcontext
+from typing import NamedTuple, Self
+
+import msgspec
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from newsfold.errors import NewsfoldError
+from newsfold.ops.probe import INTERVAL_SECONDS
+from newsfold.ops.redaction import printable
+from newsfold.ops.status import Lag, Status
+from newsfold.ops.watcher import Watcher
+from newsfold.settings import Settings
+from newsfold.settings.fields import seconds
+
+
+class LagLimit(NamedTuple):
+    messages: float = float("inf")
+    seconds: float = float("inf")
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        try:
+            return cls(messages=int(text)) if text.isdecimal() else cls(seconds=seconds("--max-lag", text))
+        except NewsfoldError:
+            raise NewsfoldError(
+                f"--max-lag is a number of messages, such as 1000, or an age, such as 90s or 5m, not {text!r}"
+            ) from None
+
+    def check(self, lag: Lag | None) -> None:
+        if lag is None:
+            raise NewsfoldError("lag is unknown")
+        if lag.messages > self.messages:
+            raise NewsfoldError(f"lag is {lag.messages:,} messages, over the limit of {self.messages:,}")
+        if lag.seconds > self.seconds:
+            raise NewsfoldError(f"lag is {_age(lag.seconds)}, over the limit of {_age(self.seconds)}")
+
+
+def report(settings: Settings, *, watch: bool, as_json: bool, limit: LagLimit | None) -> Status:
+    """Print the status once or, with `watch`, until interrupted or over the limit."""
+    console = Console()
+    in_place = watch and console.is_terminal and not as_json
+    with Watcher(settings) as watcher, Live(auto_refresh=False) if in_place else nullcontext() as live:
+        for status in _statuses(watcher, watch):
+            if as_json:
+                print(msgspec.json.encode(status).decode(), flush=True)
+            elif live:
+                live.update(render(status), refresh=True)
+            else:
+                console.print(render(status))
+            if limit:
+                limit.check(status.lag)
+    return status
+
+
+def _statuses(watcher: Watcher, watch: bool) -> Iterator[Status]:
+    watcher.wait_for_rates()
+    yield watcher.status()
+    while watch:
+        time.sleep(INTERVAL_SECONDS)
+        yield watcher.status()
+
+
+def render(status: Status) -> RenderableType:
+    heading = Text(f"{status.name} at {time.strftime('%H:%M:%S', time.localtime(status.time))}", "bold")
+    problems = [
+        Text.assemble((f"{problem.summary}. ", "bold red"), printable(problem.detail)) for problem in status.problems
+    ]
+    figures = Table.grid(padding=(0, 2))
+    for name, figure in _figures(status).items():
+        figures.add_row(Text(name, "dim"), Text(figure or "unknown"))
+    return Group(heading, *problems, "", figures, "", *([_partitions(status, status.lag)] if status.lag else []))
+
+
+def _figures(status: Status) -> dict[str, str | None]:
+    lag, rates, index = status.lag, status.rates, status.index
+    figures: dict[str, str | None] = dict.fromkeys(["Lag", "Workers", "Rates", "Index", "Redis"])
+    if lag:
+        figures["Lag"] = (
+            f"{lag.messages:,} waiting, the oldest for {_age(lag.seconds)}" if lag.messages else "0, caught up"
+        )
+    if status.members is not None:
+        figures["Workers"] = str(len(status.members))
+    if rates:
+        figures["Rates"] = f"{rates.input:,}/s in, {rates.processed:,}/s processed, over {rates.over_seconds:.0f} s"
+    if index:
+        figures["Index"] = f"{index.articles:,} articles, {index.largest_cluster:,} in the largest cluster"
+        limit = f" of {index.max_bytes / 2**20:,.0f} MiB" if index.max_bytes else ", with no maxmemory"
+        figures["Redis"] = f"{index.used_bytes / 2**20:,.1f} MiB used{limit}"
+    return figures
+
+
+def _partitions(status: Status, lag: Lag) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for heading in ("Partition", "Waiting", "Oldest"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    table.add_column("Worker", overflow="fold")
+    holders = {
+        number: f"{member.id} at {member.host}" for member in status.members or () for number in member.partitions
+    }
+    for part in lag.partitions:
+        oldest = _age(part.seconds) if part.messages else "-"
+        table.add_row(
+            str(part.partition), f"{part.messages:,}", oldest, Text(printable(holders.get(part.partition, "-")))
+        )
+    return table
+
+
+def _age(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 2 * 3600 else f"{seconds / 3600:,.1f} h"
