@@ -1,28 +1,71 @@
+# Each target does all of its own set-up. `make` alone lists them.
+
 PYTHON ?= python3
 export PYTHON
 
 BIN := .venv/bin
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 JARS := .local/jars/.complete
 
-.PHONY: install servers up down
+.PHONY: help install demo dashboard up down test lint bench chaos constraints servers
+.NOTPARALLEL:
+
+help:
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
 
 install: .venv/.installed ## Create .venv with the newsfold command
 
-up: install servers ## Start Kafka on 127.0.0.1:19092 and Redis on 127.0.0.1:16379, and leave them running
-	@$(BIN)/python -m dev.running up
+demo: servers install ## Stream the sample, or FILE=..., through a private Kafka, Redis and worker
+	@exec $(BIN)/python -m dev.demo "$$FILE"
+
+dashboard: servers install ## Open the web page on the sample
+	@exec $(BIN)/python -m dev.dashboard
+
+up: servers install ## Start Kafka on 127.0.0.1:19092 and Redis on 127.0.0.1:16379, and leave them running
+	@exec $(BIN)/python -m dev.running up
 
 down: install ## Stop them
-	@$(BIN)/python -m dev.running down
+	@exec $(BIN)/python -m dev.running down
+
+test: servers .venv/.installed-dev ## Run the tests on real servers. ARGS=... goes to pytest
+	@dev/need.sh chromium prometheus
+	@exec $(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
+
+lint: .venv/.installed-dev ## Check style, format and types
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+bench: servers .venv/.installed-bench ## Measure speed and size on made-up articles, or on FILE=... ARGS=--help says more
+	@exec $(BIN)/python -m benchmarks $${FILE:+"$$FILE"} $(ARGS)
+
+chaos: servers install ## Run three workers through a long seeded mix of faults
+	@exec $(BIN)/python -m tests.faults.chaos $(ARGS)
+
+constraints: .venv/.installed-dev ## Pin the versions that .venv has now
+	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
 
 servers:
-	@dev/need.sh java redis $(if $(wildcard $(JARS)),,maven)
-	@$(MAKE) -s $(JARS)
+	@dev/need.sh java redis
+	@$(MAKE) --silent --no-print-directory $(JARS)
 
 $(JARS): dev/pom.xml
+	@dev/need.sh maven
 	@echo "Fetching Kafka's jars with Maven"
 	@rm -rf $(@D)
-	@mvn -B -q -f $< dependency:copy-dependencies -DoutputDirectory="$(CURDIR)/$(@D)"
+	@mvn --batch-mode --quiet --file $< dependency:copy-dependencies -DoutputDirectory="$(CURDIR)/$(@D)"
 	@touch $@
 
-.venv/.installed:
+$(BIN)/pip:
+	@dev/need.sh venv
+	@$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing newsfold into .venv"
+	@$(PIP_INSTALL) --editable .
 	@touch $@
+
+.venv/.installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing newsfold and its $* extra into .venv"
+	@$(PIP_INSTALL) --editable '.[$*]'
+	@touch $@ .venv/.installed

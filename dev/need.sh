@@ -69,6 +69,11 @@ install_with_apt() {
     done
 }
 
+if [ "$1" = venv ] && ! "${PYTHON:-python3}" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    echo "newsfold needs Python 3.11 or later. If one is installed, name it: make PYTHON=python3.12 ..." >&2
+    exit 1
+fi
+
 missing=''
 for name in "$@"; do present "$name" || missing="$missing $name"; done
 [ -n "$missing" ] || exit 0

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import signal
 import socket
 import subprocess
@@ -10,6 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from dev import ROOT
+from dev.waiting import wait_until
+from newsfold.errors import NewsfoldError
 
 # Its input is a pipe from the parent, which the system closes even after kill -9.
 _WATCHDOG = 'read _; kill -s KILL -- "-$0"'
@@ -62,6 +65,12 @@ class Process:
 
     def tail(self, lines: int = 40) -> str:
         return "\n".join(self.output.splitlines()[-lines:])
+
+    def wait_for_output(self, pattern: str, timeout: float = 60) -> re.Match[str]:
+        wait_until(lambda: not self.running or re.search(pattern, self.output), repr(pattern), timeout=timeout)
+        if found := re.search(pattern, self.output):
+            return found
+        raise NewsfoldError(f"a process ended too soon. It said:\n{self.tail()}")
 
     def signal(self, number: int) -> None:
         self._child.send_signal(number)
