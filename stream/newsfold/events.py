@@ -38,6 +38,8 @@ class Filing(Struct, frozen=True, omit_defaults=True):
     lane: str
     kept_at: tuple[str, int] | None = None
     """For a duplicate, the lane and position of its kept article, while that is in the window."""
+    id_derived: bool = False
+    """The crawler gave no id."""
 
 
 class Event(Struct, kw_only=True):

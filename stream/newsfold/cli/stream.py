@@ -1,5 +1,84 @@
 """Commands that run and repair the stream."""
 
+import json
+from contextlib import closing
+from typing import Annotated
+
 import typer
 
+from newsfold.cli.flags import with_settings
+from newsfold.errors import NewsfoldError
+from newsfold.settings import Judging, Logs, Methods, Monitoring, Reading, Scoring, Servers, Settings
+
 app = typer.Typer()
+
+_PREVIEW = 100
+
+
+@app.command()
+@with_settings(Servers, Judging, Scoring, Methods, Reading, Monitoring)
+def worker(settings: Settings) -> None:
+    """Judge the articles on the input topic and publish their verdicts. Creates missing topics."""
+    from newsfold.kafka.worker import run_worker
+    from newsfold.ops.logs import configure_logging
+
+    configure_logging(settings)
+    run_worker(settings)
+
+
+@app.command()
+@with_settings(Servers, Judging, Scoring, Methods)
+def release(settings: Settings, ids: Annotated[list[str], typer.Argument(help="Each an id or an event_id.")]) -> None:
+    """Publish wrongly dropped articles as kept, once. Give the workers' settings."""
+    from newsfold.engine import Engine
+    from newsfold.kafka.release import release
+    from newsfold.store.redis import RedisStore
+
+    with closing(RedisStore(settings.redis, settings.name)) as store:
+        for event, is_new in release(Engine(settings, store), ids):
+            print(f"{event.id!r} {'is released' if is_new else 'was already delivered'} as event {event.event_id}")
+
+
+@app.command()
+@with_settings(Servers, Judging, Scoring, Methods, Logs)
+def rebuild(settings: Settings) -> None:
+    """Remake the index from the verdict topics, for the settings given. No verdict or id changes."""
+    from newsfold.engine import Engine
+    from newsfold.kafka.clients import kafka_errors
+    from newsfold.kafka.rebuild import rebuild
+    from newsfold.kafka.topics import ensure_topics
+    from newsfold.ops.logs import configure_logging
+    from newsfold.store.redis import RedisStore
+
+    configure_logging(settings)
+    with closing(RedisStore(settings.redis, settings.name)) as store, kafka_errors(settings):
+        store.refuse_eviction()
+        ensure_topics(settings)
+        print(f"The index is rebuilt from {rebuild(Engine(settings, store), idle=lambda: None)} events.")
+
+
+@app.command()
+@with_settings(Servers)
+def dead_letters(
+    settings: Settings,
+    cause: Annotated[str | None, typer.Option(help="Only those with this cause.")] = None,
+    resend: Annotated[bool, typer.Option("--resend", help="Send them to the input topic again.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="One object a line, with the bytes in base64.")] = False,
+) -> None:
+    """List the unusable messages that have not been sent again, or send them again."""
+    from msgspec import to_builtins
+
+    from newsfold.kafka.dead_letters import DeadLetters
+
+    count = cut = 0
+    with DeadLetters(settings) as letters:
+        for letter in letters.resend(cause) if resend else letters.waiting(cause):
+            count, cut = count + 1, cut + letter.truncated
+            if as_json:
+                print(json.dumps(to_builtins(letter._asdict())))
+            else:  # repr, so that a crawler's control characters do not reach the terminal
+                text = (letter.value or b"").decode(errors="replace")[:_PREVIEW]
+                print(f"{letter.time:%F %T}  {letter.origin}  {letter.cause}  {letter.detail!r}  {text!r}")
+    typer.echo(f"{count - cut} sent again" if resend else f"{count} dead letters", err=True)
+    if resend and cut:
+        raise NewsfoldError(f"{cut} were too large to keep whole, and were not sent. Their origins are listed above")

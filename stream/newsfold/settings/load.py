@@ -57,7 +57,7 @@ def _read_file() -> dict[str, Any]:
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
     """TOML reads an unquoted `sasl.username` as a nested table, and librdkafka wants flat names and text."""
-    flat = {}
+    flat: dict[str, str] = {}
     for name, value in table.items():
         if isinstance(value, dict):
             flat |= _flatten(value, f"{prefix}{name}.")

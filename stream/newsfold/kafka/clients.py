@@ -1,0 +1,148 @@
+"""Kafka clients set up the way newsfold needs them, and a reader for what a topic holds."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any
+
+from confluent_kafka import (
+    OFFSET_BEGINNING,
+    Consumer,
+    IsolationLevel,
+    KafkaError,
+    KafkaException,
+    Message,
+    Producer,
+    TopicPartition,
+)
+from confluent_kafka.admin import AdminClient, OffsetSpec
+
+from newsfold.errors import NewsfoldError, Unreachable
+from newsfold.settings import Servers
+
+TIMEOUT = 10.0
+LARGEST_RECORD = 16 * 1024 * 1024
+"""An event holds its article's text, and the original too where markup was decoded."""
+
+Options = dict[str, Any]
+
+log = logging.getLogger(__name__)
+_librdkafka_log = logging.getLogger("newsfold.librdkafka")
+_REFUSALS = (KafkaError._AUTHENTICATION, KafkaError._SSL, KafkaError.SASL_AUTHENTICATION_FAILED)
+_QUIET_SECONDS = 120
+
+
+def make_consumer(settings: Servers, defaults: Options | None = None, required: Options | None = None) -> Consumer:
+    """It reads committed records only, and commits nothing by itself. Users' options cannot change `required`."""
+    own = {"fetch.queue.backoff.ms": 10, "queued.max.messages.kbytes": 16_384, "fetch.max.bytes": 8 * 1024 * 1024}
+    fixed = {
+        "group.id": f"{settings.name}.readers",
+        "isolation.level": "read_committed",
+        "enable.auto.commit": False,
+        "auto.offset.reset": "earliest",
+        "allow.auto.create.topics": False,
+    }
+    with _checked_options():
+        return Consumer(_options(settings, own | (defaults or {}), fixed | (required or {})))
+
+
+def make_producer(settings: Servers, defaults: Options | None = None, required: Options | None = None) -> Producer:
+    """It partitions keys as Java does."""
+    own = {"partitioner": "murmur2_random", "compression.type": "lz4"}
+    fixed = {"enable.idempotence": True, "message.max.bytes": LARGEST_RECORD}
+    with _checked_options():
+        return Producer(_options(settings, own | (defaults or {}), fixed | (required or {})))
+
+
+def make_admin(settings: Servers, timeout: float = TIMEOUT) -> AdminClient:
+    """An admin client that has reached the cluster."""
+    errors: list[KafkaError] = []
+    with _checked_options():
+        admin = AdminClient(_options(settings, {"log_level": 0}, {"error_cb": errors.append}))
+    deadline = time.monotonic() + timeout
+    while True:
+        try:
+            admin.list_topics(timeout=min(timeout, 2))
+            return admin
+        except KafkaException as failure:
+            admin.poll(0)
+            if refusal := next((error for error in errors if error.code() in _REFUSALS), None):
+                raise NewsfoldError(f"Kafka at {settings.kafka} refused the connection: {refusal.str()}") from None
+            if time.monotonic() >= deadline:
+                raise Unreachable(f"cannot reach Kafka at {settings.kafka}: {failure.args[0].str()}") from None
+
+
+@contextmanager
+def kafka_errors(settings: Servers) -> Iterator[None]:
+    """Word librdkafka's exceptions for people."""
+    try:
+        yield
+    except KafkaException as failure:
+        raise Unreachable(f"cannot use Kafka at {settings.kafka}: {failure.args[0].str()}") from None
+
+
+def offsets_at(admin: AdminClient, topics: Sequence[str], spec: OffsetSpec) -> dict[tuple[str, int], int]:
+    """The earliest or the latest offset of each partition, open transactions included. Missing topics have none."""
+    existing = admin.list_topics(timeout=TIMEOUT).topics
+    asked = {
+        TopicPartition(name, number): spec
+        for name in topics
+        if name in existing
+        for number in existing[name].partitions
+    }
+    if not asked:
+        return {}
+    answers = admin.list_offsets(asked, isolation_level=IsolationLevel.READ_UNCOMMITTED, request_timeout=TIMEOUT)
+    return {(where.topic, where.partition): answer.result().offset for where, answer in answers.items()}
+
+
+def read_topics(settings: Servers, topics: Sequence[str], beat: Callable[[], None] = lambda: None) -> Iterator[Message]:
+    """Every committed record that was produced before the call, waiting for transactions that are still open.
+
+    Some later ones may come too. `beat` is called at least twice a second.
+    """
+    with kafka_errors(settings):
+        ends = {
+            where: end for where, end in offsets_at(make_admin(settings), topics, OffsetSpec.latest()).items() if end
+        }
+        if not ends:
+            return
+        with closing(make_consumer(settings, {"fetch.wait.max.ms": 50}, {"enable.partition.eof": True})) as consumer:
+            consumer.assign([TopicPartition(topic, number, OFFSET_BEGINNING) for topic, number in ends])
+            heard = time.monotonic()
+            while ends:
+                beat()
+                for message in consumer.consume(500, 0.2):
+                    heard, error = time.monotonic(), message.error()
+                    if error and error.code() != KafkaError._PARTITION_EOF:
+                        raise KafkaException(error)
+                    if not error:
+                        yield message
+                    topic, number, offset = position_of(message)
+                    if offset + (not error) >= ends.get((topic, number), 0):
+                        ends.pop((topic, number), None)
+                if time.monotonic() - heard > _QUIET_SECONDS:
+                    raise Unreachable(f"Kafka at {settings.kafka} went quiet, or a transaction there stays open")
+
+
+def position_of(message: Message) -> tuple[str, int, int]:
+    return message.topic() or "", message.partition() or 0, message.offset() or 0
+
+
+def headers_of(message: Message) -> dict[str, str]:
+    headers = dict(message.headers() or ())
+    return {name: value.decode(errors="replace") for name, value in headers.items() if isinstance(value, bytes)}
+
+
+def _options(settings: Servers, defaults: Options, required: Options) -> Options:
+    common = {"client.id": "newsfold", "logger": _librdkafka_log, "log_level": 3, "reconnect.backoff.max.ms": 2000}
+    return common | defaults | settings.kafka_options | {"bootstrap.servers": settings.kafka} | required
+
+
+@contextmanager
+def _checked_options() -> Iterator[None]:
+    try:
+        yield
+    except KafkaException as failure:
+        raise NewsfoldError(f"a Kafka option is wrong: {failure.args[0].str()}") from None

@@ -1,0 +1,63 @@
+"""Verdicts, cluster states and dead letters as Kafka records. Pure."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import json
+
+from newsfold.article import Article, Origin
+from newsfold.errors import Unusable
+from newsfold.events import ClusterState, Event
+from newsfold.settings import Servers
+
+_VERDICT_BYTES = 32_768
+"""More than a verdict can add to its article: what it quotes of other articles is bounded."""
+_HEADER_BYTES = 8_192
+_LONGEST_KEY = 2_048
+_LONGEST_DETAIL = 1_000
+
+_encode = json.Encoder().encode
+
+
+class Record(NamedTuple):
+    topic: str
+    key: bytes | None
+    value: bytes | None
+    headers: list[tuple[str, str | bytes | None]]
+
+
+def event_records(event: Event, settings: Servers) -> Iterator[Record]:
+    value, topics = _encode(event), settings.topics
+    names = [getattr(topics, event.verdict)]
+    if event.verdict == "related" and settings.related_to_unique:
+        names.append(topics.unique)
+    for name in names:
+        yield Record(name, event.story_id.encode(), value, [("verdict", event.verdict)])
+
+
+def cluster_record(state: ClusterState, settings: Servers) -> Record:
+    return Record(settings.topics.clusters, state.cluster_id.encode(), _encode(state), [])
+
+
+def require_room(article: Article, room: int) -> None:
+    """Refuse, before it is admitted, an article whose event a topic might not take. It would hide its copies."""
+    size = len(_encode(article)) + _VERDICT_BYTES
+    if size > room:
+        raise Unusable("too_large", f"its event could take {size} bytes, and the verdict topics take {room}")
+
+
+def dead_letter(
+    origin: Origin, key: bytes | None, value: bytes | None, refusal: Unusable, settings: Servers, room: int
+) -> Record:
+    """The original bytes, cut only if the topic has no room for them."""
+    headers: list[tuple[str, str | bytes | None]] = [
+        ("cause", refusal.cause),
+        ("detail", str(refusal)[:_LONGEST_DETAIL].encode(errors="replace")),
+        ("origin.topic", origin.topic),
+        ("origin.partition", str(origin.partition)),
+        ("origin.offset", str(origin.offset)),
+    ]
+    if value and len(value) > room - _HEADER_BYTES:
+        headers.append(("truncated", str(len(value))))
+        value = value[: max(room - _HEADER_BYTES, 0)]
+    return Record(settings.topics.dead_letter, key and key[:_LONGEST_KEY], value, headers)

@@ -1,0 +1,194 @@
+"""Remakes the index from the verdict topics. One process does it, and the workers wait."""
+
+import logging
+import time
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from statistics import median_low
+
+from confluent_kafka.admin import OffsetSpec
+from msgspec import DecodeError, json, structs
+
+from newsfold.article import Origin
+from newsfold.engine import Engine
+from newsfold.events import Event, Filing, Match
+from newsfold.index import layout, timeline
+from newsfold.index.head import Head, IndexLost, Mark, Rebuilding
+from newsfold.index.index import Index, Question
+from newsfold.index.restore import restore
+from newsfold.kafka.clients import make_admin, make_consumer, offsets_at, read_topics
+from newsfold.kafka.spool import Spool, decode_event
+from newsfold.kafka.standing import Standing, survey
+from newsfold.store.protocol import Change
+
+PUBLISH_SECONDS = 2.0
+"""A batch that reaches the broker within this time of its admission need not ask whether a rebuild has begun."""
+
+_ABANDONED_SECONDS = 15
+_LATEST_TIMES = 65
+
+log = logging.getLogger(__name__)
+
+
+class Watchdog:
+    """Tells a waiting worker when the process that was rebuilding has died."""
+
+    def __init__(self) -> None:
+        self._last: tuple[int, int] | None = None
+        self._since = 0.0
+
+    def check(self, rebuilding: Rebuilding) -> IndexLost | None:
+        if rebuilding.progress != self._last:
+            self._last, self._since = rebuilding.progress, time.monotonic()
+        if self._last and time.monotonic() - self._since > _ABANDONED_SECONDS:
+            return IndexLost("its rebuild was abandoned", self._last[0])
+        return None
+
+
+def rebuild(engine: Engine, idle: Callable[[], None], lost: IndexLost | None = None) -> int | None:
+    """Gives the number of events restored, or None if another process has already seen to `lost`."""
+    settings, index = engine.settings, engine.index
+    topics = [settings.topics.unique, settings.topics.related, settings.topics.duplicate]
+    admin = make_admin(settings)
+    claim = _Claim(index, idle)
+    if not claim.take(lost):
+        return None
+
+    # 1. Let batches that were admitted to the old index reach the broker. Reading then waits for their commits.
+    if any(offsets_at(admin, topics, OffsetSpec.latest()).values()):
+        log.warning("rebuilding the index from Kafka%s", f": {lost}" if lost else "")
+        deadline = time.monotonic() + PUBLISH_SECONDS * 1.5
+        while time.monotonic() < deadline:
+            claim.beat()
+            time.sleep(0.1)
+
+    with closing(Spool()) as spool, closing(make_consumer(settings, required={"group.id": settings.group})) as member:
+        # 2. Read what was published. The clusters topic is no source: it may count what never was.
+        for message in read_topics(settings, topics, claim.beat):
+            try:
+                spool.add(decode_event(value := message.value() or b""), value)
+            except DecodeError:
+                log.warning("skipping a record that is no event: %s, offset %s", message.topic(), message.offset())
+        standings = survey(admin, member, settings.topics.raw, claim.beat)
+        unpublished = _mend_orphans(spool, standings)
+
+        # 3. Put it back. Only the window is fingerprinted again; older events give their digests.
+        times = spool.last_times(_LATEST_TIMES)
+        slowest = min(
+            map(median_low, filter(None, [times, *(spool.last_times(33, lane) for lane in standings)])), default=0
+        )
+        since = min(slowest, int(time.time())) - index.window - layout.LATENESS
+
+        def start(head: Head) -> None:
+            head.sequence = spool.next_sequence()
+
+        claim.amend(start)
+        restored = 0
+        for events in spool.batches(settings.batch_size):
+            restore(engine, events, epoch=claim.epoch, since=since, unpublished=unpublished)
+            restored += len(events)
+            idle()
+
+        # 4. Open it.
+        def finish(head: Head) -> None:
+            head.marks = _marks(standings, spool.last_offsets(), unpublished)
+            head.rebuild_beat = None
+            timeline.resume(head, times, time.time())
+
+        claim.amend(finish)
+    engine.flush()
+    if restored:
+        log.warning("rebuilt the index from %d events", restored)
+    return restored
+
+
+class _Claim:
+    """The right to rebuild, held in the head as a new epoch. Losing it raises `Rebuilding`."""
+
+    def __init__(self, index: Index, idle: Callable[[], None]) -> None:
+        self._index, self._idle = index, idle
+        self._beaten = time.monotonic()
+        self.epoch = 0
+
+    def take(self, lost: IndexLost | None) -> bool:
+        index = self._index
+
+        def attempt() -> bool | None:
+            old = index.begin(Question({}, [])).head
+            if lost and old and old.epoch != lost.epoch:
+                return False
+            head = index.new_head(time.time(), after=old.epoch if old else 0)
+            head.rebuild_beat, self.epoch = 0, head.epoch
+            return index.commit(head, Change(drop=index.store.tables()), {}) or None
+
+        index.forget_counts()
+        return index.retry(attempt)
+
+    def amend(self, edit: Callable[[Head], None]) -> None:
+        def attempt() -> bool | None:
+            head = self._index.begin(Question({}, [])).head
+            if head is None or head.epoch != self.epoch or head.rebuild_beat is None:
+                raise Rebuilding
+            head.rebuild_beat += 1
+            edit(head)
+            return self._index.commit(head, Change(), {}) or None
+
+        self._index.retry(attempt)
+
+    def beat(self) -> None:
+        self._idle()
+        if time.monotonic() - self._beaten > 1:
+            self.amend(lambda _: None)
+            self._beaten = time.monotonic()
+
+
+def _mend_orphans(spool: Spool, standings: Mapping[str, Standing]) -> dict[str, tuple[str, int]]:
+    """Deal with duplicates whose kept article is unpublished. Gives the ids and places of those yet to come.
+
+    If the kept article will be replayed, the duplicate's text stands in for it, so that it keeps the verdict that
+    readers were promised. If it never will, the duplicate is left out, and hides nothing.
+    """
+    unpublished: dict[str, tuple[str, int]] = {}
+    for orphan in list(spool.orphans()):
+        place = orphan.filing.kept_at
+        if orphan.cluster_id in unpublished:
+            continue
+        if place and place[0] in standings and place[1] >= standings[place[0]].next_offset:
+            unpublished[orphan.cluster_id] = place
+            kept = _stand_in(orphan, place, spool.get(orphan.story_id))
+            spool.add(kept, json.encode(kept))
+        else:
+            spool.remove(orphan.event_id)
+    return unpublished
+
+
+def _stand_in(orphan: Event, place: tuple[str, int], story_start: Event | None) -> Event:
+    assert orphan.match and orphan.duplicate_of is not None
+    return structs.replace(
+        orphan,
+        event_id=orphan.cluster_id,
+        id=orphan.duplicate_of,
+        verdict="related" if story_start else "unique",
+        reason="follow_up" if story_start else "new",
+        duplicate_of=None,
+        related_to=story_start.id if story_start else None,
+        match=Match(story_start.event_id, story_start.title[:500], story_start.url) if story_start else None,
+        center_id=orphan.duplicate_of,
+        scores=None,
+        title=orphan.match.title or "",
+        url=orphan.match.url,
+        origin=Origin(offset=place[1]),
+        filing=Filing(orphan.filing.sequence, orphan.filing.time, place[0]),
+    )
+
+
+def _marks(
+    standings: Mapping[str, Standing], last_offsets: Mapping[str, int], unpublished: Mapping[str, tuple[str, int]]
+) -> dict[str, Mark]:
+    return {
+        lane: Mark(
+            stop=max(standing.committed or 0, last_offsets.get(lane, -1) + 1),
+            unconfirmed=min((offset for where, offset in unpublished.values() if where == lane), default=None),
+        )
+        for lane, standing in standings.items()
+    }

@@ -1,0 +1,64 @@
+"""Publishes records, and commits offsets with them, all or nothing."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from confluent_kafka import KafkaException, TopicPartition
+
+from newsfold.kafka.clients import make_producer
+from newsfold.kafka.outgoing import Record
+from newsfold.settings import Servers
+
+_TIMEOUT_MS = 10_000
+"""A dead worker's open transaction holds readers up for this long, plus the broker's check interval."""
+_ATTEMPTS = 6
+_SECONDS_AN_ATTEMPT = 2
+
+
+class Publisher:
+    """After any exception, make a new one with the same id: that aborts whatever this one left open."""
+
+    def __init__(self, settings: Servers, transactional_id: str, room: int = 1_000_000) -> None:
+        defaults = {
+            "transaction.timeout.ms": _TIMEOUT_MS,
+            "retry.backoff.ms": 10,
+            "linger.ms": 50,  # a commit flushes at once
+            "batch.size": min(room // 2, 500_000),
+        }
+        required = {"transactional.id": transactional_id, "allow.auto.create.topics": False}
+        self._producer = make_producer(settings, defaults, required)
+        _repeat(self._producer.init_transactions)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self._producer.begin_transaction()
+        try:
+            yield
+            _repeat(self._producer.commit_transaction)
+        except BaseException:
+            with suppress(KafkaException):  # the broker's timeout aborts it otherwise
+                self._producer.abort_transaction(_SECONDS_AN_ATTEMPT)
+            raise
+
+    def send(self, records: Iterable[Record]) -> None:
+        """A record that is refused here or by the broker fails the transaction."""
+        for topic, key, value, headers in records:
+            self._producer.produce(topic, value, key, headers=headers)
+
+    def send_offsets(self, offsets: Sequence[TopicPartition], group: Any) -> None:
+        _repeat(lambda timeout: self._producer.send_offsets_to_transaction(list(offsets), group, timeout))
+
+    def flush(self) -> None:
+        """Wait until the broker has answered for every record. That is bounded by the transaction's timeout."""
+        self._producer.flush()
+
+
+def _repeat(call: Callable[[float], None]) -> None:
+    for attempts_left in reversed(range(_ATTEMPTS)):
+        try:
+            return call(_SECONDS_AN_ATTEMPT)
+        except KafkaException as failure:
+            if not (attempts_left and failure.args[0].retriable()):
+                raise
+    return None
