@@ -14,7 +14,7 @@ from confluent_kafka import (
     TopicCollection,
     TopicPartition,
 )
-from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
+from confluent_kafka.admin import AdminClient, OffsetSpec
 
 from newsfold.errors import Unreachable
 from newsfold.kafka.clients import kafka_errors, make_admin, make_consumer, position_of
@@ -83,8 +83,8 @@ class Viewer:
     def extents(self, partitions: Iterable[Partition]) -> dict[Partition, range]:
         """The offsets that a `read_committed` consumer can reach."""
         asked = list(partitions)
-        starts = self._offsets(asked, OffsetSpec.earliest())  # type: ignore[no-untyped-call]
-        stops = self._offsets(asked, OffsetSpec.latest())  # type: ignore[no-untyped-call]
+        starts = self._offsets(asked, OffsetSpec.earliest())
+        stops = self._offsets(asked, OffsetSpec.latest())
         return {partition: range(starts[partition], stops[partition]) for partition in asked}
 
     def since(self, extents: Mapping[Partition, range], moment: float) -> dict[Partition, range]:

@@ -9,6 +9,7 @@ from prometheus_client.metrics_core import Metric as Family
 from newsfold.ops import metrics
 from newsfold.ops.metrics import Metric
 from newsfold.ops.readings import IndexState
+from newsfold.ops.status import Status
 
 Readings = dict[Metric, float | Mapping[str, float]]
 """For each metric, its value, or a value for each value of its one label."""
@@ -23,6 +24,19 @@ def index_readings(index: IndexState | None) -> Readings:
         metrics.REDIS_USED: index.used_bytes,
         metrics.REDIS_MAX: index.max_bytes,
     }
+
+
+def status_readings(status: Status) -> Readings:
+    lags = status.lag.partitions if status.lag else []
+    readings: Readings = {
+        metrics.GROUP_LAG_MESSAGES: {str(lag.partition): lag.messages for lag in lags},
+        metrics.GROUP_LAG_SECONDS: {str(lag.partition): lag.seconds for lag in lags},
+        metrics.INPUT: {str(lag.partition): lag.end for lag in lags},
+        metrics.SERVER_UP: {"kafka": status.members is not None, "redis": status.index is not None},
+    }
+    if status.members is not None:
+        readings[metrics.GROUP_MEMBERS] = len(status.members)
+    return readings | index_readings(status.index)
 
 
 def expose(readings: Readings) -> str:

@@ -17,8 +17,10 @@ log = logging.getLogger(__name__)
 
 
 class Probe(Generic[T]):
-    def __init__(self, server: str, ask: Callable[[], T], close: Callable[[], None]) -> None:
-        self._server, self._ask, self._close = server, ask, close
+    def __init__(
+        self, server: str, ask: Callable[[], T], close: Callable[[], None], interval: float = INTERVAL_SECONDS
+    ) -> None:
+        self._server, self._ask, self._close, self._interval = server, ask, close, interval
         self._answer: T | str = f"{server} has not answered"
         self._answered = time.monotonic()
         self._answers = 0
@@ -59,5 +61,5 @@ class Probe(Generic[T]):
                 self._answered = time.monotonic()
                 self._answers += 1
                 self._news.notify_all()
-            self._stop.wait(INTERVAL_SECONDS)
+            self._stop.wait(self._interval)
         self._close()
