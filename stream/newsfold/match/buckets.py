@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 from newsfold.text.passage import Passage
 from newsfold.text.terms import IN_OPENING, KINDS, Terms
 from newsfold.text.tokens import UNSPACED, Hashes, Places, Tokens, mix
+from newsfold.text.weights import STEPS, Weights
 
 SCHEME = "affine32"
-_TELLING, _HEAVY = 32, 56
+_RARE = 4 * STEPS
+_HEAVIEST = 24
 
 
 @cache
@@ -43,27 +45,43 @@ def bands(members: Hashes, first: Places, *, count: int, rows: int, seed: int) -
     return buckets
 
 
-def buckets_of(
-    passages: Sequence[Passage], tokens: Tokens, terms: Terms, weights: NDArray[np.uint8]
-) -> list[NDArray[np.uint64]]:
-    """The title's words find rewrites of a headline, the lead's terms other rewrites, and the body's phrases copies."""
-    titles = [[mmh3.hash(word.lower(), signed=False) for word, _ in passage.title_words] for passage in passages]
-    title_words = np.array([word for title in titles for word in title], np.uint32)
-    top = np.flatnonzero((terms.roles < IN_OPENING * len(KINDS)) & (weights >= _TELLING))
-    heavy = np.flatnonzero(weights >= _HEAVY)
-    phrases = tokens.hashes.copy()
-    phrases[:-1] += 3 * tokens.hashes[1:]
-    phrases[:-2] += 5 * tokens.hashes[2:] * (tokens.kinds[:-2] == UNSPACED)
-    # No phrase runs on into the next passage.
-    last = np.concatenate([tokens.first[2::2] - 1, tokens.first[2::2] - 2])
-    phrases[last[last >= 0]] = tokens.hashes[last[last >= 0]]
+def buckets_of(passages: Sequence[Passage], tokens: Tokens, terms: Terms, weights: Weights) -> list[NDArray[np.uint64]]:
+    """Bands of the title's words, the lead's rare terms and the heaviest terms find rewrites. Phrases find copies."""
+    in_lead = (terms.roles < IN_OPENING * len(KINDS)) & (weights >= _RARE)
     rows = np.concatenate(
         [
-            bands(title_words, np.cumsum([0, *map(len, titles)]), count=8, rows=2, seed=1),
-            bands(terms.slots[top].astype(np.uint32), np.searchsorted(top, terms.first), count=8, rows=1, seed=2),
-            bands(terms.slots[heavy].astype(np.uint32), np.searchsorted(heavy, terms.first), count=8, rows=1, seed=3),
-            bands(phrases, tokens.first[::2], count=8, rows=1, seed=4),
+            bands(*_title_words(passages), count=6, rows=2, seed=1),
+            bands(*_chosen(terms, in_lead), count=8, rows=1, seed=2),
+            bands(*_chosen(terms, _among_heaviest(terms, weights)), count=12, rows=1, seed=3),
+            bands(*_phrases(tokens), count=8, rows=1, seed=4),
         ],
         axis=1,
     )
     return [row[row != 0] for row in rows]
+
+
+def _title_words(passages: Sequence[Passage]) -> tuple[Hashes, Places]:
+    hashes = [mmh3.hash(word.lower(), signed=False) for passage in passages for word, _ in passage.title_words]
+    return np.array(hashes, np.uint32), np.cumsum([0] + [len(passage.title_words) for passage in passages])
+
+
+def _chosen(terms: Terms, mask: NDArray[np.bool_]) -> tuple[Hashes, Places]:
+    chosen = np.flatnonzero(mask)
+    return terms.slots.take(chosen).astype(np.uint32), np.searchsorted(chosen, terms.first)
+
+
+def _among_heaviest(terms: Terms, weights: Weights) -> NDArray[np.bool_]:
+    keys = terms.owners.astype(np.uint32) << 8 | weights
+    lightest = np.maximum(terms.first[:-1], terms.first[1:] - _HEAVIEST)
+    return keys >= np.sort(keys).take(lightest.take(terms.owners))
+
+
+def _phrases(tokens: Tokens) -> tuple[Hashes, Places]:
+    """Every two words, or three Chinese characters. None runs on into the next passage."""
+    phrases = tokens.hashes.copy()
+    phrases[:-1] += 3 * tokens.hashes[1:]
+    phrases[:-2] += 5 * tokens.hashes[2:] * (tokens.kinds[:-2] == UNSPACED)
+    last = np.concatenate([tokens.first[2::2] - 1, tokens.first[2::2] - 2])
+    last = last[last >= 0]
+    phrases[last] = tokens.hashes[last]
+    return phrases, tokens.first[::2]

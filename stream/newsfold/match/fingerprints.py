@@ -17,6 +17,7 @@ from newsfold.text.counts import TermCounts
 from newsfold.text.cues import cues_in
 from newsfold.text.language import LANGUAGES, Language
 from newsfold.text.passage import Passage, read_passages
+from newsfold.text.stages import stages_in
 from newsfold.text.terms import KINDS, MOST_PASSAGES, ROLES, ZONES, Terms, find_terms
 from newsfold.text.tokens import DIGIT, Tokens
 from newsfold.text.weights import Prior, counted_slots, heaviest, weigh
@@ -73,6 +74,8 @@ def _packed(
     heads["title_length"] = [len(passage.title) for passage in passages]
     heads["body_length"] = [min(len(passage.body), 0xFFFF) for passage in passages]
     heads["cues"] = [cues_in(text.title[:LONGEST_TITLE], text.language) for text in texts]
+    heads["title_stages"] = [stages_in(passage.title, passage.language) for passage in passages]
+    heads["stages"] = heads["title_stages"] | [stages_in(passage.body, passage.language) for passage in passages]
     heads["language"] = [LANGUAGES.index(text.language) for text in texts]
     heads["source"] = [mmh3.hash(text.source, signed=False) % 0xFFFF + 1 if text.source else 0 for text in texts]
     heads["weights"] = np.minimum(np.bincount(cells, exact, size), 0xFFFF).reshape(-1, ROLES)

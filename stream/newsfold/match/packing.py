@@ -16,6 +16,8 @@ HEAD = np.dtype(
         ("title_length", "<u2"),
         ("body_length", "<u2"),
         ("cues", "<u2"),
+        ("title_stages", "<u2"),
+        ("stages", "<u2"),
         ("language", "<u2"),
         ("source", "<u2"),  # a hash, or 0 for none
         ("weights", "<u2", ROLES),  # summed by role

@@ -1,9 +1,11 @@
 """Makes the scorer that the settings name."""
 
 from importlib import import_module
+from pathlib import Path
 
-from newsfold.match import cosine
+from newsfold.match import cosine, learned
 from newsfold.match.fingerprints import Fingerprinter
+from newsfold.match.network import Model, load_model, shipped_model
 from newsfold.match.scorer import Policy, Scorer
 from newsfold.settings import Settings
 from newsfold.text.weights import shipped_prior
@@ -15,7 +17,13 @@ def make_scorer(settings: Settings) -> Scorer:
         method: Scorer = import_module("newsfold.methods").make_method(settings)
         return method
     fingerprinter = Fingerprinter(make_analyzers(settings), shipped_prior())
-    return cosine.CosineScorer(fingerprinter, with_thresholds(cosine.POLICY, settings))
+    if settings.scorer == "cosine":
+        return cosine.CosineScorer(fingerprinter, with_thresholds(cosine.POLICY, settings))
+    return learned.LearnedScorer(fingerprinter, with_thresholds(learned.POLICY, settings), model_of(settings))
+
+
+def model_of(settings: Settings) -> Model:
+    return load_model(Path(settings.weights)) if settings.weights else shipped_model()
 
 
 def with_thresholds(policy: Policy, settings: Settings) -> Policy:

@@ -15,6 +15,7 @@ class Scoring(Group):
         None, "The least score of a duplicate. Higher is more precise and lets more repeats through."
     )
     related_threshold: float | None = setting(None, "The least score of a related article.")
+    weights: str | None = setting(None, "A file from `newsfold train`, in place of the learned scorer's own weights.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

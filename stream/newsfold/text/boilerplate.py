@@ -18,10 +18,12 @@ _TAG = re.compile(
     r"|^(?:UPDATE ?\d*|RPT|REFILE|CORRECTED|BREAKING|EXCLUSIVE|Breaking|Exclusive|Update|WATCH|快讯|独家) ?[-:|]"
 )
 _OUTLET = re.compile(r" [-–|] | ?[|_]")
+_COLUMN = re.compile(r"^[一-鿿·“”\"]{2,14}[|丨](?=[^|]{10,}$)")
 _BYLINES: dict[Language, re.Pattern[str]] = {
     "ko": re.compile(
         r"[\[(【<][^\[\]()【】<>]{0,30}?(?:=|기자|특파원|뉴스|일보|경제|신문|앵커|리포트|사진|제공)[^\[\]()【】<>]{0,30}[\])】>]"
-        r"(?: ?[가-힣 ]{2,16}(?:기자|특파원) ?=)?"
+        r"(?: ?[가-힣 ]{2,16}(?:기자|특파원) ?=| ?=)?"
+        r"|동영상 뉴스|기사내용 요약"
     ),
     "zh": re.compile(
         r"[(【\[][^()【】\[\]]{0,12}(?:记者|编辑|来源|原标题|通讯员|作者|责编)[^()【】\[\]]{0,60}[)】\]]|\(完\)"
@@ -33,12 +35,12 @@ _BYLINES: dict[Language, re.Pattern[str]] = {
 }
 _NOTICES: dict[Language, re.Pattern[str]] = {
     "ko": re.compile(
-        r"[ⓒ©▶▷☞]|@[a-z]|Copyright|무단 ?(?:전재|복제)|재배포|구독(?:하|해|신청| 신청)|제보(?:하기|받|를 기다|가 뉴스)|보내주시면"
+        r"[ⓒ©▶▷☞]|@[a-z]|Copyright|무단 ?(?:전재|복제)|재배포|인용 ?보도|저작권은 |구독(?:하|해|신청| 신청)|제보(?:하기|받|를 기다|가 뉴스)|보내주시면"
         r"|채널 추가|영상(?:편집|취재) ?:|촬영기자|유료 ?회원 전용|로그인 ?(?:후|하시)|회원이 되시|기사입니다"
     ),
     "zh": re.compile(
         r"©|版权(?:所有|声明|归)|未经.{0,8}(?:授权|许可).{0,8}转载|责任编辑|免责声明|转载请|扫描?二维码|扫码关注|欢迎关注"
-        r"|点击(?:进入|查看|下载|阅读)|专题链接|原标题|返回搜狐|订阅后|登录后|[ \xa0]摄$"
+        r"|点击(?:进入|查看|下载|阅读)|专题链接|推荐阅读|原标题|返回搜狐|订阅后|登录后|[ \xa0]摄$"
     ),
     "en": re.compile(
         r"©|Copyright (?:\(c\) )?(?:\d{4}|[A-Z])|[Aa]ll [Rr]ights [Rr]eserved|may not be published|subscribers only"
@@ -54,7 +56,7 @@ _CREDIT = re.compile(r" ?(?:/|\d{4}\.|ⓒ|©|사진|연합뉴스|뉴스1|뉴시�
 def bare_title(title: str) -> str:
     """The headline without tags such as [속보] and without the outlet's name after it."""
     title = title[:LONGEST_TITLE]
-    headline, *rest = _OUTLET.split(_TAG.sub(" ", title).strip())
+    headline, *rest = _OUTLET.split(_COLUMN.sub("", _TAG.sub(" ", title).strip()))
     if rest and len(headline.encode()) < 25:
         headline = " ".join([headline, *rest])
     return " ".join(headline.split()) or title

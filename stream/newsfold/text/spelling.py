@@ -20,6 +20,7 @@ _EN_NUMBER = re.compile(
     rf"\b(?=[zotfsend])(?:({'|'.join(_EN_TENS)})[- ]({'|'.join(_EN_ONES)})|({'|'.join(_EN)}))\b",
     re.IGNORECASE | re.ASCII,
 )
+_EN_FRACTION = re.compile(r"-(?<=\d-)([1357])/([248])\b")
 
 _KO_ONES = _numbered("한 두 세 네 다섯 여섯 일곱 여덟 아홉", 1)
 _KO_TENS = _numbered("열 스물 서른 마흔 쉰 예순 일흔 여든 아흔", 10, 10) | {"스무": 20}
@@ -68,7 +69,7 @@ def in_digits(text: str, language: Language) -> str:
         return _KO_MIXED.sub(_korean_thousands, _KO_NUMBER.sub(_korean, f" {text}"))[1:]
     if language == "zh":
         return _ZH_NUMBER.sub(_chinese, text)
-    return _EN_NUMBER.sub(_english, text) if language == "en" else text
+    return _EN_FRACTION.sub(_decimal, _EN_NUMBER.sub(_english, text)) if language == "en" else text
 
 
 def in_hangul(title: str) -> str:
@@ -78,6 +79,11 @@ def in_hangul(title: str) -> str:
 
 def _english(found: re.Match[str]) -> str:
     return str(sum(_EN[word.lower()] for word in found.groups() if word))
+
+
+def _decimal(found: re.Match[str]) -> str:
+    """What follows the whole number of 12-1/2."""
+    return str(int(found[1]) / int(found[2])).removeprefix("0")
 
 
 def _korean(found: re.Match[str]) -> str:

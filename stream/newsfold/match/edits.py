@@ -1,0 +1,64 @@
+"""Aligns a near copy with its original, and tells what kind of words were changed."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rapidfuzz.distance import LCSseq
+
+from newsfold.text.wording import FIRST_DAY, FIRST_NEGATION
+
+_FIGURES = re.compile(f"[{FIRST_DAY}-\ud7ff]").findall
+_NEGATIONS = re.compile(f"[{FIRST_NEGATION}-{chr(ord(FIRST_DAY) - 1)}]").findall
+_ANCHOR = 2
+"""The fewest tokens in a row that count as the same text, and not as chance."""
+_SMALL = 8
+_EARLY = 60
+
+
+class Edits(NamedTuple):
+    """What the new text does to the earlier one. Days of the week and months count as figures."""
+
+    changed_figures: int = 0
+    early_changed_figures: int = 0
+    added_figures: int = 0
+    negations: int = 0
+    swaps: int = 0
+    """Places where a few words stand for a few others."""
+    inserted: int = 0
+    """Tokens added between stretches that the two share."""
+    prefixed: int = 0
+    appended: int = 0
+
+
+def edits(new: str, earlier: str) -> Edits:
+    changed = early = added = negations = swaps = inserted = prefixed = appended = 0
+    for start, came, went in _differences(new, earlier):
+        at_start, at_end = start == 0, start + len(came) == len(new)
+        figures = set(_FIGURES(came))
+        is_small = len(came) <= _SMALL and len(went) <= _SMALL
+        if figures and is_small and (replaced := set(_FIGURES(went))) - figures and figures - replaced:
+            changed += 1
+            early += start < _EARLY
+        elif not (at_start or at_end):
+            added += sum(figure not in earlier for figure in figures)
+        if is_small and ((came and went) or not (at_start or at_end)):
+            negations += len(_NEGATIONS(came)) != len(_NEGATIONS(went))
+            swaps += bool(came and went)
+        if at_start:
+            prefixed = len(came)
+        elif at_end:
+            appended = len(came)
+        else:
+            inserted += len(came)
+    return Edits(changed, early, added, negations, swaps, inserted, prefixed, appended)
+
+
+def _differences(new: str, earlier: str) -> Iterator[tuple[int, str, str]]:
+    """Between the stretches that the two share: the place in the new text, what came and what went."""
+    ours = theirs = 0
+    for block in LCSseq.editops(new, earlier).as_matching_blocks():
+        if block.size >= _ANCHOR or (block.a + block.size == len(new) and block.b + block.size == len(earlier)):
+            if block.a > ours or block.b > theirs:
+                yield ours, new[ours : block.a], earlier[theirs : block.b]
+            ours, theirs = block.a + block.size, block.b + block.size

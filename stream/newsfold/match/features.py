@@ -1,0 +1,121 @@
+"""All that the learned scorer knows about a pair, as named columns."""
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import LCSseq
+
+from newsfold.match.edits import Edits, edits
+from newsfold.match.measures import COSINES, SHARE_NAMES, Measures, roles
+from newsfold.match.overlap import Articles, Floats
+from newsfold.match.packing import Unpacked
+from newsfold.text.cues import CUES
+from newsfold.text.language import LANGUAGES
+from newsfold.text.stages import DEATH, INJURY
+from newsfold.text.weights import STEPS
+
+_SIDES = ("new", "earlier")
+_OWN = ("body_length", "title_length", "no_body", "no_title", "title_tied", "title_in_lead", "numbers", *CUES)
+_ALIGNED = ("new_body_copied", "earlier_body_copied", "new_title_copied", "earlier_title_copied", "new_start_copied")
+_TITLE_EDITS = ("title_changed_figures", "title_negations", "title_swaps")
+_EVIDENCE = ("title_terms_in_title", "top_names_in_text", "text_numbers_in_text")
+_EVIDENCE_COLUMNS = [SHARE_NAMES.index(share) for share in _EVIDENCE]
+FEATURES = (
+    *(f"{zone}_cosine" for zone in COSINES),
+    *(f"{side}_{share}{form}" for side in _SIDES for form in ("", "_missing") for share in SHARE_NAMES),
+    *(f"{side}_{name}" for side in _SIDES for name in _OWN),
+    *_ALIGNED,
+    *_TITLE_EDITS,
+    *Edits._fields,
+    *("new_title_turns", "earlier_title_turns", "new_turns", "shared_title_turns", "new_death", "new_toll"),
+    *(f"shared_{share}" for share in _EVIDENCE),
+    *("growth", "same_source", "hours_apart", "next_day", *LANGUAGES),
+)
+COLUMN = {name: column for column, name in enumerate(FEATURES)}
+
+_OWN_ROLES = np.stack([roles("title"), roles("echo"), roles("gist"), roles("text", "numbers"), roles("text")], axis=1)
+_WORTH_ALIGNING = 0.3
+"""The cosine below which two texts are taken to share no wording."""
+_NEAR_COPY = 0.55
+_START = 40
+
+Features = NDArray[np.float32]
+
+
+def pair_features(articles: Unpacked, times: NDArray[np.int64], new: Articles, earlier: Articles) -> Features:
+    measures = Measures(articles, new, earlier)
+    ours, theirs = measures.new, measures.earlier
+    hours = np.abs(times.take(new) - times.take(earlier)) / 3600
+    columns = [
+        measures.cosines,
+        *_shares(measures.new_found, measures.new_total),
+        *_shares(measures.earlier_found, measures.earlier_total),
+        *_own(ours),
+        *_own(theirs),
+        _wording(articles, measures, new, earlier),
+        *_turns(ours, theirs),
+        np.log1p(measures.new_found[:, _EVIDENCE_COLUMNS] / (4 * STEPS)),
+        np.clip(np.log((ours["body_length"] + 60.0) / (theirs["body_length"] + 60.0)), -1, 3),
+        (ours["source"] == theirs["source"]) & (ours["source"] != 0),
+        np.log1p(np.minimum(hours, 400)),
+        np.clip((hours - 12) / 12, 0, 1),
+        ours["language"][:, None] == np.arange(len(LANGUAGES)),
+    ]
+    return np.column_stack(columns).astype(np.float32)
+
+
+def _shares(found: Floats, total: Floats) -> list[Floats]:
+    """The share that is found, a half where there is nothing to find; and the weight that is missing."""
+    return [np.minimum((found + 1) / (total + 2), 1), np.log1p(np.maximum(total - found, 0) / (4 * STEPS))]
+
+
+def _own(heads: NDArray[np.void]) -> list[NDArray[np.generic]]:
+    title, echo, gist, numbers, text = (heads["weights"] @ _OWN_ROLES).T
+    return [
+        np.log(np.minimum(heads["body_length"], 4000) + 30.0),
+        np.log(np.minimum(heads["title_length"], 100) + 10.0),
+        heads["body_tokens"] == 0,
+        heads["title_tokens"] == 0,
+        (echo + 1) / (title + 2),
+        (gist + 1) / (title + 2),
+        np.sqrt(numbers / (text + 1)),
+        heads["cues"][:, None] >> np.arange(len(CUES)) & 1,
+    ]
+
+
+def _turns(ours: NDArray[np.void], theirs: NDArray[np.void]) -> list[NDArray[np.generic]]:
+    """Stages of a story that one of the two mentions and the other does not."""
+    return [
+        ours["title_stages"] & ~theirs["stages"] != 0,
+        theirs["title_stages"] & ~ours["stages"] != 0,
+        np.sqrt(np.bitwise_count(ours["stages"] & ~theirs["stages"]), dtype=np.float64),
+        ours["title_stages"] & theirs["title_stages"] != 0,
+        ours["stages"] & ~theirs["stages"] & DEATH != 0,
+        ours["title_stages"] & (DEATH | INJURY) != 0,
+    ]
+
+
+def _wording(articles: Unpacked, measures: Measures, new: Articles, earlier: Articles) -> Floats:
+    """How much is the same word for word, and what was changed there. Zeros for the many pairs that are far apart."""
+    columns = np.zeros((len(new), len(_ALIGNED) + len(_TITLE_EDITS) + len(Edits._fields)))
+    ours, theirs = new.tolist(), earlier.tolist()
+    contained = np.maximum(measures.cosine("body"), measures.new_share("lead_terms_in_text") / 2)
+    for row in np.flatnonzero(contained >= _WORTH_ALIGNING).tolist():
+        body, earlier_body = articles.body(ours[row]), articles.body(theirs[row])
+        if body and earlier_body:
+            copied = LCSseq.similarity(body, earlier_body)
+            start = body[:_START]
+            columns[row, :2] = copied / len(body), copied / len(earlier_body)
+            columns[row, 4] = LCSseq.similarity(start, earlier_body[: 3 * _START]) / len(start)
+            if copied >= _NEAR_COPY * min(len(body), len(earlier_body)):
+                columns[row, 8:] = edits(body, earlier_body)
+    for row in np.flatnonzero((measures.cosine("title") >= _WORTH_ALIGNING) | (columns[:, 0] >= _NEAR_COPY)).tolist():
+        title, earlier_title = articles.title(ours[row]), articles.title(theirs[row])
+        if not (title and earlier_title):
+            continue
+        copied = LCSseq.similarity(title, earlier_title)
+        columns[row, 2:4] = copied / len(title), copied / len(earlier_title)
+        if title != earlier_title and copied >= _NEAR_COPY * min(len(title), len(earlier_title)):
+            found = edits(title, earlier_title)
+            columns[row, 5:8] = found.changed_figures, found.negations, found.swaps
+    columns[:, len(_ALIGNED) :] = np.log1p(columns[:, len(_ALIGNED) :])
+    return columns

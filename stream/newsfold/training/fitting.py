@@ -1,0 +1,92 @@
+"""Fits the learned scorer's networks. The same examples always give the same weights."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from newsfold.match.features import COLUMN, Features
+from newsfold.match.guards import guarded
+from newsfold.match.learned import POLICY
+from newsfold.match.network import Model, Network, sigmoid
+from newsfold.match.overlap import Floats
+from newsfold.text.language import Language
+from newsfold.training.examples import Examples
+
+_UNITS = 12
+_PENALTY = 40.0
+"""On squared weights. Labels are few and noisy, so a smooth model does best on other days."""
+_STEPS = 200
+_LEAST_SCALE = 0.25
+_MOST_HIDDEN: dict[Language, float] = {"ko": 0.06, "zh": 0.025, "en": 0.02}
+"""The share of the labelled follow-ups that the default threshold may hide."""
+_MOST_SHIFT = 1.0
+
+
+def fit(parts: Sequence[Examples]) -> Model:
+    examples = _joined(parts)
+    means = examples.features.mean(0, dtype=np.float64).round(4)
+    scales = np.maximum(examples.features.std(0, dtype=np.float64), _LEAST_SCALE).round(4)
+    start = np.random.default_rng(0).normal(0, 0.1, (len(means) + 2) * _UNITS + 1)
+    standard = ((examples.features - means) / scales).astype(np.float32)
+    match, story = (_fit_network(standard, examples, head, start, np.zeros_like(start)) for head in range(2))
+    model = Model(means, scales, match, story, {})
+    return replace(model, shifts={language: _shift(model, parts, language) for language in _MOST_HIDDEN})
+
+
+def refit(model: Model, parts: Sequence[Examples]) -> Model:
+    """Move a model as far as the examples call for: a few labels change little, and many change much."""
+    examples = _joined(parts)
+    standard = model.standard(examples.features).astype(np.float32)
+    starts = _flat(model.match), _flat(model.story)
+    match, story = (_fit_network(standard, examples, head, start, start) for head, start in enumerate(starts))
+    return replace(model, match=match, story=story)
+
+
+def _joined(parts: Sequence[Examples]) -> Examples:
+    return Examples._make(np.concatenate(columns) for columns in zip(*parts, strict=True))
+
+
+def _fit_network(standard: Features, examples: Examples, head: int, start: Floats, anchor: Floats) -> Network:
+    """Minimise cross-entropy plus the penalty on the distance from `anchor`."""
+    known = examples.weights[:, head] > 0
+    rows, targets, weights = standard[known], examples.targets[known, head], examples.weights[known, head]
+    width = standard.shape[1]
+    units = (len(start) - 1) // (width + 2)
+    penalties = _PENALTY * _flat(Network(np.ones((width, units)), np.full(units, 0.05), np.ones(units), 0.05))
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        network = _network(flat.astype(np.float32), width)  # type: ignore[arg-type]
+        hidden = np.maximum(rows @ network.inputs + network.biases, 0)
+        log_odds = hidden @ network.outputs + network.bias
+        errors = weights * (sigmoid(log_odds) - targets)
+        back = np.outer(errors, network.outputs) * (hidden > 0)
+        slope = _flat(Network(rows.T @ back, back.sum(0), errors @ hidden, errors.sum()))
+        entropy = (weights * (np.logaddexp(0, log_odds) - targets * log_odds)).sum(dtype=np.float64)
+        return entropy + penalties @ (flat - anchor) ** 2 / 2, slope + penalties * (flat - anchor)
+
+    return _network(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x, width)
+
+
+def _flat(network: Network) -> Floats:
+    return np.concatenate([network.inputs.ravel(), network.biases, network.outputs, [network.bias]], dtype=np.float64)
+
+
+def _network(flat: Floats, width: int) -> Network:
+    table = flat[:-1].reshape(width + 2, -1)
+    return Network(table[:width], table[width], table[width + 1], float(flat[-1]))
+
+
+def _shift(model: Model, parts: Sequence[Examples], language: Language) -> float:
+    """What to add to the log-odds for the default threshold to hide just the share allowed."""
+    highest: list[float] = []
+    for part in parts:
+        own = part.where(part.follow_up & (part.features[:, COLUMN[language]] > 0))
+        firsts = np.unique(own.article, return_index=True)[1]
+        highest += np.maximum.reduceat(guarded(own.features, model(own.features)[0]), firsts).tolist()
+    if not highest:
+        return 0.0
+    scores = np.array([POLICY.duplicate, np.quantile(highest, 1 - _MOST_HIDDEN[language])]).clip(0.01, 0.99)
+    wanted, found = np.log(scores / (1 - scores))
+    return float(np.clip(wanted - found, -_MOST_SHIFT, _MOST_SHIFT))

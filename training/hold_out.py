@@ -1,0 +1,78 @@
+"""Measures the learned scorer on articles that it was not fitted on: python -m training.hold_out CORPUS"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from newsfold.engine import Engine
+from newsfold.match.learned import POLICY, LearnedScorer
+from newsfold.match.network import Model
+from newsfold.store.memory import MemoryStore
+from newsfold.training.examples import Examples
+from newsfold.training.figures import FIGURES, Outcome, b_cubed, figures
+from newsfold.training.fitting import fit
+from newsfold.training.trial import judge_all, run_trial
+from training.corpus import Source, examples_of, read_corpus, unseen_by
+
+PARTS = 3
+
+Lessons = list[list[Examples]]
+"""The examples of each source."""
+Fold = tuple[Source, range, Model]
+"""Some places in a source, and a model fitted without them."""
+
+
+def by_stream(corpus: list[Source], lessons: Lessons) -> Iterator[Fold]:
+    for source, own in zip(corpus, lessons, strict=True):
+        model = fit([part for parts in lessons if parts is not own for part in parts])
+        yield source, range(len(source.stream.articles)), model
+
+
+def by_time(corpus: list[Source], lessons: Lessons) -> Iterator[Fold]:
+    """Leave out the same third of every source."""
+    sizes = [len(source.stream.articles) for source in corpus]
+    for number in range(PARTS):
+        spans = [range(size * number // PARTS, size * (number + 1) // PARTS) for size in sizes]
+        rest = [
+            part.where((part.article < span.start) | (part.article >= span.stop))
+            for parts, span in zip(lessons, spans, strict=True)
+            for part in parts
+        ]
+        model = fit(rest)
+        yield from ((source, span, model) for source, span in zip(corpus, spans, strict=True))
+
+
+def report(corpus: list[Source], folds: Iterator[Fold]) -> None:
+    outcomes: dict[str, list[Outcome]] = defaultdict(list)
+    for source, span, model in folds:
+        name, articles, labels = source.stream
+        engine = Engine(source.settings, MemoryStore())
+        engine.scorer = LearnedScorer(unseen_by(source, corpus), POLICY, model)
+        if source.stories:
+            found = [event.story_id for event in judge_all(articles[span.start : span.stop], engine)]
+            scores = b_cubed(source.stories[span.start : span.stop], found)
+            print(name, "B-cubed precision {:.3f}, recall {:.3f}, F1 {:.3f}".format(*scores), flush=True)
+            continue
+        part = source.stream._replace(articles=articles[: span.stop], labels=[x for x in labels if x.article in span])
+        judged = run_trial(part, engine)
+        outcomes[name] += judged
+        outcomes[name[:2]] += judged
+    print("| | labelled |", " | ".join(FIGURES), "|")
+    for name, judged in sorted(outcomes.items()):
+        cells = ["" if share is None else f"{share:.3f}" for share in figures(judged).values()]
+        print(f"| {name} | {len(judged)} |", " | ".join(cells), "|")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    corpus = read_corpus(parser.parse_args().corpus)
+    lessons = [examples_of(source, corpus) for source in corpus]
+    for title, folds in (("Each stream left out", by_stream), ("Each third of every stream left out", by_time)):
+        print(title)
+        report(corpus, folds(corpus, lessons))
+
+
+if __name__ == "__main__":
+    main()

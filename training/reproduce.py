@@ -1,0 +1,29 @@
+"""Rebuilds the prior and the weights that ship with newsfold: python -m training.reproduce CORPUS"""
+
+import argparse
+from pathlib import Path
+
+from newsfold.match.network import WEIGHTS_FILE, format_model
+from newsfold.text.weights import PRIOR_FILE
+from newsfold.training.fitting import fit
+from newsfold.training.prior import make_prior, save_prior
+from training.corpus import examples_of, read_corpus
+
+PACKAGE = Path(__file__).parents[1] / "stream" / "newsfold" / "match"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--output", type=Path, default=PACKAGE, help="the folder to write to")
+    arguments = parser.parse_args()
+    corpus = read_corpus(arguments.corpus)
+    if not corpus:
+        parser.error(f"{arguments.corpus} holds no streams/*.jsonl.gz")
+    model = fit([part for source in corpus for part in examples_of(source, corpus)])
+    save_prior(make_prior(source.tally for source in corpus), arguments.output / PRIOR_FILE)
+    (arguments.output / WEIGHTS_FILE).write_text(format_model(model))
+
+
+if __name__ == "__main__":
+    main()
