@@ -21,7 +21,7 @@ BROKEN_PIPE = 141  # as a shell reports SIGPIPE
 
 Files = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="FILE...", help="JSON Lines, JSON, CSV, TSV or xlsx, gzipped or not. - is standard input."),
+    typer.Argument(metavar="FILE", help="JSON Lines, JSON, CSV, TSV or xlsx, gzipped or not. - is standard input."),
 ]
 Encoding = Annotated[
     str | None,
@@ -41,10 +41,13 @@ def dedupe(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write your columns and ours to a .jsonl, .csv or .xlsx file.")
     ] = None,
-    only: Annotated[Only | None, typer.Option(help="Write only these. kept gives the deduplicated file.")] = None,
+    only: Annotated[
+        Only | None, typer.Option(metavar="WHICH", help="Write only the kept, unique, related or duplicate articles.")
+    ] = None,
     keep: Annotated[Keep, typer.Option(help="Which member of a cluster survives.")] = "first",
     history: Annotated[
-        list[Path] | None, typer.Option(help="A file of articles already delivered, which are not written again.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A file of articles already delivered, which are not written again."),
     ] = None,
     report: Annotated[Path | None, typer.Option(help="Write an .html page of the clusters and stories.")] = None,
     redis: Annotated[

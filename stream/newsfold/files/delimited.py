@@ -109,7 +109,7 @@ def _split_unquoted(line: str, separator: str, width: int) -> Sequence[str] | Un
     if len(line) > MAX_BYTES:
         return too_large()
     values = line.rstrip("\r\n").split(separator)
-    if len(values) >= width and all(map(_is_prose, values)):
+    if len(values) >= width and (separator == "\t" or all(map(_is_prose, values))):
         return values
     return Unusable("bad_row", "a quote is not closed, or one inside a quoted cell is not doubled")
 

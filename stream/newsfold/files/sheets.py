@@ -33,7 +33,7 @@ def _sheets(content: bytes) -> Iterator[tuple[str, list[list[Any]]]]:
         workbook = CalamineWorkbook.from_filelike(BytesIO(content))
         for sheet in workbook.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-                table = workbook.get_sheet_by_name(sheet.name)
+                table = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
                 rows_above = table.start[0] if table.start else 0
                 yield sheet.name, [[]] * rows_above + table.to_python()
     except CalamineError as error:

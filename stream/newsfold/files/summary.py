@@ -6,6 +6,7 @@ from typing import Any
 
 from newsfold.article import Article
 from newsfold.events import Verdict
+from newsfold.intake.dates import needs_order
 from newsfold.intake.names import find_fields, find_path, follow
 from newsfold.intake.reader import OWN_KEYS
 from newsfold.intake.values import text_of
@@ -17,17 +18,18 @@ class Summary:
         self.articles = self.bad_rows = self.bad_dates = self.too_old = 0
         self.verdicts: Counter[Verdict] = Counter()
         self._chosen = settings.field
-        self._first_bad_date = ""
-        self._has_body = False
+        self._first_bad_date = ("", "")
+        self._unseen_texts = [name for name in ("title", "body") if name not in settings.field]
         self._unseen_key = None if settings.key == "place" else settings.key
         self._unseen_fields = {ours: theirs for ours, theirs in settings.field.items() if theirs}
 
     def count_article(self, record: Mapping[str, Any], article: Article, place: str) -> None:
         self.articles += 1
-        self._has_body |= bool(article.body)
+        self._unseen_texts = [name for name in self._unseen_texts if not getattr(article, name)]
         if article.bad_date:
             self.bad_dates += 1
-            self._first_bad_date = self._first_bad_date or f"{self._date_in(record)[:40]!r} in {place}"
+            if self.bad_dates == 1:
+                self._first_bad_date = self._date_in(record)[:40], place
         if (key := self._unseen_key) and (getattr(article, key) if key in OWN_KEYS else key in article.extra):
             self._unseen_key = None
         self._unseen_fields = {ours: theirs for ours, theirs in self._unseen_fields.items() if not _has(record, theirs)}
@@ -44,9 +46,11 @@ class Summary:
         if self.bad_rows:
             yield f"{counted(self.bad_rows, 'bad row')} left out."
         if self.bad_dates:
+            date, place = self._first_bad_date
+            hint = " Say how to read it with --date-order." if needs_order(date) else ""
             yield (
-                f"{counted(self.bad_dates, 'unusable date')}, such as {self._first_bad_date}: those articles took the "
-                "stream's time. A date such as 01/02/2024 needs --date-order."
+                f"{counted(self.bad_dates, 'article')} had an unusable date and took the stream's time. "
+                f"The first is {date!r} in {place}.{hint}"
             )
         if self.too_old:
             yield (
@@ -59,8 +63,8 @@ class Summary:
             yield f"Warning: no article has the --key field {self._unseen_key!r}, so all share one key."
         for ours, theirs in self._unseen_fields.items():
             yield f"Warning: no article has the field {theirs!r} that --field names for {ours}."
-        if not self._has_body and "body" not in self._chosen:
-            yield "No article has a body, so only titles are compared. If there is one, name it with --field body=NAME."
+        for ours in self._unseen_texts:
+            yield f"No article has a {ours}. If the file has one under another name, give --field {ours}=NAME."
 
     def _date_in(self, record: Mapping[str, Any]) -> str:
         paths = find_fields(list(record), self._chosen).get("published_at", [])

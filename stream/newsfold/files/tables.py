@@ -66,6 +66,8 @@ def read_table(table: Iterable[Cells], chosen: Mapping[str, str], columns: Seque
 def _record(names: list[str], header: Sequence[Any], values: Sequence[Any]) -> dict[str, Any] | Unusable:
     if not all(map(_is_blank, values[len(names) :])):
         return Unusable("bad_row", f"{len(values)} cells for {len(names)} columns: is a separator not in quotes?")
+    if len(values) == 1 and len(names) > 2:
+        return Unusable("bad_row", f"1 cell for {len(names)} columns: is it a note, or a line break not in quotes?")
     cells = zip(names, header, chain(values, [""] * len(names)), strict=False)
     return {name: value for name, given, value in cells if not (_is_blank(given) and _is_blank(value))}
 

@@ -51,6 +51,10 @@ def parse_date(
         return None
 
 
+def needs_order(text: str) -> bool:
+    return not _YEAR_FIRST.search(text) and bool(_YEAR_UNSURE.search(text))
+
+
 def _read(text: str, zone: Callable[[], tzinfo], order: DateOrder | None) -> datetime | None:
     if number := _NUMBER.fullmatch(text):
         return _read_number(number[1], float(number[2] or 0))
@@ -62,7 +66,7 @@ def _read(text: str, zone: Callable[[], tzinfo], order: DateOrder | None) -> dat
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     if "CST" in text and str(zone()) == "Asia/Shanghai":
         text = _CHINA_STANDARD_TIME.sub("", text)
-    if not _YEAR_FIRST.search(text) and (unsure := _YEAR_UNSURE.search(text)):
+    if needs_order(text) and (unsure := _YEAR_UNSURE.search(text)):
         text = _put_year_first(unsure, order) + text[unsure.end() :]
     if parts := _YEAR_FIRST.search(text):
         return _assemble(parts)

@@ -16,7 +16,7 @@ ELEMENTS = BLOCKS | frozenset(_INLINE.split())
 
 _TAG = re.compile(
     r"""<(?P<closing>/?)(?P<name>[A-Za-z][A-Za-z0-9:-]*+)
-        (?P<attributes>(?:\s++[\w:.@-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]++))?+)*+)\s*+(?P<empty>/?)>
+        (?P<attributes>(?:\s++[\w:.@-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]++))?+){0,64}+)\s*+(?P<empty>/?)>
       | <!-- | <!\[CDATA\[ | \]\]> | <!(?i:doctype)[^<>]*+> | <\?xml[^<>]*+>""",
     re.VERBOSE | re.ASCII,
 )

@@ -62,7 +62,8 @@ def _parse_leniently(document: bytes | str) -> Any:
 
 def not_json(error: json.JSONDecodeError) -> Unusable:
     problem = error.msg.removesuffix(" at").lower()
-    return Unusable("not_json", f"not JSON: {problem} at line {error.lineno}, column {error.colno}")
+    line = f"line {error.lineno}, " if error.lineno > 1 else ""
+    return Unusable("not_json", f"not JSON: {problem} at {line}column {error.colno}")
 
 
 def _fraction(literal: str) -> float | str:
