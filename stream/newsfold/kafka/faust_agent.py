@@ -1,0 +1,110 @@
+"""newsfold as an agent of a faust-streaming app: the worker's engine and events, delivered at least once."""
+
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from newsfold.article import Origin
+from newsfold.engine import Engine
+from newsfold.errors import MissingExtra
+from newsfold.index.head import IndexLost, Rebuilding
+from newsfold.index.inspect import read_head
+from newsfold.kafka.clients import make_admin
+from newsfold.kafka.letters import Desk, Letter
+from newsfold.kafka.rebuild import Watchdog, rebuild
+from newsfold.kafka.standing import describe, lanes_of
+from newsfold.kafka.topics import ensure_topics
+from newsfold.kafka.transactions import Publisher
+from newsfold.settings import Settings
+from newsfold.settings.load import load_settings
+from newsfold.store.redis import RedisStore, RedisUnreachable
+
+try:
+    from faust.streams import Stream
+    from faust.types import AgentT, AppT, Message
+    from mode import CrashingSupervisor
+except ImportError as error:
+    raise MissingExtra("The Faust agent", "faust") from error
+
+log = logging.getLogger(__name__)
+
+_GATHER_SECONDS = 0.1
+_RETRY_SECONDS = 2
+
+
+def mount(app: AppT, settings: Settings | None = None) -> AgentT[Any]:
+    """Add an agent that judges the input topic. Without `settings`, it reads them as the `newsfold` command does."""
+    chosen = settings or load_settings()
+
+    async def judge_articles(stream: Stream[Any]) -> None:
+        # The engine is for one thread, and must not hold up the app's other agents.
+        with ThreadPoolExecutor(max_workers=1, thread_name_prefix="newsfold") as thread:
+            loop = asyncio.get_running_loop()
+            relay = await loop.run_in_executor(thread, _Relay, chosen)
+            # `take` would acknowledge a batch that raised, and so lose it.
+            async for batch in stream.noack_take(chosen.batch_size, within=_GATHER_SECONDS):
+                while not await loop.run_in_executor(thread, relay.deliver, [event.message for event in batch]):
+                    await asyncio.sleep(_RETRY_SECONDS)
+                for event in batch:
+                    await stream.ack(event)
+
+    topic = app.topic(chosen.topics.raw, key_serializer="raw", value_serializer="raw", allow_empty=True)
+    # A restarted agent would go on from the next batch. A restarted app goes back to the committed offsets.
+    add_agent = app.agent(topic, name=f"newsfold.{chosen.name}", supervisor_strategy=CrashingSupervisor)
+    return add_agent(judge_articles)
+
+
+class _Relay:
+    """The blocking part: from Faust's messages to confirmed output."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._store = RedisStore(settings.redis, settings.name)
+        self._store.refuse_eviction()
+        self._engine = Engine(settings, self._store)
+        rooms = ensure_topics(settings)
+        self._desk = Desk(self._engine, rooms)
+        self._admin = make_admin(settings)
+        self._publisher = Publisher(settings, f"{settings.name}.agent.{secrets.token_hex(6)}", min(rooms.values()))
+        self._topic = settings.topics.raw
+        self._watchdog = Watchdog()
+        self._lost: IndexLost | None = None
+
+    def deliver(self, messages: Sequence[Message]) -> bool:
+        """False if the index cannot serve now. The same messages are then to be given again."""
+        letters = self._open(messages)
+        try:
+            self._mend_index()
+            outcome = self._desk.judge(letters, time.time(), None)
+        except (RedisUnreachable, Rebuilding) as error:
+            log.warning("waiting: %s", error)
+            if isinstance(error, Rebuilding):
+                self._lost = self._watchdog.check(error)
+            return False
+        with self._publisher.transaction():
+            self._publisher.send(self._desk.records(outcome))
+        return True
+
+    def _open(self, messages: Sequence[Message]) -> list[Letter]:
+        lanes = lanes_of(describe(self._admin, self._topic).result())
+        letters = []
+        for message in messages:
+            origin = Origin(topic=message.topic, partition=message.partition, offset=message.offset)
+            produced = message.timestamp if message.timestamp > 0 else time.time()
+            letters.append(self._desk.open(origin, lanes[message.partition], produced, message.key, message.value))
+        return letters
+
+    def _mend_index(self) -> None:
+        lost, self._lost = self._lost, None
+        try:
+            self._engine.index.require_intact(read_head(self._store))
+        except IndexLost as error:
+            lost = error
+        except Rebuilding:
+            if not lost:
+                raise
+        if lost:
+            rebuild(self._engine, idle=lambda: None, lost=lost)
