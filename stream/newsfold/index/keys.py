@@ -5,6 +5,7 @@ from hashlib import blake2b
 
 from newsfold.article import Article
 from newsfold.intake.urls import canonical_url
+from newsfold.methods.places import place_of
 from newsfold.text.clean import Text
 
 _OWN_FIELDS = ("id", "url", "source", "category", "region")
@@ -15,7 +16,10 @@ def key_of(article: Article, text: Text, field: str | None) -> str:
     """The article's value for `--key`. Those that lack one share the empty key."""
     if not field:
         return ""
-    value = getattr(article, field) if field in _OWN_FIELDS else article.extra.get(field)
+    if field == "place":
+        value: object = place_of(article, text)
+    else:
+        value = getattr(article, field) if field in _OWN_FIELDS else article.extra.get(field)
     key = "" if value is None else unicodedata.normalize("NFKC", str(value)).strip()
     return key if len(key) <= _LONGEST_KEY else f"{key[:_LONGEST_KEY]}…{digest(key).hex()}"
 

@@ -66,7 +66,9 @@ def restore(
                 home = linked.kept.ref
             else:
                 home = _NOWHERE
-            if home and event.event_id in place:
+            if linked and event.verdict == "duplicate" and linked.key != entry.key:
+                entry.digests = []  # the key has changed, and its kept article is not for this one's readers
+            elif home and event.event_id in place:
                 buckets.post(draft.change, place[event.event_id], ref, home)
             rulings[event.event_id] = _ruling(entry, event, ref, home, linked.kept.ref if linked else None)
             draft.record(entry, rulings[event.event_id])

@@ -67,9 +67,17 @@ class Inbox:
                 self._line_up(number)
         return letters
 
+    def taken_up_to(self) -> dict[str, int]:
+        """By lane, the offset after all that was taken. It passes transaction markers, so that lag can reach 0."""
+        return {lane: self._taken_up_to(number) for number, lane in self._lanes.items()}
+
     def behind(self) -> frozenset[str]:
         """The lanes that have more to come."""
         return frozenset(lane for number, lane in self._lanes.items() if self._queues[number] or self._unread(number))
+
+    def _taken_up_to(self, number: int) -> int:
+        queue = self._queues[number]
+        return (queue[0].origin.offset or 0) if queue else self._next[number]
 
     def _starved(self) -> bool:
         return any(not queue and self._unread(number) for number, queue in self._queues.items())

@@ -26,6 +26,9 @@ from newsfold.store.redis import RedisStore, RedisUnreachable
 
 log = logging.getLogger(__name__)
 
+_FIRST_BATCH = 100
+_BATCH_SECONDS = 20
+"""Batches shrink to take about this long at most, so that a slow scorer does not look like a dead worker."""
 _CHECK_SECONDS = 5
 _SHARE_SECONDS = 60
 _WARN_SECONDS = 60
@@ -70,6 +73,7 @@ class Session:
         self._inbox: Inbox | None = None
         self._lanes: list[str] = []
         self._committed: dict[str, int | None] = {}
+        self._limit = min(_FIRST_BATCH, engine.settings.batch_size)
         self._due: dict[str, float] = {}
 
     def run(self) -> None:
@@ -90,7 +94,7 @@ class Session:
                     lost = error
                 except Rebuilding as error:
                     lost = watchdog.check(error)
-                    self._wait("another process is rebuilding the index")
+                    self._wait("the index is being built", logging.INFO)
                 except RedisUnreachable as error:
                     self._wait(str(error))
 
@@ -98,8 +102,15 @@ class Session:
         inbox = self._start()
         while not self._stopping():
             self._monitor.beat()
-            if letters := inbox.take(self._settings.batch_size):
-                self._process(letters, inbox.behind())
+            letters = inbox.take(self._limit)
+            lanes = {letter.lane for letter in letters}
+            spans = {
+                lane: Span(self._committed[lane], stop)
+                for lane, stop in inbox.taken_up_to().items()
+                if lane in lanes or stop > (self._committed[lane] or 0)
+            }
+            if spans:
+                self._process(letters, Progress(spans, inbox.behind()))
             elif self._is_due("check", _CHECK_SECONDS):
                 self._require_same_topic(describe(self._admin, self._topic).result())
                 self._engine.index.require_intact(read_head(self._store))
@@ -125,19 +136,16 @@ class Session:
         self._monitor.set_ready("kafka", True)
         return self._inbox
 
-    def _process(self, letters: Sequence[Letter], behind: frozenset[str]) -> None:
+    def _process(self, letters: Sequence[Letter], progress: Progress) -> None:
         # 1. Admit. A crash from here on leaves Redis ahead of Kafka, and the replay gets the stored verdicts.
         started = time.monotonic()
         topic = describe(self._admin, self._topic)
-        last = {letter.lane: letter.origin for letter in letters}
-        spans = {lane: Span(self._committed[lane], (origin.offset or 0) + 1) for lane, origin in last.items()}
-        outcome = self._desk.judge(letters, time.time(), Progress(spans, behind))
+        outcome = self._desk.judge(letters, time.time(), progress)
 
         # 2. Publish, and commit the offsets, in one transaction. A crash inside it leaves nothing that readers see.
         stopwatch = Stopwatch()
-        offsets = [
-            TopicPartition(self._topic, last[lane].partition or 0, spans[lane].stop, OUR_COMMIT) for lane in spans
-        ]
+        stops = {lane: span.stop for lane, span in progress.spans.items()}
+        offsets = [TopicPartition(self._topic, self._lanes.index(lane), stops[lane], OUR_COMMIT) for lane in stops]
         with self._publisher.transaction():
             self._publisher.send(self._desk.records(outcome))
             self._publisher.send_offsets(offsets, self._group)
@@ -149,8 +157,11 @@ class Session:
                 epochs.add(self._engine.index.require_intact(read_head(self._store)).epoch)
             if len(epochs) > 1:
                 raise OutOfStep
-        self._committed.update((lane, span.stop) for lane, span in spans.items())
+        self._committed.update(stops)
         stopwatch.lap("publish")
+        if letters:
+            affordable = int(_BATCH_SECONDS * len(letters) / (time.monotonic() - started))
+            self._limit = max(1, min(affordable, self._settings.batch_size))
         self._report(letters, outcome, stopwatch)
 
     def _report(self, letters: Sequence[Letter], outcome: Outcome, stopwatch: Stopwatch) -> None:
@@ -186,10 +197,10 @@ class Session:
         if lanes_of(description) != self._lanes:
             raise Unreachable(f"the topic {self._topic} was recreated or has new partitions")
 
-    def _wait(self, why: str) -> None:
+    def _wait(self, why: str, level: int = logging.WARNING) -> None:
         self._monitor.set_ready("redis", False)
         if self._is_due("waiting", _WARN_SECONDS):
-            log.warning("waiting: %s", why)
+            log.log(level, "waiting: %s", why)
         time.sleep(0.5)
         self._idle()
 

@@ -1,0 +1,147 @@
+"""What holds for any stream, in any batches."""
+
+from collections import Counter, defaultdict
+from uuid import uuid4
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from dev.articles import abridged, copy_of, make_article, make_articles
+from newsfold.index.inspect import look_up, read_head
+from newsfold.index.restore import restore
+from newsfold.store.memory import MemoryStore
+from newsfold.store.redis import RedisStore
+from tests.engine.feed import NOW, Feed, on_day
+
+seeded = settings(
+    max_examples=25, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+
+
+def variant(number, story, share, day):
+    article = make_article(story, language=["ko", "zh", "en"][story % 3], sentences=8)
+    return on_day(copy_of(article, number) if share is None else abridged(article, number, share=share), day)
+
+
+streams = st.lists(
+    st.tuples(st.integers(0, 3), st.sampled_from([None, 0.0, 0.5, 0.8, 1.0]), st.sampled_from([0, 0, 1, 2, 5])),
+    min_size=5,
+    max_size=40,
+).map(lambda rows: [variant(number, *row) for number, row in enumerate(rows)])
+batches = st.integers(1, 40)
+
+
+def roomy():
+    return Feed(MemoryStore())
+
+
+@seeded
+@given(streams, batches)
+def test_each_article_is_in_one_cluster_led_by_an_earlier_kept_article(stream, batch):
+    feed = roomy()
+    events = feed.add(stream, batch)
+    kept = {}
+    for event in events:
+        if event.match:
+            named = kept[event.match.event_id]
+            assert (event.duplicate_of or event.related_to, event.story_id) == (named.id, named.story_id)
+        if event.verdict == "duplicate":
+            assert event.cluster_id == event.match.event_id
+        else:
+            kept[event.cluster_id] = event
+            assert event.cluster_id == event.event_id
+    assert {name: state.size for name, state in feed.clusters.items()} == Counter(event.cluster_id for event in events)
+
+
+@seeded
+@given(streams, batches)
+def test_the_center_is_the_medoid(stream, batch):
+    feed = roomy()
+    members = defaultdict(list)
+    for event in feed.add(stream, batch):
+        members[event.cluster_id].append(event.event_id)
+    for name, state in feed.clusters.items():
+        cluster = look_up(feed.store, name)[0].cluster
+        assert [member.event_id for member in cluster.members] == members[name][:32]
+        vectors = [np.frombuffer(member.sketch, np.int8).astype(float) for member in cluster.members]
+        sums = [sum(a @ b / np.linalg.norm(a) / np.linalg.norm(b) for b in vectors) for a in vectors]
+        center = members[name].index(state.center.event_id)
+        assert sums[center] == pytest.approx(max(sums))
+        assert center == 0 or len(sums) > 2
+
+
+@seeded
+@given(streams, batches, batches, st.integers(0, 40))
+def test_a_replay_changes_nothing(stream, batch, replay_batch, crash_after):
+    feed, undisturbed = roomy(), roomy()
+    arrivals = [feed.arrive(record) for record in stream]
+    before_the_crash = feed.judge(arrivals[:crash_after], batch)
+    events = feed.judge(arrivals, replay_batch)
+    assert events[:crash_after] == before_the_crash
+    assert feed.judge(arrivals + arrivals, batch) == events + events
+    assert read_head(feed.store).sequence == len(stream)
+    assert [event.cluster_id for event in undisturbed.judge(arrivals, batch)] == [event.cluster_id for event in events]
+
+
+@seeded
+@given(stream=streams, batch=batches)
+def test_memory_and_redis_give_the_same_events(redis, stream, batch):
+    store = RedisStore(redis.url, uuid4().hex)
+    assert Feed(store).add(stream, batch) == roomy().add(stream, batch)
+    store.close()
+
+
+@seeded
+@given(streams, batches)
+def test_a_restored_index_goes_on_as_the_original_does(stream, batch):
+    original, rebuilt = roomy(), roomy()
+    arrivals = [original.arrive(record) for record in stream]
+    half = len(arrivals) // 2
+    published = original.judge(arrivals[:half], batch)
+    epoch = rebuilt.engine.judge([], now=NOW).epoch
+    for start in range(0, half, batch):
+        restore(rebuilt.engine, published[start : start + batch], epoch=epoch)
+    assert rebuilt.judge(arrivals, batch) == original.judge(arrivals, batch)
+
+
+def test_the_batch_size_changes_at_most_one_verdict_in_200():
+    originals = list(make_articles(150, sentences=8))
+    stream = originals + [abridged(each, n, share=n / 4) for n in range(4) for each in originals]
+    small, large = (roomy().verdicts(*stream, batch=batch) for batch in (7, 500))
+    assert sum(a != b for a, b in zip(small, large, strict=True)) <= len(stream) / 200
+
+
+def test_the_loser_of_a_race_sees_the_winners_articles(redis):
+    name = uuid4().hex
+    winner, loser = Feed(RedisStore(redis.url, name)), Feed(RedisStore(redis.url, name))
+    article, commit = make_article(1), loser.store.commit
+
+    def commit_too_late(change):
+        loser.store.commit = commit
+        winner.add([article], partition=1)
+        return commit(change)
+
+    loser.store.commit = commit_too_late
+    judged = loser.engine.judge([loser.arrive(abridged(article))], now=NOW)
+    assert (judged.conflicts, judged.events[0].duplicate_of) == (1, article["id"])
+
+
+def test_term_counts_outlive_the_process():
+    first, steady = roomy(), roomy()
+    for feed in (first, steady):
+        feed.add(make_articles(100))
+    first.engine.flush()
+    later = [steady.arrive(abridged(article, share=0.4)) for article in make_articles(20)]
+    assert Feed(first.store).judge(later) == steady.judge(later)
+
+
+def test_a_batch_takes_four_round_trips_whatever_its_size(redis, monkeypatch):
+    name, trips, call = uuid4().hex, [], RedisStore._call
+    Feed(RedisStore(redis.url, name)).add(make_articles(300), partition=1)
+    feed = Feed(RedisStore(redis.url, name))
+    feed.add([make_article(0, seed=1)])
+    monkeypatch.setattr(RedisStore, "_call", lambda *arguments: trips.append(1) or call(*arguments))
+    feed.add(map(abridged, make_articles(300)))
+    assert len(trips) == 4

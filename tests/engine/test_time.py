@@ -1,0 +1,107 @@
+"""The window, the stream's time and eviction."""
+
+from datetime import timedelta
+
+import pytest
+
+from dev.articles import START, abridged, copy_of, make_article, make_articles
+from newsfold.index.head import Progress, Span
+from newsfold.index.inspect import summarize
+from newsfold.store.memory import MemoryStore
+from newsfold.store.redis import RedisStore
+from tests.engine.feed import NOW, Feed, on_day
+
+A = make_article(0, seed=99)
+
+
+def traffic(day, count=70):
+    return list(make_articles(count, seed=int(day), start=START + timedelta(days=day), sentences=3))
+
+
+@pytest.mark.parametrize(("day", "verdict"), [(2.9, "duplicate"), (-2.9, "duplicate"), (3.1, "unique")])
+def test_the_window_reaches_both_ways_and_no_further(day, verdict):
+    assert Feed().verdicts(A, on_day(abridged(A), day), batch=1) == ["unique", verdict]
+
+
+@pytest.mark.parametrize(("day", "verdict"), [(29, "duplicate"), (36, "unique")])
+def test_an_exact_copy_is_known_for_30_days_after_its_fingerprint_is_gone(day, verdict):
+    feed = Feed()
+    [kept] = feed.add([A])
+    feed.add(traffic(day))
+    assert summarize(feed.store).articles == 70
+    [copy] = feed.add([on_day(copy_of(A), day)])
+    assert copy.verdict == verdict
+    assert (copy.cluster_id == kept.event_id) == (verdict == "duplicate")
+
+
+@pytest.mark.parametrize("date", ["1970-01-01T00:00:00Z", "2099-01-01T00:00:00Z", None, "A13면 1단"])
+def test_wrong_dates_take_the_streams_time_and_evict_nothing(date):
+    feed = Feed()
+    feed.add([A, *(article | {"published_at": date} for article in traffic(1, 200))], batch=20)
+    assert feed.verdicts(abridged(A, 1), abridged(A, 2) | {"published_at": date}) == ["duplicate", "duplicate"]
+
+
+def test_a_burst_of_believable_wrong_dates_evicts_nothing():
+    feed = Feed(MemoryStore(spare=1000))
+    feed.add([A, *traffic(300, 200)], batch=20)
+    assert feed.verdicts(abridged(A)) == ["duplicate"]
+
+
+def test_a_source_that_lags_a_day_meets_its_whole_window():
+    for hours in range(0, 36, 6):  # wherever the slices' edges fall
+        feed, start = Feed(), hours / 24
+        feed.add([on_day(A, start), *traffic(start + 3.95)], batch=20)
+        assert feed.verdicts(on_day(abridged(A), start + 2.95)) == ["duplicate"]
+
+
+def test_eviction_waits_for_the_slowest_partition():
+    feed = Feed()
+    feed.add([A], partition=0)
+    feed.add(traffic(60), partition=1)
+    assert feed.verdicts(abridged(A), partition=0) == ["duplicate"]
+
+
+def test_eviction_waits_for_a_partition_that_has_not_been_read_yet():
+    feed = Feed()
+    feed.add([A])
+    arrivals = [feed.arrive(article) for article in traffic(60)]
+    feed.engine.judge(arrivals, now=NOW, progress=Progress({"0": Span(None, 72)}, behind=frozenset("1")))
+    assert feed.verdicts(abridged(A), partition=1) == ["duplicate"]
+
+
+def test_an_unpublished_verdict_outlives_eviction():
+    feed = Feed()
+    feed.add(traffic(0, 1))
+    batch, progress = [feed.arrive(A), feed.arrive(abridged(A))], Progress({"0": Span(None, 2)})
+    first = feed.engine.judge(batch, now=NOW, progress=progress).events
+    for later in (NOW + 600, NOW + 601):  # partition 0 has gone quiet, as its worker is dead
+        feed.engine.judge([feed.arrive(each, partition=1) for each in traffic(later % 100 + 60)], now=later)
+    assert summarize(feed.store).articles <= 140
+    assert feed.engine.judge(batch, now=NOW + 602, progress=progress).events == first
+
+
+def test_a_kept_article_replayed_after_its_verdict_is_gone_is_not_its_own_duplicate():
+    feed = Feed()
+    arrival = feed.arrive(A)
+    feed.judge([arrival])
+    feed.add(traffic(10))
+    assert [event.verdict for event in feed.judge([arrival])] == ["unique"]
+
+
+def test_a_stream_without_dates_ages_by_the_time_of_receipt():
+    feed = Feed()
+    undated = {"published_at": None}
+    feed.add([A | undated], received=NOW - 10 * 86_400)
+    feed.add([article | undated for article in traffic(1)])
+    assert summarize(feed.store).articles == 70
+    assert feed.verdicts(abridged(A) | undated) == ["unique"]
+
+
+def test_redis_levels_off_over_ninety_days(start_redis, cleanup):
+    server = start_redis()
+    feed, client = Feed(RedisStore(server.url, "news")), cleanup.enter_context(server.client())
+    fields = []
+    for day in range(90):
+        feed.add(traffic(day, 40))
+        fields.append(sum(client.hlen(f"news:{table}") for table in feed.store.tables()))
+    assert max(fields[65:]) < 1.05 * max(fields[40:65])

@@ -1,0 +1,156 @@
+"""`make chaos`: three workers, a steady load, and a seeded mix of faults that overlap."""
+
+import argparse
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+from random import Random
+
+from dev import entry
+from dev.articles import abridged, copy_of, make_articles
+from dev.kafka_server import Kafka
+from dev.pipeline import Pipeline
+from dev.redis_server import Redis
+from tests.faults.promise import Audit, audit, wait_for_members
+
+CHUNK = 1_000
+
+
+def messages(count, random):
+    """About half are copies, some right behind their article and some much later. A few are not articles at all."""
+    originals = make_articles(count, seed=random.randrange(1000), sentences=8)
+    earlier = []
+    for number in range(count):
+        draw = random.random()
+        if draw < 0.005:
+            yield b"not json"
+        elif draw < 0.5 or not earlier:
+            earlier.append(next(originals))
+            yield earlier[-1]
+        else:
+            article = earlier[-1] if draw < 0.8 else random.choice(earlier)
+            yield copy_of(article, number) if random.random() < 0.5 else retitled(article, number)
+
+
+def retitled(article, number):
+    """A copy that must be scored, and that is a duplicate whichever of the two comes first."""
+    return abridged(article, number, share=1.0)
+
+
+class Faults:
+    """Each begins a fault, calls `load` while it lasts, and ends it."""
+
+    def __init__(self, pipeline, random):
+        self.pipeline, self.redis, self.random = pipeline, pipeline.redis, random
+        self.workers = [self._start() for _ in range(3)]
+
+    def _start(self):
+        return self.pipeline.start_worker("--batch-size", str(self.random.choice([50, 200, 500])))
+
+    def _replace(self, end):
+        worker = self.workers.pop(self.random.randrange(3))
+        end(worker)
+        self.workers.append(self._start())
+
+    def kill_worker(self, load):
+        load()
+        self._replace(lambda worker: worker.kill())
+
+    def stop_worker(self, load):
+        load()
+        self._replace(lambda worker: worker.stop())
+
+    def freeze_worker(self, load):
+        worker = self.random.choice(self.workers)
+        load()
+        worker.signal(signal.SIGSTOP)
+        time.sleep(14)
+        worker.signal(signal.SIGCONT)
+
+    def kill_redis(self, load):
+        load()
+        self.redis.kill()
+        time.sleep(1)
+        self.redis.start()
+
+    def fill_redis(self, load):
+        with self.redis.client() as client:
+            client.config_set("maxmemory", 1024)
+            load()
+            time.sleep(2)
+            client.config_set("maxmemory", 0)
+
+    def empty_redis(self, load):
+        load()
+        with self.redis.client() as client:
+            client.flushall()
+
+    def kill_worker_and_empty_redis(self, load):
+        self.kill_worker(load)
+        self.empty_redis(lambda: time.sleep(1))
+
+    def set_redis_back(self, load):
+        data, backup = self.redis.directory / "appendonlydir", self.redis.directory / "backup"
+        self.redis.stop()
+        shutil.copytree(data, backup)
+        self.redis.start()
+        load()
+        time.sleep(3)
+        self.redis.kill()
+        shutil.rmtree(data)
+        backup.rename(data)
+        self.redis.start()
+
+    def kill_broker(self, load):
+        load()
+        self.pipeline.kafka.kill()
+        self.pipeline.kafka.start()
+
+
+def run(pipeline, count, random):
+    pipeline.create_topics(6)
+    faults = Faults(pipeline, random)
+    wait_for_members(pipeline, 3)
+    stream, places = list(messages(count, random)), []
+
+    def load():
+        places.extend(pipeline.produce(stream[len(places) : len(places) + CHUNK]))
+        time.sleep(random.uniform(0, 0.5))
+
+    kinds = [name for name in vars(Faults) if not name.startswith("_")]
+    plan = []
+    while len(places) < count:
+        plan = plan or random.sample(kinds, len(kinds))
+        print(f"{len(places):>7,} sent: {plan[-1].replace('_', ' ')}", flush=True)
+        getattr(faults, plan.pop())(load)
+        load()
+        if random.random() < 0.7:  # otherwise the next fault strikes during the recovery
+            pipeline.wait_until_done(timeout=600)
+    pipeline.wait_until_done(timeout=600)
+    for worker in faults.workers:
+        assert worker.running, f"a worker gave up:\n{worker.tail()}"
+    return audit(pipeline, places)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--articles", type=int, default=50_000)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    folder = Path(tempfile.mkdtemp(prefix="newsfold-chaos-"))
+    with Kafka(folder / "kafka") as kafka, Redis(folder / "redis") as redis, Pipeline(kafka, redis, folder) as pipeline:
+        found = run(pipeline, options.articles, Random(options.seed))
+    print(
+        f"{options.articles:,} messages:",
+        ", ".join(f"{n} {name.replace('_', ' ')}" for name, n in found._asdict().items()),
+    )
+    if found != Audit():
+        sys.exit(f"The promise was broken. The logs and data are in {folder}")
+    shutil.rmtree(folder)
+
+
+if __name__ == "__main__":
+    entry.run(main)

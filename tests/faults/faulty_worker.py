@@ -1,0 +1,61 @@
+"""The real worker, with one fault built in: `python -m tests.faults.faulty_worker worker [FLAGS]`.
+
+FAULT names the step and what happens there, as in `after_redis_write:kill`. It strikes once, in the first batch
+that has an article with "trigger" in its id. `engine:raise` strikes for every article with "poison" in its id.
+"""
+
+import os
+import signal
+import sys
+import time
+
+from newsfold.cli import main
+from newsfold.engine import Engine
+from newsfold.kafka.transactions import Publisher
+from newsfold.store.redis import RedisStore, RedisUnreachable
+
+COMMAND = (sys.executable, "-m", "tests.faults.faulty_worker", "worker")
+STRUCK = "the fault strikes"
+
+
+def install(step, action):
+    state = {"armed": False, "struck": False}
+
+    def strike(at):
+        if at != step or not state["armed"] or state["struck"]:
+            return
+        state["struck"] = True
+        print(STRUCK, time.time(), flush=True)
+        if action == "lose_reply":
+            raise RedisUnreachable("the reply was lost")
+        os.kill(os.getpid(), signal.SIGKILL if action == "kill" else signal.SIGSTOP)
+
+    judge, commit, flush = Engine.judge, RedisStore.commit, Publisher.flush
+
+    def faulty_judge(self, arrivals, **options):
+        if step == "engine" and any("poison" in arrival.article.id for arrival in arrivals):
+            raise ZeroDivisionError("a bug")
+        state["armed"] = any("trigger" in arrival.article.id for arrival in arrivals)
+        return judge(self, arrivals, **options)
+
+    def faulty_commit(self, change):
+        strike("before_redis_write")
+        committed = commit(self, change)
+        if committed:
+            strike("after_redis_write")
+        return committed
+
+    def faulty_flush(self):
+        flush(self)
+        strike("inside_transaction")
+
+    Engine.judge, RedisStore.commit, Publisher.flush = faulty_judge, faulty_commit, faulty_flush
+
+
+def start(pipeline, fault, *flags):
+    return pipeline.start_worker(*flags, env={"FAULT": fault}, command=COMMAND)
+
+
+if __name__ == "__main__":
+    install(*os.environ["FAULT"].split(":"))
+    main()

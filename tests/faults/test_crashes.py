@@ -1,0 +1,108 @@
+"""Workers that die, freeze, come and go."""
+
+import re
+import signal
+from collections import Counter
+
+import pytest
+
+from dev.articles import abridged, copy_of, make_articles
+from tests.faults import faulty_worker
+from tests.faults.promise import assert_promise, triggering, wait_for_log, wait_for_members, with_copies
+
+
+@pytest.mark.parametrize("step", ["before_redis_write", "after_redis_write", "inside_transaction"])
+def test_kill_9_loses_nothing_and_output_resumes_within_30_seconds(pipeline, step):
+    articles = with_copies(60)
+    articles[90] = triggering(articles[90])
+    places = pipeline.produce(articles)
+    doomed = faulty_worker.start(pipeline, f"{step}:kill", "--batch-size", "40")
+    assert doomed.wait() == -signal.SIGKILL
+    pipeline.start_worker()
+    assert_promise(pipeline, places)
+
+    killed_at = float(re.search(rf"{faulty_worker.STRUCK} (\S+)", doomed.output)[1])
+    outputs = pipeline.read(pipeline.topics.unique, pipeline.topics.duplicate)
+    assert min(record.timestamp for record in outputs if record.timestamp > killed_at) < killed_at + 30
+
+
+def test_a_lost_redis_reply_does_not_make_articles_their_own_duplicates(pipeline):
+    articles = with_copies(30)
+    articles[45] = triggering(articles[45])
+    places = pipeline.produce(articles)
+    worker = faulty_worker.start(pipeline, "after_redis_write:lose_reply", "--batch-size", "20")
+    assert_promise(pipeline, places)
+    assert "the reply was lost" in worker.output
+    assert worker.running
+
+
+@pytest.mark.parametrize("step", ["before_redis_write", "after_redis_write", "inside_transaction"])
+def test_a_worker_frozen_until_it_is_expelled_repeats_nothing_when_it_wakes(pipeline, step):
+    articles = with_copies(60)
+    articles[30] = triggering(articles[30])
+    places = pipeline.produce(articles[:120])
+    zombie = faulty_worker.start(pipeline, f"{step}:freeze", "--batch-size", "40")
+    wait_for_log(zombie, faulty_worker.STRUCK)
+    pipeline.start_worker()
+    pipeline.wait_until_done()
+
+    zombie.signal(signal.SIGCONT)
+    wait_for_members(pipeline, 2)
+    assert_promise(pipeline, places + pipeline.produce(articles[120:]))
+
+
+def test_workers_join_and_leave_under_load(pipeline):
+    articles = iter(with_copies(1000))
+
+    def load():
+        return pipeline.produce([next(articles) for _ in range(750)])
+
+    first = pipeline.start_worker("--batch-size", "10")
+    wait_for_members(pipeline, 1)
+    second, third = pipeline.start_worker("--batch-size", "10"), pipeline.start_worker("--batch-size", "25")
+    places = load() + load()
+    wait_for_members(pipeline, 3)
+    for leaver in (first, second):
+        places += load()
+        assert leaver.stop() == 0
+    assert_promise(pipeline, places)
+    assert third.running
+
+
+def test_three_workers_keep_one_of_200_simultaneous_copies(make_pipeline):
+    pipeline = make_pipeline(partitions=6)
+    workers = [pipeline.start_worker("--batch-size", "100") for _ in range(3)]
+    wait_for_members(pipeline, 3)
+    copies = [
+        copy_of(article, number) if number % 2 else abridged(article, number, share=0.9)
+        for article in make_articles(50)
+        for number in range(200)
+    ]
+    assert_promise(pipeline, pipeline.produce(copies))
+    assert Counter(event["verdict"] for event in pipeline.events()) == {"unique": 50, "duplicate": 9_950}
+    assert all(worker.running for worker in workers)
+    assert pipeline.members() == [2, 2, 2]  # each got through its own partitions
+
+
+def test_an_article_that_breaks_the_engine_is_dead_lettered_alone(pipeline):
+    articles = with_copies(20)
+    poison = next(make_articles(1, seed=9)) | {"id": "poison"}
+    places = pipeline.produce([*articles[:31], poison, *articles[31:]])
+    faulty_worker.start(pipeline, "engine:raise")
+    assert_promise(pipeline, places)
+    [letter] = pipeline.read(pipeline.topics.dead_letter)
+    assert (letter.headers["cause"], letter.json()["id"]) == ("engine_error", "poison")
+
+
+def test_a_bad_deploy_stops_the_worker_before_it_drains_the_topic(pipeline):
+    places = pipeline.produce(article | {"id": f"poison-{article['id']}"} for article in make_articles(40))
+    broken = faulty_worker.start(pipeline, "engine:raise", "--batch-size", "4")
+    assert broken.wait() == 1
+    assert "in a row made the engine fail" in broken.output
+    assert len(pipeline.read(pipeline.topics.dead_letter)) < 10
+
+    pipeline.start_worker()
+    assert_promise(pipeline, places)
+    assert pipeline.run("dead-letters", "--resend").returncode == 0
+    pipeline.wait_until_done()
+    assert len(pipeline.events(pipeline.topics.unique)) == 40
