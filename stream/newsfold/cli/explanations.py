@@ -1,5 +1,56 @@
 """Commands that say why."""
 
+import json
+from contextlib import closing
+from typing import Annotated
+
 import typer
 
+from newsfold.cli.flags import with_settings
+from newsfold.settings import Judging, Methods, Reading, Scoring, Servers, Settings
+
 app = typer.Typer()
+
+_EITHER = "a title, or a file of one article"
+
+
+@app.command()
+@with_settings(Servers)
+def explain(
+    settings: Settings,
+    id: Annotated[str, typer.Argument(help="The crawler's id, or an event_id.")],
+    as_json: Annotated[bool, typer.Option("--json", help="One object a line, for each article with this id.")] = False,
+) -> None:
+    """Show why an article in the live index got its verdict. It needs none of the workers' scoring settings."""
+    from newsfold.explain.display import describe_explanation
+    from newsfold.explain.explanation import explain
+    from newsfold.store.redis import RedisStore
+
+    with closing(RedisStore(settings.redis, settings.name)) as store:
+        explanations = explain(store, id.encode(errors="replace").decode())
+    if as_json:
+        print(*map(_as_json, explanations), sep="\n")
+    else:
+        print(*map(describe_explanation, explanations), sep="\n\n")
+
+
+@app.command()
+@with_settings(Judging, Scoring, Methods, Reading)
+def compare(
+    settings: Settings,
+    a: Annotated[str, typer.Argument(help=f"The earlier article: {_EITHER}.")],
+    b: Annotated[str, typer.Argument(help=f"The later article: {_EITHER}.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Show the verdict on B after A, and what every scorer and measure makes of the two. It needs no servers."""
+    from newsfold.explain.comparison import compare, read_article
+    from newsfold.explain.display import describe_comparison
+
+    comparison = compare(read_article(a, settings), read_article(b, settings), settings)
+    print(_as_json(comparison) if as_json else describe_comparison(comparison))
+
+
+def _as_json(result: object) -> str:
+    from msgspec import to_builtins
+
+    return json.dumps(to_builtins(result), ensure_ascii=False)

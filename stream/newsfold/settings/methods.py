@@ -1,10 +1,40 @@
 """Settings of the established methods and of the Korean analyzers."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
 
-from newsfold.settings.fields import Group
+from newsfold.errors import NewsfoldError
+from newsfold.settings.fields import Group, require_between, setting
+
+Measure = Literal["jaro-winkler", "levenshtein", "jaccard", "cosine", "ngram", "hamming"]
+KoreanAnalyzer = Literal["mecab", "okt"]
+METHODS = ("tfidf", "embedding", "title")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Methods(Group):
     """Established methods and analyzers"""
+
+    measure: Measure = setting("jaro-winkler", "How the title scorer compares two titles.")
+    name_weight: float = setting(1.5, "What a name counts for in the tfidf scorer, where a plain word counts 1.")
+    event_weight: float = setting(1.2, "What an event word counts for in the tfidf scorer.")
+    event_words: Path | None = setting(None, "A file of event words, one a line, in place of the shipped list.")
+    model: str = setting(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "The embedding scorer's sentence-transformers model, by name or folder.",
+    )
+    title_threshold: float = setting(0.3, "The least cosine of title nouns at which embeddings are compared.")
+    analyzer: KoreanAnalyzer = setting("mecab", "What splits Korean into words.")
+    stop_words: Path | None = setting(None, "A file of words to leave out, one a line.")
+    one_letter_words: Path | None = setting(None, "A file of the one-letter words to keep, one a line.")
+    unsplit_names: Path | None = setting(None, "A file of names that must not be split, one a line.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_between("name_weight", self.name_weight, 0.1, 10)
+        require_between("event_weight", self.event_weight, 0.1, 10)
+        require_between("title_threshold", self.title_threshold, 0, 1)
+        for name, choices in (("measure", get_args(Measure)), ("analyzer", get_args(KoreanAnalyzer))):
+            if getattr(self, name) not in choices:
+                raise NewsfoldError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")

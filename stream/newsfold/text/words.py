@@ -13,6 +13,10 @@ Word = tuple[str, Tag]
 
 
 class Analyzer(Protocol):
+    @property
+    def shape(self) -> dict[str, str]:
+        """The settings that its words depend on."""
+
     def words(self, text: str) -> list[Word]:
         """The words that carry meaning, in order and as they stand in `text`, which is clean and of bounded length."""
 
@@ -26,6 +30,9 @@ class Mecab:
         **dict.fromkeys(("SN", "NR"), "number"),
         **dict.fromkeys(("VV", "VA"), "predicate"),
     }
+
+    def __init__(self) -> None:
+        self.shape = {"analyzer": "mecab"}
 
     def words(self, text: str) -> list[Word]:
         fields = _mecab().parse(text).split("\t")
@@ -50,6 +57,9 @@ class Jieba:
         "m": "number",
     }
 
+    def __init__(self) -> None:
+        self.shape = {"analyzer": "jieba"}
+
     def words(self, text: str) -> list[Word]:
         import rjieba  # loads its dictionary, which a Korean stream never needs
 
@@ -65,6 +75,9 @@ class Spaced:
         if in into is it its may more new not of on or our out over said says she so than that the their there they
         this to up was we were what when which who why will with would you your""".split()  # noqa: SIM905
     )
+
+    def __init__(self) -> None:
+        self.shape = {"analyzer": "spaced"}
 
     def words(self, text: str) -> list[Word]:
         words = [word for word in self._WORD.findall(text) if word.lower() not in self._STOP_WORDS]
@@ -82,4 +95,12 @@ class Spaced:
 
 def make_analyzers(settings: Settings) -> Mapping[Language, Analyzer]:
     """The one place where analyzers are chosen."""
-    return {"ko": Mecab(), "zh": Jieba(), "en": Spaced(), "other": Spaced()}
+    from newsfold.methods.lists import Listed, WordLists  # both modules import this one
+    from newsfold.methods.okt import Okt
+
+    korean = Okt() if settings.analyzer == "okt" else Mecab()
+    analyzers: dict[Language, Analyzer] = {"ko": korean, "zh": Jieba(), "en": Spaced(), "other": Spaced()}
+    lists = WordLists(settings)
+    if lists.shape or lists.drops_letters:
+        return {language: Listed(analyzer, lists) for language, analyzer in analyzers.items()}
+    return analyzers

@@ -1,0 +1,1 @@
+"""Why an article got its verdict, and what every scorer makes of a pair."""

@@ -1,0 +1,142 @@
+"""Two articles, judged by the engine and then scored by every scorer and measure."""
+
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from os.path import exists
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+from msgspec import Struct
+
+from newsfold.article import Article, Origin
+from newsfold.errors import NewsfoldError, Unusable
+from newsfold.events import Reason, Verdict
+from newsfold.explain.explanation import Contrast
+from newsfold.files.inputs import Inputs
+from newsfold.files.run import Run, arrive
+from newsfold.files.terminal import open_terminal
+from newsfold.intake.reader import ArticleReader
+from newsfold.match.scorer import Facts, Pairs, Score, Scorer
+from newsfold.match.scorers import make_scorer
+from newsfold.methods.lists import read_text
+from newsfold.settings import Settings
+from newsfold.settings.methods import Measure
+from newsfold.store.memory import MemoryStore
+from newsfold.text.clean import clean
+from newsfold.text.counts import TermCounts
+
+_FILE_NAME = re.compile(r"\S+\.(?:jsonl?|ndjson|csv|tsv|xlsx|txt|md|gz)", re.IGNORECASE)
+_PLAIN_SUFFIXES = (".txt", ".md", "")
+
+
+class Row(Struct, kw_only=True):
+    """What one scorer makes of the pair."""
+
+    scorer: str
+    match: float
+    title: float
+    body: float
+    threshold: float
+    verdict: Verdict
+    """What its thresholds make of its scores."""
+
+
+class Comparison(Struct, kw_only=True):
+    earlier: str
+    new: str
+    """The two titles."""
+    verdict: Verdict
+    reason: Reason
+    """What `dedupe` gives the second article, with the same settings."""
+    names: Contrast
+    numbers: Contrast
+    scorers: list[Row]
+    skipped: dict[str, str]
+    """Why a scorer could not run."""
+
+
+def read_article(given: str, settings: Settings) -> Article:
+    """A title, a file of one article in any format that `dedupe` reads, or plain text whose first line is the title."""
+    # Unlike `Path.exists`, this takes a title that is too long to be a file's name.
+    is_file = exists(given) or _FILE_NAME.fullmatch(given)  # noqa: PTH110
+    path = Path(given)
+    if is_file and path.suffix.lower() not in _PLAIN_SUFFIXES:
+        return _only_article(path, settings)
+    text = read_text(path).strip() if is_file else " ".join(given.split())
+    if is_file and text.startswith("{"):
+        return _only_article(path, settings)
+    title, _, body = text.partition("\n")
+    try:
+        return ArticleReader(replace(settings, field={})).read({"title": title.strip(), "body": body.strip()})
+    except Unusable as error:
+        raise NewsfoldError(f"{given!r} is no article: {error}") from None
+
+
+def _only_article(path: Path, settings: Settings) -> Article:
+    with open_terminal() as terminal:
+        entries = list(islice(Inputs(settings, terminal, None, None).read([path]), 2))
+    if len(entries) != 1:
+        raise NewsfoldError(f"{path} has {'several articles' if entries else 'no article'}, and compare takes one")
+    return entries[0].article
+
+
+def compare(earlier: Article, new: Article, settings: Settings) -> Comparison:
+    now = time.time()
+    arrivals = [arrive(article, Origin(row=row), "compare", row, now) for row, article in enumerate((earlier, new), 1)]
+    _, event = Run(settings, MemoryStore()).judge(arrivals)
+    rows, skipped, facts = [], {}, {}
+    for name, variant in _variants(settings):
+        try:
+            scorer = make_scorer(variant)
+        except NewsfoldError as error:
+            if variant.scorer != "embedding":
+                raise
+            skipped[name] = str(error)
+            continue
+        score, facts[name] = _score(scorer, earlier, new)
+        rows.append(_row(name, score, scorer))
+    theirs, ours = facts["tfidf"]  # the scorer that reads the most words
+    return Comparison(
+        earlier=earlier.title,
+        new=new.title,
+        verdict=event.verdict,
+        reason=event.reason,
+        names=Contrast.of(ours.names, theirs.names),
+        numbers=Contrast.of(ours.numbers, theirs.numbers),
+        scorers=rows,
+        skipped=skipped,
+    )
+
+
+def _variants(settings: Settings) -> Iterator[tuple[str, Settings]]:
+    """The user's thresholds are for the chosen scorer. The others keep their own."""
+    plain = replace(settings, threshold=None, related_threshold=None)
+    for scorer in ("learned", "cosine", "tfidf", "embedding"):
+        yield scorer, settings if scorer == settings.scorer else replace(plain, scorer=scorer)
+    for measure in get_args(Measure):
+        is_chosen = (settings.scorer, settings.measure) == ("title", measure)
+        yield f"title:{measure}", settings if is_chosen else replace(plain, scorer="title", measure=measure)
+
+
+def _score(scorer: Scorer, earlier: Article, new: Article) -> tuple[Score, list[Facts]]:
+    packed = [made.packed for made in scorer.fingerprint([clean(earlier), clean(new)], TermCounts())]
+    dates = [article.published_at.timestamp() for article in (earlier, new) if article.published_at]
+    times = np.array(dates if len(dates) == 2 else [0, 0], np.int64)
+    [row] = scorer.score(Pairs(packed, times, np.array([1], np.intp), np.array([0], np.intp))).tolist()
+    return Score(*row), [scorer.facts(each) for each in packed]
+
+
+def _row(name: str, score: Score, scorer: Scorer) -> Row:
+    verdict: Verdict = "related" if score.story >= scorer.policy.related else "unique"
+    return Row(
+        scorer=name,
+        match=round(score.match, 3),
+        title=round(score.title, 3),
+        body=round(score.body, 3),
+        threshold=scorer.policy.duplicate,
+        verdict="duplicate" if score.match >= scorer.policy.duplicate else verdict,
+    )

@@ -1,0 +1,97 @@
+"""Explanations and comparisons as lines for a terminal."""
+
+from collections.abc import Iterator, Mapping
+
+from newsfold.events import Mention, Reason, Verdict
+from newsfold.explain.comparison import Comparison
+from newsfold.explain.explanation import Contrast, Explanation
+from newsfold.files.terminal import printable
+
+_REASONS: Mapping[Reason, str] = {
+    "new": "no earlier article within its key and window was close enough",
+    "follow_up": "it is on the story of an earlier article",
+    "same_report": "it is an earlier report in other words",
+    "copy": "most of its text stands in an earlier article",
+    "exact_copy": "an earlier article has the same text",
+    "recrawl": "the same page came before, with the same text",
+    "released": "it was dropped, and then released",
+}
+
+
+def describe_explanation(explanation: Explanation) -> str:
+    return "\n".join(map(printable, _explanation_lines(explanation)))
+
+
+def describe_comparison(comparison: Comparison) -> str:
+    return "\n".join(map(printable, _comparison_lines(comparison)))
+
+
+def _explanation_lines(explanation: Explanation) -> Iterator[str]:
+    yield _line("Article", f"{explanation.id}  {explanation.title}")
+    yield _line("Event", explanation.event_id)
+    if explanation.key:
+        yield _line("Key", explanation.key)
+    yield _verdict(explanation.verdict, explanation.reason)
+    if explanation.match:
+        yield _line("Repeats" if explanation.verdict == "duplicate" else "Follows", _mention(explanation.match))
+    if explanation.compared and explanation.compared != explanation.match:
+        yield _line("Compared", _mention(explanation.compared))
+    if scores := explanation.scores:
+        yield _line("Scores", f"match {scores.match:.2f}  title {scores.title:.2f}  body {scores.body:.2f}")
+    for label, contrast in (("Names", explanation.names), ("Numbers", explanation.numbers)):
+        if contrast and explanation.match:
+            yield from _contrast(label, contrast, "only here", "only there")
+        elif contrast:
+            yield _line(label, _listed(contrast.only_new))
+    yield _line("Story", explanation.story_id)
+    yield from _cluster_lines(explanation)
+
+
+def _cluster_lines(explanation: Explanation) -> Iterator[str]:
+    cluster = explanation.cluster
+    if cluster is None:
+        yield _line("Cluster", "has left the index")
+        return
+    yield _line("Cluster", f"{cluster.cluster_id}, of {cluster.size} article{'s' * (cluster.size > 1)}")
+    for member in explanation.members:
+        roles = [role for role, holder in (("kept", cluster.kept), ("center", cluster.center)) if holder == member]
+        yield _line("", f"{', '.join(roles):14}{member.id}  {member.title}")
+    if cluster.size > len(explanation.members):
+        yield _line("", f"{'':14}and {cluster.size - len(explanation.members)} more")
+
+
+def _comparison_lines(comparison: Comparison) -> Iterator[str]:
+    yield _line("A", comparison.earlier)
+    yield _line("B", comparison.new)
+    yield _verdict(comparison.verdict, comparison.reason)
+    yield from _contrast("Names", comparison.names, "only in B", "only in A")
+    yield from _contrast("Numbers", comparison.numbers, "only in B", "only in A")
+    yield ""
+    yield f"{'Scorer':20}{'match':>6}{'title':>7}{'body':>7}{'threshold':>11}  verdict"
+    for row in comparison.scorers:
+        body = "" if row.scorer.startswith("title") else f"{row.body:.2f}"
+        yield f"{row.scorer:20}{row.match:6.2f}{row.title:7.2f}{body:>7}{row.threshold:11.2f}  {row.verdict}"
+    for name, why in comparison.skipped.items():
+        yield f"{name:20}  {why}"
+
+
+def _contrast(label: str, contrast: Contrast, only_new: str, only_earlier: str) -> Iterator[str]:
+    yield _line(label, f"{'shared':14}{_listed(contrast.shared)}")
+    yield _line("", f"{only_new:14}{_listed(contrast.only_new)}")
+    yield _line("", f"{only_earlier:14}{_listed(contrast.only_earlier)}")
+
+
+def _verdict(verdict: Verdict, reason: Reason) -> str:
+    return _line("Verdict", f"{verdict} ({reason}): {_REASONS[reason]}")
+
+
+def _mention(mention: Mention) -> str:
+    return "  ".join(part for part in (mention.id, mention.title, mention.url) if part)
+
+
+def _listed(words: list[str]) -> str:
+    return ", ".join(words) or "-"
+
+
+def _line(label: str, text: str) -> str:
+    return f"{label:10}{text}"
