@@ -82,7 +82,8 @@ class _Fields:
         self.extra = dict(record)
         self._found: dict[str, tuple[str, Path]] = {}
         names = tuple(record)
-        find = _find_remembered if sum(map(len, names)) <= _CACHED_NAMES else _find_remembered.__wrapped__
+        size = sum(map(len, names)) + sum(map(len, chosen.values()))
+        find = _find_remembered if size <= _CACHED_NAMES else _find_remembered.__wrapped__
         for ours, paths in find(names, tuple(chosen.items())).items():
             for path in paths:
                 value = follow(record, path)
