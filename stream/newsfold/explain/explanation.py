@@ -87,10 +87,12 @@ def _explain(store: Store, finding: Finding, facts_of: Callable[[bytes], Facts])
     if kept := ruling.match:
         match = Mention(kept.event_id, ruling.kept_id or "", kept.title or "", kept.url)
         members = _members_with(store, kept.event_id)
+    own, other, compared = finding.fingerprint, finding.compared_fingerprint, ruling.compared
+    if own is None and (twin := _twin_of(store, finding)):
+        own, other, compared = twin.fingerprint, twin.fingerprint, twin.ruling.ref
     names = numbers = None
-    if finding.fingerprint and (finding.compared_fingerprint or not match):
-        ours = facts_of(finding.fingerprint)
-        theirs = facts_of(finding.compared_fingerprint) if finding.compared_fingerprint else _NO_FACTS
+    if own and (other or not match):
+        ours, theirs = facts_of(own), facts_of(other) if other else _NO_FACTS
         names, numbers = Contrast.of(ours.names, theirs.names), Contrast.of(ours.numbers, theirs.numbers)
     return Explanation(
         event_id=finding.event_id,
@@ -100,7 +102,7 @@ def _explain(store: Store, finding: Finding, facts_of: Callable[[bytes], Facts])
         verdict=ruling.verdict,
         reason=ruling.reason,
         match=match,
-        compared=next((member.mention() for member in members if member.ref == ruling.compared), None),
+        compared=next((member.mention() for member in members if member.ref == compared), None),
         scores=ruling.scores,
         names=names,
         numbers=numbers,
@@ -112,3 +114,10 @@ def _explain(store: Store, finding: Finding, facts_of: Callable[[bytes], Facts])
 
 def _members_with(store: Store, event_id: str) -> list[Member]:
     return next((finding.cluster.members for finding in look_up(store, event_id) if finding.cluster), [])
+
+
+def _twin_of(store: Store, copy: Finding) -> Finding | None:
+    """An exact copy has no fingerprint, and borrows that of the first member with its text."""
+    members = copy.cluster.members if copy.cluster else []
+    ref = next((member.ref for member in members if member.event_id == copy.event_id), None)
+    return next((found for member in members if member.ref == ref for found in look_up(store, member.event_id)), None)

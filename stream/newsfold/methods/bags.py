@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -33,9 +34,9 @@ class Bag(NamedTuple):
     """What the article adds to the live counts."""
 
     def vector(self, words: Sequence[Word], boost: Callable[[str], float] = lambda _: 1) -> Vector:
-        """The TF-IDF vector of some of its words."""
+        """The TF-IDF vector of some of its words, with sublinear term frequency."""
         repeats = Counter(word.lower() for word, _ in words)
-        weights = [times * self.rarity[word] * boost(word) for word, times in repeats.items()]
+        weights = [(1 + log(times)) * self.rarity[word] * boost(word) for word, times in repeats.items()]
         return Vector.of(hashes_of(repeats), weights)
 
 

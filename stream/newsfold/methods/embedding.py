@@ -30,7 +30,7 @@ class EmbeddingScorer(Method):
         self.policy = policy._replace(chain_floor=min(policy.chain_floor, policy.duplicate))
         self._title_threshold = settings.title_threshold
         self._encoder = load_encoder(settings.model)
-        self.shape["model"] = self._encoder.name
+        self.shape["model_weights"] = self._encoder.digest
 
     def fingerprint(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
         bags = read_bags(texts, counts, self.analyzers)

@@ -19,8 +19,8 @@ _PICKLED_WEIGHTS = "pytorch_model.bin"
 
 
 class Encoder(NamedTuple):
-    name: str
-    """A digest of its weights, so that a folder and a download of one model agree, and two versions do not."""
+    digest: str
+    """Of its weights, so that a folder and a download of one model agree, and two versions do not."""
     encode: Encode
 
 

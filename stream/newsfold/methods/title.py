@@ -16,12 +16,12 @@ from newsfold.text.counts import TermCounts
 from newsfold.text.passage import read_passages
 
 THRESHOLDS: Mapping[Measure, tuple[float, float]] = {
-    "jaro-winkler": (0.9, 0.8),
-    "levenshtein": (0.9, 0.8),
-    "jaccard": (0.9, 0.8),
-    "cosine": (0.9, 0.8),
-    "ngram": (0.9, 0.8),
-    "hamming": (0.9, 0.8),
+    "jaro-winkler": (0.95, 0.75),
+    "levenshtein": (0.9, 0.65),
+    "jaccard": (0.8, 0.25),
+    "cosine": (0.9, 0.35),
+    "ngram": (0.7, 0.15),
+    "hamming": (0.9, 0.2),
 }
 """Of a duplicate and of a related article. docs/methods.md says how the labels gave them."""
 _COPY = 0.9

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from newsfold.text.tokens import Hashes
 
-_SKETCH = 1024
+_SKETCH = 2048
 _STORED = np.dtype([("hash", "<u4"), ("weight", "<f2")])
 
 
