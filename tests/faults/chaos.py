@@ -14,7 +14,7 @@ from dev.articles import abridged, copy_of, make_articles
 from dev.kafka_server import Kafka
 from dev.pipeline import Pipeline
 from dev.redis_server import Redis
-from tests.faults.promise import Audit, audit, wait_for_members
+from tests.faults.promise import Audit, audit, restart_broker, wait_for_members
 
 CHUNK = 1_000
 
@@ -106,8 +106,7 @@ class Faults:
 
     def kill_broker(self, load):
         load()
-        self.pipeline.kafka.kill()
-        self.pipeline.kafka.start()
+        restart_broker(self.pipeline)
 
 
 def run(pipeline, count, random):

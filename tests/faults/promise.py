@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from confluent_kafka.admin import AdminClient
+
 from dev.articles import abridged, copy_of, make_articles
 from dev.waiting import wait_until
 
@@ -67,6 +69,12 @@ def wait_for_members(pipeline, count):
 
     wait_until(lambda: any("reading" in worker.output for worker in pipeline.workers), "the group to form")
     wait_until(settled, f"{count} workers to share the partitions")
+
+
+def restart_broker(pipeline):
+    pipeline.kafka.kill()
+    pipeline.kafka.start()
+    pipeline.admin = AdminClient(pipeline.client_config)  # the old one may never find the group's coordinator again
 
 
 def wait_for_log(worker, text):

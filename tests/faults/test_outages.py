@@ -11,7 +11,15 @@ import pytest
 from dev.articles import abridged, copy_of, make_articles
 from dev.waiting import wait_until
 from tests.faults import faulty_worker
-from tests.faults.promise import assert_promise, by_id, triggering, wait_for_log, wait_for_members, with_copies
+from tests.faults.promise import (
+    assert_promise,
+    by_id,
+    restart_broker,
+    triggering,
+    wait_for_log,
+    wait_for_members,
+    with_copies,
+)
 
 REBUILDING = "rebuilding the index from Kafka"
 
@@ -164,7 +172,6 @@ def test_workers_resume_after_the_broker_restarts(make_pipeline, start_kafka):
     articles = with_copies(500)
     places = pipeline.produce(articles[:1400])
     wait_until(lambda: pipeline.lag() < 1400, "the work to begin")
-    pipeline.kafka.kill()
-    pipeline.kafka.start()
+    restart_broker(pipeline)
     assert_promise(pipeline, places + pipeline.produce(articles[1400:]))
-    assert all(worker.running for worker in workers)
+    assert all(worker.running and len(worker.output.splitlines()) < 40 for worker in workers)

@@ -1,6 +1,7 @@
 """Kafka clients set up the way newsfold needs them, and a reader for what a topic holds."""
 
 import logging
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -27,10 +28,29 @@ LARGEST_RECORD = 16 * 1024 * 1024
 
 Options = dict[str, Any]
 
-log = logging.getLogger(__name__)
-_librdkafka_log = logging.getLogger("newsfold.librdkafka")
 _REFUSALS = (KafkaError._AUTHENTICATION, KafkaError._SSL, KafkaError.SASL_AUTHENTICATION_FAILED)
 _QUIET_SECONDS = 120
+
+
+class _NoRepeats(logging.Filter):
+    """While a broker is down, librdkafka reports every attempt to connect: many a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._minute = 0
+        self._seen: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if (minute := int(record.created // 60)) != self._minute:
+            self._minute, self._seen = minute, set()
+        gist = re.sub(r"\[.*?\]|\(after .*", "", record.getMessage())
+        is_new = gist not in self._seen
+        self._seen.add(gist)
+        return is_new
+
+
+_librdkafka_log = logging.getLogger("newsfold.librdkafka")
+_librdkafka_log.addFilter(_NoRepeats())
 
 
 def make_consumer(settings: Servers, defaults: Options | None = None, required: Options | None = None) -> Consumer:

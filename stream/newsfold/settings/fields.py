@@ -1,8 +1,8 @@
 """How a setting is declared. Its flag, its variable and its line in the docs all come from the declaration."""
 
 import re
-from dataclasses import dataclass, field
-from typing import TypeVar
+from dataclasses import dataclass, field, fields
+from typing import Literal, TypeVar, get_args, get_origin
 
 from newsfold.errors import NewsfoldError
 
@@ -21,7 +21,10 @@ class Group:
     """Settings that commands take together. A group that checks its values also calls `super().__post_init__()`."""
 
     def __post_init__(self) -> None:
-        pass
+        for each in fields(self):
+            choices, value = get_args(each.type), getattr(self, each.name)
+            if get_origin(each.type) is Literal and value not in choices:
+                raise NewsfoldError(f"{each.name} must be one of {', '.join(choices)}, not {value!r}")
 
 
 def seconds(name: str, duration: str) -> int:
