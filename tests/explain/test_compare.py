@@ -39,7 +39,17 @@ def test_it_agrees_with_dedupe_and_goes_on_without_a_model(tmp_path):
     assert "cannot load the model" in describe_comparison(found).splitlines()[-1]
 
 
-def test_a_title_too_long_for_a_file_name_is_a_title():
+def test_two_keys_are_shown_as_the_cause_of_a_verdict(tmp_path):
+    settings = Settings(scorer="title", threshold=0.5, key="place", model=str(tmp_path))
+    found = compare(*(read_article(f"{city} 아파트 화재로 주민 대피", settings) for city in ("서울", "부산")), settings)
+    assert found.verdict == "unique"
+    assert "Keys      서울 and 부산" in describe_comparison(found)
+
+
+def test_a_title_that_cannot_be_a_file_is_a_title(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "화재").mkdir()
+    assert read_article("화재", Settings()).title == "화재"
     assert read_article("화재 " * 300, Settings()).title.startswith("화재 화재")
 
 

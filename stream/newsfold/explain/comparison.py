@@ -49,6 +49,8 @@ class Comparison(Struct, kw_only=True):
     earlier: str
     new: str
     """The two titles."""
+    keys: tuple[str, str]
+    """In the same order. The engine compares two articles only if these agree."""
     verdict: Verdict
     reason: Reason
     """What `dedupe` gives the second article, with the same settings."""
@@ -61,9 +63,9 @@ class Comparison(Struct, kw_only=True):
 
 def read_article(given: str, settings: Settings) -> Article:
     """A title, a file of one article in any format that `dedupe` reads, or plain text whose first line is the title."""
-    # Unlike `Path.exists`, this takes a title that is too long to be a file's name.
-    is_file = exists(given) or _FILE_NAME.fullmatch(given)  # noqa: PTH110
     path = Path(given)
+    # Unlike `Path.exists`, this takes a title that is too long to be a file's name.
+    is_file = (exists(given) and not path.is_dir()) or _FILE_NAME.fullmatch(given)  # noqa: PTH110
     if is_file and path.suffix.lower() not in _PLAIN_SUFFIXES:
         return _only_article(path, settings)
     text = read_text(path).strip() if is_file else " ".join(given.split())
@@ -87,7 +89,7 @@ def _only_article(path: Path, settings: Settings) -> Article:
 def compare(earlier: Article, new: Article, settings: Settings) -> Comparison:
     now = time.time()
     arrivals = [arrive(article, Origin(row=row), "compare", row, now) for row, article in enumerate((earlier, new), 1)]
-    _, event = Run(settings, MemoryStore()).judge(arrivals)
+    first, event = Run(settings, MemoryStore()).judge(arrivals)
     rows, skipped, facts = [], {}, {}
     for name, variant in _variants(settings):
         try:
@@ -103,6 +105,7 @@ def compare(earlier: Article, new: Article, settings: Settings) -> Comparison:
     return Comparison(
         earlier=earlier.title,
         new=new.title,
+        keys=(first.key, event.key),
         verdict=event.verdict,
         reason=event.reason,
         names=Contrast.of(ours.names, theirs.names),

@@ -63,6 +63,8 @@ def _cluster_lines(explanation: Explanation) -> Iterator[str]:
 def _comparison_lines(comparison: Comparison) -> Iterator[str]:
     yield _line("A", comparison.earlier)
     yield _line("B", comparison.new)
+    if any(comparison.keys):
+        yield _line("Keys", " and ".join(key or "the shared key" for key in comparison.keys))
     yield _verdict(comparison.verdict, comparison.reason)
     yield from _contrast("Names", comparison.names, "only in B", "only in A")
     yield from _contrast("Numbers", comparison.numbers, "only in B", "only in A")
