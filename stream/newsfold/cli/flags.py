@@ -56,6 +56,8 @@ def _parameter(field: Field[Any], group: type[Group]) -> inspect.Parameter:
 
 
 def _value(field: Field[Any], given: Any) -> Any:
+    if isinstance(given, str) and any("\ud800" <= character <= "\udfff" for character in given):
+        raise NewsfoldError(f"{flag_names(field)[0]} is not text in this terminal's encoding: use a UTF-8 locale")
     if given is None or get_origin(field.type) is not dict:
         return given
     if not all("=" in pair for pair in given):
