@@ -120,7 +120,10 @@ class Pipeline:
     def members(self) -> list[int]:
         """How many partitions each member of the workers' group has."""
         group = self.settings.group
-        description = self.admin.describe_consumer_groups([group], request_timeout=30)[group].result()
+        try:
+            description = self.admin.describe_consumer_groups([group], request_timeout=30)[group].result()
+        except KafkaException:  # a new broker has no coordinator yet
+            return []
         return [len(member.assignment.topic_partitions) for member in description.members]
 
     def lag(self) -> int:
@@ -131,9 +134,9 @@ class Pipeline:
         ends = end_offsets(self.admin, [self.topics.raw])
         return sum(max(end - committed.get(partition, 0), 0) for partition, end in ends.items())
 
-    def wait_until_done(self, timeout: float = 120) -> None:
+    def wait_until_done(self, timeout: float = 120, longest_pause: float = 0.25) -> None:
         """Wait until the group has committed all input, and no open transaction hides any output."""
-        wait_until(self._done, "the workers to commit all input", timeout=timeout)
+        wait_until(self._done, "the workers to commit all input", timeout=timeout, longest_pause=longest_pause)
 
     def _done(self) -> bool:
         stopped = bool(self.workers) and not any(worker.running for worker in self.workers)

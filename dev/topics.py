@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, IsolationLevel, KafkaError, Message, TopicPartition
-from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
+from confluent_kafka.admin import AdminClient, OffsetSpec
 
 
 class Record(NamedTuple):
@@ -30,8 +30,7 @@ def partitions_of(admin: AdminClient, topics: list[str]) -> list[tuple[str, int]
 
 def end_offsets(admin: AdminClient, topics: list[str], *, stable: bool = False) -> dict[tuple[str, int], int]:
     """Where each partition ends or, if `stable`, where its first open transaction begins."""
-    latest = OffsetSpec.latest()  # type: ignore[no-untyped-call]
-    wanted = {TopicPartition(*partition): latest for partition in partitions_of(admin, topics)}
+    wanted = {TopicPartition(*partition): OffsetSpec.latest() for partition in partitions_of(admin, topics)}
     if not wanted:
         return {}
     isolation = IsolationLevel.READ_COMMITTED if stable else IsolationLevel.READ_UNCOMMITTED

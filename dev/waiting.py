@@ -7,7 +7,9 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def wait_until(check: Callable[[], T | None], what: str = "a condition", *, timeout: float = 60) -> T:
+def wait_until(
+    check: Callable[[], T | None], what: str = "a condition", *, timeout: float = 60, longest_pause: float = 0.25
+) -> T:
     """Call `check` until it gives something true, and return that."""
     deadline = time.monotonic() + timeout
     pause = 0.02
@@ -15,5 +17,5 @@ def wait_until(check: Callable[[], T | None], what: str = "a condition", *, time
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {timeout:g} s for {what}")
         time.sleep(pause)
-        pause = min(pause * 1.5, 0.25)
+        pause = min(pause * 1.5, longest_pause)
     return result

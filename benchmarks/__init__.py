@@ -1,0 +1,1 @@
+"""`make bench`: speed and size, as ratios within one run."""

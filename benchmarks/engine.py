@@ -1,0 +1,116 @@
+"""The engine by itself, in this process, with default settings."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from benchmarks.meter import RedisCost, RedisMeter, bytes_of_keys, empty
+from benchmarks.workload import Workload, read
+from dev.redis_server import Redis
+from newsfold.article import Arrival, Origin, make_event_id
+from newsfold.engine import Engine
+from newsfold.index import layout
+from newsfold.settings import Settings
+from newsfold.store.memory import MemoryStore
+from newsfold.store.protocol import Store
+from newsfold.store.redis import Command, RedisStore
+
+SETTINGS = Settings(name="bench")
+
+
+class EngineRun(NamedTuple):
+    rate: float
+    cpu_seconds: float
+    """For one article, as are the stages."""
+    stages: dict[str, float]
+    """Reading the messages is among them, but is no part of the engine's rate."""
+
+
+class RedisRun(NamedTuple):
+    engine: EngineRun
+    redis: RedisCost
+    round_trips: list[int]
+    """For each batch."""
+    exact_copy_bytes: float
+
+
+class CountingStore(RedisStore):
+    round_trips = 0
+
+    def _call(self, *commands: Command) -> Sequence[Any]:
+        self.round_trips += 1
+        return super()._call(*commands)
+
+
+class Driver:
+    """Feeds messages to a warm engine, and adds up the time of those that are measured."""
+
+    def __init__(self, store: Store, workload: Workload) -> None:
+        self.engine = Engine(SETTINGS, store)
+        self._position = self._measured = 0
+        self._seconds = self._cpu_seconds = 0.0
+        self._stages: defaultdict[str, float] = defaultdict(float)
+        self.feed(workload.warm_up)
+
+    def feed(self, payloads: Sequence[bytes]) -> None:
+        for batch in batches(payloads):
+            self.engine.judge(self._arrivals(batch), now=time.time())
+
+    def measure(self, batch: Sequence[bytes]) -> None:
+        opened = time.perf_counter()
+        arrivals = self._arrivals(batch)
+        started, cpu_started = time.perf_counter(), time.process_time()
+        judged = self.engine.judge(arrivals, now=time.time())
+        self._seconds += time.perf_counter() - started
+        self._cpu_seconds += time.process_time() - cpu_started
+        self._measured += len(batch)
+        for stage, seconds in {"read": started - opened, **judged.seconds}.items():
+            self._stages[stage] += seconds
+
+    def result(self) -> EngineRun:
+        stages = {stage: seconds / self._measured for stage, seconds in self._stages.items()}
+        return EngineRun(self._measured / self._seconds, self._cpu_seconds / self._measured, stages)
+
+    def _arrivals(self, payloads: Sequence[bytes]) -> list[Arrival]:
+        first, self._position = self._position, self._position + len(payloads)
+        return [
+            Arrival(
+                article=read(payload),
+                origin=Origin(row=position),
+                event_id=make_event_id("bench", position, payload),
+                received=time.time(),
+                lane="bench",
+                position=position,
+            )
+            for position, payload in enumerate(payloads, first)
+        ]
+
+
+def batches(payloads: Sequence[bytes]) -> list[Sequence[bytes]]:
+    return [payloads[start : start + SETTINGS.batch_size] for start in range(0, len(payloads), SETTINGS.batch_size)]
+
+
+def run_in_memory(workload: Workload) -> EngineRun:
+    driver = Driver(MemoryStore(), workload)
+    for batch in batches(workload.payloads):
+        driver.measure(batch)
+    return driver.result()
+
+
+def run_on_redis(workload: Workload, redis: Redis) -> RedisRun:
+    empty(redis)
+    originals = f"{SETTINGS.name}:{layout.ORIGINALS}*"  # all that is left of an article once it leaves the window
+    with closing(CountingStore(redis.url, SETTINGS.name)) as store:
+        driver = Driver(store, workload)
+        originals_before = bytes_of_keys(redis, originals)
+        meter = RedisMeter(redis)
+        round_trips = []
+        for batch in batches(workload.payloads):
+            store.round_trips = 0
+            driver.measure(batch)
+            round_trips.append(store.round_trips)
+    cost = meter.cost(len(workload))
+    exact_copy_bytes = (bytes_of_keys(redis, originals) - originals_before) / len(workload)
+    return RedisRun(driver.result(), cost, round_trips, exact_copy_bytes)

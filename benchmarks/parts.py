@@ -1,0 +1,116 @@
+"""The parts of the report: figures made from the measurements, each beside its target."""
+
+from collections.abc import Callable, Iterator
+from statistics import median_high
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.measurements import CROWDING, Measurements
+
+
+class Figure(NamedTuple):
+    name: str
+    value: float
+    form: str = "{:,.0f}"
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @property
+    def target(self) -> str:
+        if self.at_least is not None:
+            return f"≥ {self.form.format(self.at_least)}"
+        return "" if self.at_most is None else f"≤ {self.form.format(self.at_most)}"
+
+    @property
+    def missed(self) -> bool:
+        too_low = self.at_least is not None and self.value < self.at_least
+        return too_low or (self.at_most is not None and self.value > self.at_most)
+
+
+RATE, MICROSECONDS, MILLISECONDS, BYTES, SHARE = "{:,.0f}/s", "{:,.0f} µs", "{:,.0f} ms", "{:,.0f} B", "{:.1%}"
+
+
+def engine(measured: Measurements) -> Iterator[Figure]:
+    """The engine. Times are for one article"""
+    run = measured.on_redis.engine
+    yield Figure("On Redis", run.rate, RATE)
+    yield Figure("In memory", measured.in_memory.rate, RATE)
+    yield Figure("CPU, on Redis", run.cpu_seconds * 1e6, MICROSECONDS)
+    for stage, seconds in run.stages.items():
+        yield Figure(f"Stage: {stage}{' (before the engine)' if stage == 'read' else ''}", seconds * 1e6, MICROSECONDS)
+
+
+def redis(measured: Measurements) -> Iterator[Figure]:
+    """What an article costs Redis"""
+    run = measured.on_redis
+    yield Figure("Memory, in the window", run.redis.bytes, BYTES, at_most=6_000)
+    yield Figure("Memory, known only as an exact copy", run.exact_copy_bytes, BYTES, at_most=150)
+    yield Figure("CPU", run.redis.cpu_seconds * 1e6, MICROSECONDS)
+    yield Figure("Commands", run.redis.commands, "{:.2f}")
+    yield Figure("Round trips a batch, median", median_high(run.round_trips), at_most=4)
+    yield Figure("Round trips a batch, most", max(run.round_trips))
+
+
+def baseline(measured: Measurements) -> Iterator[Figure]:
+    """Against datasketch's MinHashLSH on Redis, on titles alone"""
+    theirs, ours = measured.baseline, measured.on_redis
+    yield Figure("Its rate", theirs.rate, RATE)
+    yield Figure("Its Redis memory an article", theirs.redis.bytes, BYTES)
+    yield Figure("Its Redis CPU an article", theirs.redis.cpu_seconds * 1e6, MICROSECONDS)
+    yield Figure("Its Redis commands an article", theirs.redis.commands)
+    yield Figure("The engine's rate, against it", ours.engine.rate / theirs.rate, "{:.1f}×", at_least=5)
+    yield Figure(
+        "The engine's Redis CPU, against it", ours.redis.cpu_seconds / theirs.redis.cpu_seconds, SHARE, at_most=1 / 8
+    )
+
+
+def stream(measured: Measurements) -> Iterator[Figure]:
+    """Kafka to Kafka, one worker"""
+    run = measured.one_worker
+    yield Figure("Rate", run.rate, RATE)
+    yield Figure("Against the engine on Redis", run.rate / measured.on_redis.engine.rate, SHARE, at_least=0.7)
+    yield Figure("Worker CPU an article", run.cpu_seconds * 1e6, MICROSECONDS)
+
+
+def latency(measured: Measurements) -> Iterator[Figure]:
+    """From produce to a read_committed consumer, at a fifth of the top rate"""
+    p50, p95, p99, most = np.percentile(measured.latencies, [50, 95, 99, 100]) * 1000
+    yield Figure("Median", p50, MILLISECONDS)
+    yield Figure("p95", p95, MILLISECONDS)
+    yield Figure("p99", p99, MILLISECONDS, at_most=250)
+    yield Figure("Longest", most, MILLISECONDS)
+
+
+def workers(measured: Measurements) -> Iterator[Figure]:
+    """Two workers on one key"""
+    one, two = measured.one_worker, measured.two_workers
+    yield Figure("Rate", two.rate, RATE)
+    yield Figure("CPU an article, against one worker's", two.cpu_seconds / one.cpu_seconds, SHARE, at_most=1.25)
+
+
+def crowding(measured: Measurements) -> Iterator[Figure]:
+    """Ten times as many distinct articles in the window"""
+    plain, crowded = measured.crowding
+    yield Figure("Rate, against that without them", crowded.rate / plain.rate, SHARE, at_least=0.8)
+    yield Figure("Articles with a near one to find", plain.sample)
+    if plain.recall is not None and crowded.recall is not None:
+        yield Figure("Candidate recall without them", plain.recall, SHARE)
+        yield Figure("Candidate recall with them", crowded.recall, SHARE, at_least=plain.recall - 0.02)
+
+
+def memory(measured: Measurements) -> Iterator[Figure]:
+    """A worker's resident memory"""
+    sizes = [size / 1e6 for _, size in measured.memory]
+    yield Figure(f"Most, over {CROWDING * len(measured.workload):,} articles", max(sizes), "{:,.0f} MB", at_most=400)
+    yield Figure("Growth over their second half", sizes[-1] - sizes[(len(sizes) - 1) // 2], "{:+,.0f} MB")
+
+
+def start(measured: Measurements) -> Iterator[Figure]:
+    """Starting"""
+    yield Figure("newsfold --help", measured.help_seconds * 1000, MILLISECONDS, at_most=400)
+
+
+PARTS: dict[str, Callable[[Measurements], Iterator[Figure]]] = {
+    part.__name__: part for part in (engine, redis, baseline, stream, latency, workers, crowding, memory, start)
+}
