@@ -1,0 +1,40 @@
+import signal
+import sys
+
+import psutil
+import pytest
+
+from dev.demo import REASONS, check_exactly_once
+from dev.process import Process
+from dev.waiting import wait_until
+from newsfold.errors import NewsfoldError
+
+
+def start_demo(cleanup, tmp_path):
+    demo = Process([sys.executable, "-m", "dev.demo"], tmp_path / "demo.log")
+    cleanup.callback(demo.kill)
+    return demo
+
+
+def test_the_sample_shows_every_reason(cleanup, tmp_path):
+    demo = start_demo(cleanup, tmp_path)
+    assert demo.wait(timeout=240) == 0, demo.output
+    assert [words for words in REASONS.values() if words not in demo.output] == []
+    assert "articles was found exactly once" in demo.output
+
+
+def test_a_signal_leaves_no_process(cleanup, tmp_path):
+    demo = start_demo(cleanup, tmp_path)
+    parent = psutil.Process(demo.pid)
+    wait_until(lambda: any(child.name() == "java" for child in parent.children()), "Java to start")
+    children = parent.children()
+    demo.signal(signal.SIGTERM)
+    assert demo.wait() == 130
+    assert psutil.wait_procs(children, timeout=10)[1] == []
+    assert "Traceback" not in demo.output
+
+
+def test_a_lost_or_repeated_article_fails_the_demo():
+    events = [{"origin": {"offset": offset}} for offset in (0, 0, 2)]
+    with pytest.raises(NewsfoldError, match="1 were lost and 1 were repeated"):
+        check_exactly_once(3, events, [])
