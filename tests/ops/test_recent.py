@@ -24,8 +24,8 @@ def cluster(cluster_id, story_id, size, version=1):
     return ClusterBrief(cluster_id=cluster_id, story_id=story_id, center=center, size=size, sources=[], version=version)
 
 
-def marks(passages):
-    return [passage.text.strip() for passage in passages if passage.differs]
+def marks(passages, mark="new"):
+    return [passage.text.strip() for passage in passages if passage.mark == mark]
 
 
 def test_the_newest_are_kept_whatever_order_they_are_read_in():
@@ -77,7 +77,7 @@ def test_a_source_that_repeats_itself_does_not_repeat_others():
     for number in range(10):
         add(recent, f"portal {number}", source="portal", repeats="original" if number else None)
     ranked = [(each.source, each.repeats, each.articles, each.most_repeated) for each in recent.sources()]
-    assert ranked == [("portal", 9, 10, "wire"), ("weekly", 1, 1, "wire")]
+    assert ranked == [("weekly", 1, 1, "wire"), ("portal", 9, 10, "wire")]
 
 
 def test_past_lag_rises_while_a_message_waited():
@@ -91,6 +91,11 @@ def test_a_changed_word_or_figure_is_marked_whole():
         "창고 화재로 주민 1,200명이 새벽에 긴급 대피했다.", "창고  화재로\n주민 1,300명이 새벽에 긴급 대피했다."
     )
     assert (marks(left), marks(right)) == (["1,200"], ["1,300"])
+
+
+def test_a_rewrite_sets_new_words_apart_from_moved_ones():
+    left, _ = mark_differences("주민들은 창고에서 7명을 구조했다", "창고 화재에 주민 대피, 3명을 구조")
+    assert (marks(left), marks(left, "reworded")) == (["7"], ["주민들은 창고에서", "명을 구조했다"])
 
 
 def test_chinese_is_marked_by_the_character():

@@ -13,6 +13,7 @@ from prometheus_client.process_collector import ProcessCollector
 from newsfold.events import Verdict
 from newsfold.intake.payload import CAUSES
 from newsfold.kafka.lag import read_lag
+from newsfold.kafka.letters import ENGINE_ERROR
 from newsfold.kafka.viewer import Viewer
 from newsfold.ops import metrics
 from newsfold.ops.endpoints import serving
@@ -44,7 +45,7 @@ class Monitor:
         self._registry = CollectorRegistry()
         ProcessCollector(registry=self._registry)
         self._articles = self._counter(metrics.ARTICLES, get_args(Verdict))
-        self._dead_letters = self._counter(metrics.DEAD_LETTERS, CAUSES)
+        self._dead_letters = self._counter(metrics.DEAD_LETTERS, (*CAUSES, ENGINE_ERROR))
         self._replays = self._counter(metrics.REPLAYS)
         self._conflicts = self._counter(metrics.CONFLICTS)
         self._too_old = self._counter(metrics.TOO_OLD)

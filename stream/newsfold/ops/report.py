@@ -88,7 +88,9 @@ def _figures(status: Status) -> dict[str, str | None]:
     if status.members is not None:
         figures["Workers"] = str(len(status.members))
     if rates:
-        figures["Rates"] = f"{rates.input:,}/s in, {rates.processed:,}/s processed, over {rates.over_seconds:.0f} s"
+        figures["Rates"] = (
+            f"{rates.input:,.1f}/s in, {rates.processed:,.1f}/s processed, over {rates.over_seconds:.0f} s"
+        )
     if index:
         figures["Index"] = f"{index.articles:,} articles, {index.largest_cluster:,} in the largest cluster"
         limit = f" of {index.max_bytes / 2**20:,.0f} MiB" if index.max_bytes else ", with no maxmemory"
@@ -102,7 +104,7 @@ def _partitions(status: Status, lag: Lag) -> Table:
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column("Worker", overflow="fold")
     holders = {
-        number: f"{member.id} at {member.host}" for member in status.members or () for number in member.partitions
+        number: f"{member.host} …{member.id[-6:]}" for member in status.members or () for number in member.partitions
     }
     for part in lag.partitions:
         oldest = _age(part.seconds) if part.messages else "-"

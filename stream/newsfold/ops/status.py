@@ -70,7 +70,7 @@ def _rates(earlier: GroupState, later: GroupState) -> Rates:
     arrived = sum(lag.end for lag in later.lags) - sum(lag.end for lag in earlier.lags)
     processed = arrived - (total_lag(later).messages - total_lag(earlier).messages)
     # A rewind or a new input topic moves offsets backwards.
-    return Rates(round(max(arrived, 0) / seconds, 1), round(max(processed, 0) / seconds, 1), round(seconds, 1))
+    return Rates(round(max(arrived, 0) / seconds, 3), round(max(processed, 0) / seconds, 3), round(seconds, 1))
 
 
 def _group_problems(group: GroupState | str, settings: Settings) -> list[Problem]:

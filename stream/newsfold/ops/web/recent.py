@@ -14,8 +14,8 @@ from newsfold.ops.web.briefs import ArticleBrief, ClusterBrief, DeadLetterBrief,
 T = TypeVar("T")
 
 MOST_ARTICLES = 10_000
-_ROWS = {"articles": 25, "stories": 4, "clusters": 3, "sources": 6, "dead letters": 5}
-_BENEFIT_OF_DOUBT = 3  # articles added to each source's total, so that 1 of 1 ranks below 9 of 10
+_ROWS = {"articles": 20, "stories": 4, "clusters": 3, "sources": 6, "dead letters": 5}
+_BENEFIT_OF_DOUBT = 3  # articles added to each source's total, so that 9 of 10 is chosen before 1 of 1
 
 
 class Story(Struct):
@@ -124,4 +124,5 @@ class Recent:
             Source(source, totals[source], others.total(), others.most_common(1)[0][0])
             for source, others in repeated.items()
         ]
-        return heapq.nlargest(_ROWS["sources"], sources, key=lambda s: s.repeats / (s.articles + _BENEFIT_OF_DOUBT))
+        chosen = heapq.nlargest(_ROWS["sources"], sources, key=lambda s: s.repeats / (s.articles + _BENEFIT_OF_DOUBT))
+        return sorted(chosen, key=lambda source: -source.repeats / source.articles)

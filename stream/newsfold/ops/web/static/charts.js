@@ -14,7 +14,8 @@ function roundUp(value) {
 /** Clear the chart, draw its axes, and return the functions from time and value to position. */
 function drawAxes(chart, from, to, ceiling, label) {
   const { width, height } = chart.getBoundingClientRect();
-  const x = (time) => MARGIN.left + ((time - from) / (to - from)) * (width - MARGIN.left - MARGIN.right);
+  const plotWidth = Math.max(width - MARGIN.left - MARGIN.right, 0);
+  const x = (time) => MARGIN.left + ((time - from) / (to - from)) * plotWidth;
   const y = (value) => height - MARGIN.bottom - (value / ceiling) * (height - MARGIN.top - MARGIN.bottom);
   chart.replaceChildren();
   for (const value of [0, ceiling / 2, ceiling]) {

@@ -17,7 +17,7 @@ export function showStatus({ name, lag, rates, members, index }) {
   byId("name").textContent = name;
   const waiting = lag && (lag.messages ? `${count(lag.messages, "message")} waiting` : "caught up");
   showFigure("lag", lag && duration(lag.seconds), waiting);
-  showFigure("rate", rates && `${number(rates.processed)} /s`, rates && `${number(rates.input)} /s coming in`);
+  showFigure("rate", rates && number(rates.processed * 60), rates && `${number(rates.input * 60)} a minute coming in`);
   const held = members?.reduce((sum, member) => sum + member.partitions.length, 0);
   showFigure("workers", members && number(members.length), lag && `on ${held} of ${count(lag.partitions.length, "partition")}`);
   const limit = index?.max_bytes ? ` of ${bytes(index.max_bytes)}` : "";

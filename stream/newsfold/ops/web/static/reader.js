@@ -6,6 +6,8 @@ import { badge, byId, el, languageOf, note, outsideLink, quoted } from "./dom.js
 import { REASONS, count, dateAndTime, number } from "./format.js";
 import { articleRow } from "./panels.js";
 
+const MOST_FOUND = 100;
+
 let current = new AbortController();
 
 function show(title, ...content) {
@@ -13,9 +15,13 @@ function show(title, ...content) {
   byId("reader-body").replaceChildren(...content.filter(Boolean));
 }
 
+function passage(mark, text) {
+  return mark === "same" ? text : el("mark", { class: mark }, text);
+}
+
 function marked(tag, passages) {
   const lang = languageOf(passages.map(({ text }) => text).join(""));
-  return el(tag, { lang, dir: "auto" }, passages.map(({ text, differs }) => (differs ? el("mark", {}, text) : text)));
+  return el(tag, { lang, dir: "auto" }, passages.map(({ text, mark }) => passage(mark, text)));
 }
 
 function facts(pairs) {
@@ -45,7 +51,7 @@ async function showArticle(eventId, signal) {
   const figures = Object.entries(scores ?? {}).map(([name, score]) => `${name} ${score.toFixed(2)}`);
   show(
     `${dropped ? "Dropped" : "Kept"}: ${why}`,
-    note(match && el("span", {}, el("mark", {}, "Marked"), " text is not in the other article"), ...figures),
+    note(match && passage("new", "not in the other"), match && passage("reworded", "moved or reworded"), ...figures),
     el("div", { class: "sides" }, side("This article", article), match && side("The earlier article, kept", match)),
     named && !match && note("The earlier article was not found in Kafka", named.title && quoted(named.title)),
     dropped && note(el("span", {}, "Dropped wrongly? ", el("code", {}, `newsfold release ${article.event.event_id}`))),
@@ -57,7 +63,7 @@ async function showLookUp(id, signal) {
   const list = el("ol", { class: "rows" });
   const progress = note("Searching…");
   show("Look-up", el("p", { class: "sought" }, quoted(id)), list, progress);
-  for (let skip = 0; skip !== null; ) {
+  for (let skip = 0; skip !== null && found.size < MOST_FOUND; ) {
     const answer = await get("v1/articles", { id, skip }, signal);
     for (const article of answer.articles) found.set(article.event_id, article);
     list.replaceChildren(...[...found.values()].map(articleRow));
@@ -65,7 +71,7 @@ async function showLookUp(id, signal) {
     progress.textContent = `Searching further back: ${number(skip ?? 0)} offsets into each partition…`;
   }
   progress.textContent = found.size
-    ? `${count(found.size, "article")} found.`
+    ? `${count(found.size, "article")} found${found.size < MOST_FOUND ? "" : ", and there may be older ones"}.`
     : "No article in the index or the topics has this id. It may still be waiting, or be a dead letter.";
 }
 
