@@ -1,5 +1,97 @@
 """Commands that measure and refit the scorer."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from newsfold.cli.files import Columns, Encoding
+from newsfold.cli.flags import with_settings
+from newsfold.errors import NewsfoldError
+from newsfold.settings import Judging, Methods, Reading, Scoring, Settings
+
+if TYPE_CHECKING:
+    from newsfold.training.labels import Stream
+
 app = typer.Typer()
+
+Labelled = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="STREAM LABELS...",
+        help="A file of articles in order of arrival, and its labels as JSON Lines. Several such pairs are pooled.",
+    ),
+]
+
+
+@app.command()
+@with_settings(Reading, Judging, Scoring, Methods)
+def evaluate(
+    settings: Settings,
+    files: Labelled,
+    beside: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SCORER", help="Another scorer for the table, such as cosine or title:levenshtein."),
+    ] = None,
+    errors: Annotated[int, typer.Option(min=0, help="How many of the worst errors to list.")] = 10,
+    plot: Annotated[Path | None, typer.Option(help="Draw precision against recall in a .png or .svg file.")] = None,
+    encoding: Encoding = None,
+    columns: Columns = None,
+) -> None:
+    """Measure verdicts against labels: precision, recall, lost stories and the worst errors."""
+    from newsfold.training.evaluation import error_lines, rivals_of, run_trials, table_lines
+    from newsfold.training.plot import check_plot, save_plot
+
+    rivals = rivals_of(settings, beside or [])
+    if plot:
+        check_plot(plot)
+    streams = _read(files, settings, encoding, columns)
+    trials = {name: run_trials(streams, own) for name, own in rivals.items()}
+    print(*table_lines(trials), *error_lines(next(iter(trials.values())), errors), sep="\n")
+    if plot:
+        save_plot(trials, plot)
+
+
+@app.command()
+@with_settings(Reading, Judging, Scoring, Methods)
+def train(
+    settings: Settings,
+    files: Labelled,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write, for --weights.")] = Path(
+        "weights.json"
+    ),
+    encoding: Encoding = None,
+    columns: Columns = None,
+) -> None:
+    """Refit the learned scorer's weights on your own labels, starting from those that it has."""
+    from newsfold.match.network import format_model
+    from newsfold.training.retraining import retrain
+
+    if settings.scorer != "learned":
+        raise NewsfoldError(f"the {settings.scorer} scorer has no weights to fit: set its --threshold instead")
+    if output.resolve() in [path.resolve() for path in files]:
+        raise NewsfoldError(f"{output} is one of the inputs: give another --output")
+    streams = _read(files, settings, encoding, columns)
+    model = retrain(streams, settings)
+    try:
+        output.write_text(format_model(model))
+    except OSError as error:
+        raise NewsfoldError(f"cannot write {output}: {error.strerror}") from None
+    print(f"Fitted on {sum(len(stream.labels) for stream in streams):,} labelled articles. Use: --weights {output}")
+    print("Judge the new weights with `newsfold evaluate` on other days than these.")
+
+
+def _read(files: list[Path], settings: Settings, encoding: str | None, columns: str | None) -> list["Stream"]:
+    from newsfold.files.inputs import Inputs
+    from newsfold.files.terminal import open_terminal
+    from newsfold.training.labels import Stream, read_labels
+
+    if len(files) % 2:
+        raise NewsfoldError("give each file of articles with its file of labels: STREAM LABELS")
+    streams = []
+    with open_terminal() as terminal:
+        inputs = Inputs(settings, terminal, encoding, columns)
+        for path, labels in zip(files[::2], files[1::2], strict=True):
+            articles = [entry.article for entry in inputs.read([path])]
+            streams.append(Stream(path.name, articles, read_labels([labels], articles)))
+    return streams

@@ -24,7 +24,7 @@ from newsfold.settings.load import load_settings
 from newsfold.store.redis import RedisStore, RedisUnreachable
 
 try:
-    from faust.streams import Stream
+    from faust.types import StreamT
     from faust.types import AgentT, AppT, Message
     from mode import CrashingSupervisor
 except ImportError as error:
@@ -40,7 +40,7 @@ def mount(app: AppT, settings: Settings | None = None) -> AgentT[Any]:
     """Add an agent that judges the input topic. Without `settings`, it reads them as the `newsfold` command does."""
     chosen = settings or load_settings()
 
-    async def judge_articles(stream: Stream[Any]) -> None:
+    async def judge_articles(stream: StreamT[Any]) -> None:
         # The engine is for one thread, and must not hold up the app's other agents.
         with ThreadPoolExecutor(max_workers=1, thread_name_prefix="newsfold") as thread:
             loop = asyncio.get_running_loop()

@@ -37,7 +37,7 @@ def minhashes(members: Hashes, first: Places, count: int, seed: int) -> Hashes:
 def bands(members: Hashes, first: Places, *, count: int, rows: int, seed: int) -> NDArray[np.uint64]:
     """Each set's bucket in each of `count` bands, or zeros for an empty set. Other seeds give other buckets."""
     signatures = minhashes(members, first, count * rows, seed).reshape(-1, count, rows)
-    buckets = np.arange(seed * count, (seed + 1) * count, dtype=np.uint64) << 40
+    buckets: NDArray[np.uint64] = np.arange(seed * count, (seed + 1) * count, dtype=np.uint64) * np.uint64(1 << 40)
     for row in range(rows):
         buckets = (buckets ^ signatures[:, :, row]) * np.uint64(0x9E3779B97F4A7C15)
         buckets ^= buckets >> 32

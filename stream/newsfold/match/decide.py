@@ -8,6 +8,8 @@ from newsfold.match.clusters import Cluster
 from newsfold.match.scorer import Policy, Score
 from newsfold.settings.judging import Drop
 
+_MOST_DOUBT = 0.3
+
 
 class Candidate(NamedTuple):
     """An earlier article that reached one of the policy's thresholds."""
@@ -27,23 +29,50 @@ def decide(
     candidates: Sequence[Candidate], score_with_kept: Callable[[Cluster], Score], policy: Policy, drop: Drop
 ) -> Decision:
     """`score_with_kept` is ready for the clusters of candidates at the duplicate threshold, and slow for others."""
+    on_story = [candidate for candidate in candidates if candidate.score.story >= policy.related]
+    # A correction of one report is not hidden by another, less alike, in which the change does not show.
+    corrected = max((each for each in on_story if _is_corrected(each, policy)), key=_copy, default=None)
     repeats = [
         candidate
         for candidate in candidates
         if candidate.score.match >= policy.duplicate
-        and score_with_kept(candidate.cluster).body >= _floor(candidate, policy)
+        and (corrected is None or _copy(candidate) >= _copy(corrected))
+        and (_is_kept(candidate) or score_with_kept(candidate.cluster).body >= policy.chain_floor)
     ]
-    if copies := [candidate for candidate in repeats if candidate.score.copy >= policy.copy]:
-        return Decision("duplicate", "copy", max(copies, key=lambda candidate: candidate.score.match))
+    if copies := [candidate for candidate in repeats if _copy(candidate) >= policy.copy]:
+        return Decision("duplicate", "copy", max(copies, key=_match))
     if repeats:
-        best = max(repeats, key=lambda candidate: candidate.score.match)
-        return Decision("related" if drop == "copies" else "duplicate", "same_report", best)
-    if on_story := [candidate for candidate in candidates if candidate.score.story >= policy.related]:
-        best = max(on_story, key=lambda candidate: candidate.score.story)
-        return Decision("duplicate" if drop == "stories" else "related", "follow_up", best)
+        return Decision("related" if drop == "copies" else "duplicate", "same_report", max(repeats, key=_match))
+    if link := corrected or _best_link(on_story, policy):
+        return Decision("duplicate" if drop == "stories" else "related", "follow_up", link)
     return Decision("unique", "new", None)
 
 
-def _floor(candidate: Candidate, policy: Policy) -> float:
-    """No chains: a match with a dropped article counts only if readers got something close to it."""
-    return 0.0 if candidate.ref == candidate.cluster.kept.ref else policy.chain_floor
+def _best_link(on_story: Sequence[Candidate], policy: Policy) -> Candidate | None:
+    """The closest candidate in the story with the most support. The longer a chain of links, the more it takes."""
+    support: dict[str, float] = {}
+    links = []
+    for candidate in on_story:
+        cluster = candidate.cluster
+        doubt = min(policy.per_link * cluster.depth, _MOST_DOUBT) * (1 - policy.related)
+        if (margin := candidate.score.story - policy.related - doubt) >= 0:
+            support[cluster.story_id] = support.get(cluster.story_id, 0) + margin
+            links.append(candidate)
+    return max(links, key=lambda each: (support[each.cluster.story_id], each.score.story), default=None)
+
+
+def _is_corrected(candidate: Candidate, policy: Policy) -> bool:
+    return candidate.score.match == 0 and _copy(candidate) >= policy.copy
+
+
+def _is_kept(candidate: Candidate) -> bool:
+    """No chains: a match with any other member counts only if readers got something close to the new article."""
+    return candidate.ref == candidate.cluster.kept.ref
+
+
+def _copy(candidate: Candidate) -> float:
+    return candidate.score.copy
+
+
+def _match(candidate: Candidate) -> float:
+    return candidate.score.match

@@ -12,7 +12,7 @@ _FIGURES = re.compile(f"[{FIRST_DAY}-\ud7ff]").findall
 _NEGATIONS = re.compile(f"[{FIRST_NEGATION}-{chr(ord(FIRST_DAY) - 1)}]").findall
 _ANCHOR = 2
 """The fewest tokens in a row that count as the same text, and not as chance."""
-_SMALL = 8
+_WORDS, _PHRASE = 4, 8
 _EARLY = 60
 
 
@@ -35,16 +35,17 @@ def edits(new: str, earlier: str) -> Edits:
     changed = early = added = negations = swaps = inserted = prefixed = appended = 0
     for start, came, went in _differences(new, earlier):
         at_start, at_end = start == 0, start + len(came) == len(new)
-        figures = set(_FIGURES(came))
-        is_small = len(came) <= _SMALL and len(went) <= _SMALL
-        if figures and is_small and (replaced := set(_FIGURES(went))) - figures and figures - replaced:
-            changed += 1
-            early += start < _EARLY
-        elif not (at_start or at_end):
-            added += sum(figure not in earlier for figure in figures)
-        if is_small and ((came and went) or not (at_start or at_end)):
+        inside, size = not (at_start or at_end), max(len(came), len(went))
+        if figures := _FIGURES(came):
+            if size <= _PHRASE and _replaces(figures, _FIGURES(went)):
+                changed += 1
+                early += start < _EARLY
+            elif inside:
+                added += sum(figure not in earlier for figure in figures)
+        if size <= _PHRASE and came and went:
+            swaps += 1
+        if size <= _WORDS and (inside or (came and went)):
             negations += len(_NEGATIONS(came)) != len(_NEGATIONS(went))
-            swaps += bool(came and went)
         if at_start:
             prefixed = len(came)
         elif at_end:
@@ -52,6 +53,10 @@ def edits(new: str, earlier: str) -> Edits:
         else:
             inserted += len(came)
     return Edits(changed, early, added, negations, swaps, inserted, prefixed, appended)
+
+
+def _replaces(came: list[str], went: list[str]) -> bool:
+    return not (set(came) <= set(went) or set(went) <= set(came))
 
 
 def _differences(new: str, earlier: str) -> Iterator[tuple[int, str, str]]:

@@ -17,7 +17,7 @@ _SIDES = ("new", "earlier")
 _OWN = ("body_length", "title_length", "no_body", "no_title", "title_tied", "title_in_lead", "numbers", *CUES)
 _ALIGNED = ("new_body_copied", "earlier_body_copied", "new_title_copied", "earlier_title_copied", "new_start_copied")
 _TITLE_EDITS = ("title_changed_figures", "title_negations", "title_swaps")
-_EVIDENCE = ("title_terms_in_title", "top_names_in_text", "text_numbers_in_text")
+_EVIDENCE = ("title_terms_in_title", "opening_names_in_text", "text_numbers_in_text")
 _EVIDENCE_COLUMNS = [SHARE_NAMES.index(share) for share in _EVIDENCE]
 FEATURES = (
     *(f"{zone}_cosine" for zone in COSINES),
@@ -28,14 +28,15 @@ FEATURES = (
     *Edits._fields,
     *("new_title_turns", "earlier_title_turns", "new_turns", "shared_title_turns", "new_death", "new_toll"),
     *(f"shared_{share}" for share in _EVIDENCE),
-    *("growth", "same_source", "hours_apart", "next_day", *LANGUAGES),
+    *("growth", "same_source", "same_page", "hours_apart", "next_day", *LANGUAGES),
 )
 COLUMN = {name: column for column, name in enumerate(FEATURES)}
 
 _OWN_ROLES = np.stack([roles("title"), roles("echo"), roles("gist"), roles("text", "numbers"), roles("text")], axis=1)
-_WORTH_ALIGNING = 0.3
+_WORTH_ALIGNING = 0.4
 """The cosine below which two texts are taken to share no wording."""
-_NEAR_COPY = 0.55
+_NEAR_COPY = 0.68
+_NEAR_TITLE = 0.6
 _START = 40
 
 Features = NDArray[np.float32]
@@ -55,12 +56,18 @@ def pair_features(articles: Unpacked, times: NDArray[np.int64], new: Articles, e
         *_turns(ours, theirs),
         np.log1p(measures.new_found[:, _EVIDENCE_COLUMNS] / (4 * STEPS)),
         np.clip(np.log((ours["body_length"] + 60.0) / (theirs["body_length"] + 60.0)), -1, 3),
-        (ours["source"] == theirs["source"]) & (ours["source"] != 0),
+        _same(ours, theirs, "source"),
+        _same(ours, theirs, "id") | _same(ours, theirs, "url"),
         np.log1p(np.minimum(hours, 400)),
         np.clip((hours - 12) / 12, 0, 1),
         ours["language"][:, None] == np.arange(len(LANGUAGES)),
     ]
     return np.column_stack(columns).astype(np.float32)
+
+
+def _same(ours: NDArray[np.void], theirs: NDArray[np.void], field: str) -> NDArray[np.bool_]:
+    same: NDArray[np.bool_] = (ours[field] == theirs[field]) & (ours[field] != 0)
+    return same
 
 
 def _shares(found: Floats, total: Floats) -> list[Floats]:
@@ -106,7 +113,7 @@ def _wording(articles: Unpacked, measures: Measures, new: Articles, earlier: Art
             start = body[:_START]
             columns[row, :2] = copied / len(body), copied / len(earlier_body)
             columns[row, 4] = LCSseq.similarity(start, earlier_body[: 3 * _START]) / len(start)
-            if copied >= _NEAR_COPY * min(len(body), len(earlier_body)):
+            if body != earlier_body and copied >= _NEAR_COPY * min(len(body), len(earlier_body)):
                 columns[row, 8:] = edits(body, earlier_body)
     for row in np.flatnonzero((measures.cosine("title") >= _WORTH_ALIGNING) | (columns[:, 0] >= _NEAR_COPY)).tolist():
         title, earlier_title = articles.title(ours[row]), articles.title(theirs[row])
@@ -114,7 +121,7 @@ def _wording(articles: Unpacked, measures: Measures, new: Articles, earlier: Art
             continue
         copied = LCSseq.similarity(title, earlier_title)
         columns[row, 2:4] = copied / len(title), copied / len(earlier_title)
-        if title != earlier_title and copied >= _NEAR_COPY * min(len(title), len(earlier_title)):
+        if title != earlier_title and copied >= _NEAR_TITLE * min(len(title), len(earlier_title)):
             found = edits(title, earlier_title)
             columns[row, 5:8] = found.changed_figures, found.negations, found.swaps
     columns[:, len(_ALIGNED) :] = np.log1p(columns[:, len(_ALIGNED) :])

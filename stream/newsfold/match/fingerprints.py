@@ -1,6 +1,6 @@
 """Makes the fingerprints of the learned and the cosine scorer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from newsfold.match.buckets import SCHEME, buckets_of
 from newsfold.match.packing import HEAD, ROLE_SHIFT, SLOT_SHIFT, pack
 from newsfold.match.scorer import Facts, Fingerprint
-from newsfold.text.boilerplate import LONGEST_TITLE
 from newsfold.text.clean import Text
-from newsfold.text.counts import TermCounts
+from newsfold.text.counts import Count, TermCounts
 from newsfold.text.cues import cues_in
 from newsfold.text.language import LANGUAGES, Language
 from newsfold.text.passage import Passage, read_passages
-from newsfold.text.stages import stages_in
+from newsfold.text.stages import body_stages, stages_in
 from newsfold.text.terms import KINDS, MOST_PASSAGES, ROLES, ZONES, Terms, find_terms
 from newsfold.text.tokens import DIGIT, Tokens
 from newsfold.text.weights import Prior, counted_slots, heaviest, weigh
@@ -36,29 +35,26 @@ class Fingerprinter:
 
     @property
     def shape(self) -> dict[str, str]:
-        return {"fingerprint": FORMAT, "minhash": SCHEME, "analyzer": type(self.analyzers["ko"]).__name__.lower()}
+        return {"fingerprint": FORMAT, "minhash": SCHEME, **self.analyzers["ko"].shape}
 
     def __call__(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
-        fingerprints: list[Fingerprint] = []
         with counts.trial() as count:
-            for start in range(0, len(texts), MOST_PASSAGES):
-                some = texts[start : start + MOST_PASSAGES]
-                passages = read_passages(some, count, self.analyzers)
-                tokens = Tokens.of(passages)
-                terms = find_terms(passages, tokens)
-                counted = counted_slots(terms, passages)
-                terms, weights = heaviest(terms, weigh(terms, passages, self.prior, [count(s) for s in counted]))
-                fingerprints += map(
-                    Fingerprint,
-                    buckets_of(passages, tokens, terms, weights),
-                    _packed(some, passages, tokens, terms, weights),
-                    _sketches(terms, weights),
-                    [
-                        np.concatenate([s, p.sentences]).astype(np.uint32)
-                        for s, p in zip(counted, passages, strict=True)
-                    ],
-                )
-        return fingerprints
+            groups = (texts[start : start + MOST_PASSAGES] for start in range(0, len(texts), MOST_PASSAGES))
+            return [made for group in groups for made in self._fingerprint(group, count)]
+
+    def _fingerprint(self, texts: Sequence[Text], count: Count) -> Iterator[Fingerprint]:
+        passages = read_passages(texts, count, self.analyzers)
+        tokens = Tokens.of(passages)
+        terms = find_terms(passages, tokens)
+        seen, added = [], []
+        for passage, slots in zip(passages, counted_slots(terms, passages), strict=True):
+            seen.append(count(slots, 0 if passage.is_reprint else 1))
+            own = [passage.sentences] if passage.is_reprint else [passage.sentences, slots]
+            added.append(np.concatenate(own).astype(np.uint32))
+        terms, weights = heaviest(terms, weigh(terms, passages, self.prior, seen))
+        buckets = buckets_of(passages, tokens, terms, weights)
+        packed = _packed(texts, passages, tokens, terms, weights)
+        return map(Fingerprint, buckets, packed, _sketches(terms, weights), added)
 
 
 def _packed(
@@ -73,11 +69,12 @@ def _packed(
     heads["body_tokens"] = [len(body) for body in parts[1::2]]
     heads["title_length"] = [len(passage.title) for passage in passages]
     heads["body_length"] = [min(len(passage.body), 0xFFFF) for passage in passages]
-    heads["cues"] = [cues_in(text.title[:LONGEST_TITLE], text.language) for text in texts]
+    heads["cues"] = [cues_in(text.title, passage) for text, passage in zip(texts, passages, strict=True)]
     heads["title_stages"] = [stages_in(passage.title, passage.language) for passage in passages]
-    heads["stages"] = heads["title_stages"] | [stages_in(passage.body, passage.language) for passage in passages]
+    heads["stages"] = heads["title_stages"] | [body_stages(passage.body, passage.language) for passage in passages]
     heads["language"] = [LANGUAGES.index(text.language) for text in texts]
-    heads["source"] = [mmh3.hash(text.source, signed=False) % 0xFFFF + 1 if text.source else 0 for text in texts]
+    for name in ("source", "id", "url"):
+        heads[name] = [mmh3.hash(getattr(text, name), signed=False) for text in texts]
     heads["weights"] = np.minimum(np.bincount(cells, exact, size), 0xFFFF).reshape(-1, ROLES)
     heads["squares"] = np.bincount(cells, exact * exact, size).reshape(-1, len(ZONES), len(KINDS)).sum(2)
 

@@ -11,12 +11,22 @@ Mask = NDArray[np.bool_]
 _A_WORD = 0.45
 """The missing weight of one word that is not among the commonest."""
 _FEW_EDITS = np.log1p(3.5)
-_SURE = 0.97
+_SHORT = np.log(180)
+"""A body of 150 characters, as its feature has it."""
+_LEAST, _SURE = 0.0001, 0.97
 
 
-class _Columns:
+class _Pair:
+    """The features as attributes, and a few that the rules share."""
+
     def __init__(self, features: Features) -> None:
         self._features = features
+        self.one_body_copied = np.maximum(self.new_body_copied, self.earlier_body_copied)
+        self.both_bodies_copied = np.minimum(self.new_body_copied, self.earlier_body_copied)
+        self.both_titles_copied = np.minimum(self.new_title_copied, self.earlier_title_copied)
+        self.same_frame = np.maximum(self.new_title_copied, self.earlier_title_copied) >= 0.6
+        self.retouched = (self.one_body_copied >= 0.85) & (self.swaps <= _FEW_EDITS)
+        self.no_body = self.new_no_body + self.earlier_no_body > 0
 
     def __getattr__(self, name: str) -> NDArray[np.float32]:
         return self._features[:, COLUMN[name]]
@@ -25,55 +35,75 @@ class _Columns:
 def guarded(features: Features, match: Floats) -> Floats:
     """0 for a pair that a rule finds news in, and nearly 1 for a plain copy."""
     news = np.logical_or.reduce(list(signs_of_news(features).values()))
-    return np.where(news, 0, np.where(is_plain_copy(features), np.maximum(match, _SURE), match))
+    return np.where(news, 0, np.where(is_plain_copy(features), np.maximum(match, _SURE), np.maximum(match, _LEAST)))
 
 
 def signs_of_news(features: Features) -> dict[str, Mask]:
     """Each rule by name, with the pairs that it holds for."""
-    pair = _Columns(features)
-    bodies_alike = np.maximum(pair.new_body_copied, pair.earlier_body_copied)
-    titles_alike = np.minimum(pair.new_title_copied, pair.earlier_title_copied)
-    same_frame = np.maximum(pair.new_title_copied, pair.earlier_title_copied) >= 0.6
-    retouched = (bodies_alike >= 0.85) & (pair.swaps <= _FEW_EDITS)
-    no_body = (pair.new_no_body + pair.earlier_no_body) > 0
-    best_tie = np.maximum(pair.new_title_tied, pair.earlier_title_tied)
-    title_adds = pair.new_title_terms_in_text_missing > _A_WORD
-    title_loses = pair.earlier_title_terms_in_text_missing > _A_WORD
-    echo_adds = pair.new_echo_terms_in_text_missing > _A_WORD
+    pair = _Pair(features)
+    return _changed_facts(pair) | _other_subjects(pair)
+
+
+def _changed_facts(pair: _Pair) -> dict[str, Mask]:
+    edited = pair.swaps + pair.inserted + pair.prefixed + pair.appended > 0
     return {
-        "changed figure": (pair.changed_figures > 0) & ((bodies_alike >= 0.9) | retouched),
-        "changed figures": (pair.changed_figures > 1)
-        & (np.minimum(pair.new_body_copied, pair.earlier_body_copied) >= 0.7),
+        "changed figure": (pair.changed_figures > 0) & ((pair.one_body_copied >= 0.9) | pair.retouched),
+        "changed figures": (pair.changed_figures > 1) & (pair.both_bodies_copied >= 0.7),
         "changed figure in the title": (pair.title_changed_figures > 0)
-        & ((titles_alike >= 0.7) | (pair.changed_figures > 0)),
-        "negation": (pair.negations > 0)
-        & retouched
-        & (np.minimum(pair.new_body_copied, pair.earlier_body_copied) >= 0.85),
-        "negation in the title": (pair.title_negations > 0) & (titles_alike >= 0.6) & (no_body | (pair.negations > 0)),
+        & ((pair.both_titles_copied >= 0.65) | (pair.changed_figures > 0)),
+        "negation": (pair.negations > 0) & pair.retouched & (pair.both_bodies_copied >= 0.8),
+        "negation in the title": (pair.title_negations > 0) & (pair.no_body | (pair.negations > 0)),
         "new toll": (pair.new_toll > 0) & (pair.new_title_numbers_in_text_missing > 0),
-        "new death": (pair.new_death > 0) & (pair.earlier_body_copied >= 0.8),
-        "new turn": (pair.new_title_turns > 0) & same_frame & (no_body | retouched),
-        "correction": pair.new_correction > pair.earlier_correction,
-        "another subject in one template": (bodies_alike >= 0.75) & same_frame & echo_adds & (title_loses | retouched),
-        "another name in one headline": no_body
-        & (titles_alike >= 0.7)
-        & (pair.title_swaps > 0)
-        & title_adds
-        & title_loses,
-        "a body that is not the article's": (bodies_alike >= 0.75)
-        & title_adds
-        & title_loses
-        & (best_tie < np.where(same_frame, 0.5, 0.25)),
-        "full report after a flash": (pair.growth > 1) & (pair.earlier_body_length < np.log(180)),
+        "new death": (pair.new_death > 0) & (pair.earlier_body_copied >= 0.75) & (pair.new_body_copied >= 0.6),
+        "new turn": (pair.new_title_turns > 0) & pair.same_frame & (pair.no_body | pair.retouched),
+        "marked as a correction": pair.new_correction > pair.earlier_correction,
+        "edited under the same id or URL": (pair.same_page > 0) & edited,
+        "full report after a flash": (pair.growth > 1) & (pair.earlier_body_length < _SHORT),
+    }
+
+
+def _other_subjects(pair: _Pair) -> dict[str, Mask]:
+    title_adds = pair.new_title_terms_in_text_missing > _A_WORD
+    titles_part = title_adds & (pair.earlier_title_terms_in_text_missing > _A_WORD)
+    echo_adds = np.minimum(pair.new_echo_terms_in_text_missing, pair.new_title_words_in_text_missing) > _A_WORD
+    names_part = (
+        np.minimum(pair.new_opening_names_in_text_missing, pair.earlier_opening_names_in_text_missing) > _A_WORD
+    )
+    tie = np.maximum(pair.new_title_tied, pair.earlier_title_tied)
+    same_frame_and_body = pair.same_frame & (pair.both_bodies_copied >= 0.7)
+    is_notice = (pair.new_body_length < _SHORT) & (pair.new_caption == 0)
+    return {
+        "another subject in one template": same_frame_and_body
+        & echo_adds
+        & ((pair.earlier_echo_terms_in_text_missing > _A_WORD) | (pair.retouched & (pair.both_bodies_copied >= 0.85))),
+        "another name in one text": names_part
+        & pair.retouched
+        & (pair.both_bodies_copied >= 0.85)
+        & (pair.swaps > 0)
+        & (pair.inserted < np.log1p(7))
+        & (pair.new_caption == 0),
+        "another word in one headline": pair.no_body
+        & titles_part
+        & (pair.both_titles_copied >= 0.65)
+        & (pair.title_swaps > 0),
+        "another subject over one notice": same_frame_and_body
+        & titles_part
+        & is_notice
+        & (pair.new_title_terms_in_text < 0.75),
+        "a body that is not the article's": (pair.one_body_copied >= 0.75)
+        & titles_part
+        & (pair.new_title_terms_in_text < 0.7)
+        & (tie < np.where(pair.same_frame, 0.55, 0.25)),
     }
 
 
 def is_plain_copy(features: Features) -> Mask:
     """The body stands in the earlier one word for word, or the two are the same headline on one day."""
-    pair = _Columns(features)
-    is_long = pair.new_body_length > np.log(180)
+    pair = _Pair(features)
+    is_long = pair.new_body_length > _SHORT
     title_fits = (pair.new_title_tied >= 0.3) | (is_long & (pair.earlier_title_tied >= 0.5))
     has_substance = is_long | (pair.new_title_terms_in_text >= 0.6) | (pair.earlier_body_copied >= 0.9)
-    body = (pair.new_body_copied >= 0.92) & title_fits & has_substance & (pair.new_echo_terms_in_text >= 0.9)
+    body = (pair.new_body_copied >= 0.9) & title_fits & has_substance & (pair.new_echo_terms_in_text >= 0.85)
     headline = (pair.new_no_body > 0) & (pair.new_title_copied == 1) & (pair.earlier_title_copied >= 0.8)
-    return body | headline & (pair.next_day == 0)
+    is_copy: Mask = body | (headline & (pair.next_day == 0))
+    return is_copy

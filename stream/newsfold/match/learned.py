@@ -13,7 +13,7 @@ from newsfold.match.overlap import Articles
 from newsfold.match.packing import Unpacked
 from newsfold.match.scorer import Policy
 
-POLICY = Policy(duplicate=0.7, related=0.55, copy=0.7, chain_floor=0.22)
+POLICY = Policy(duplicate=0.75, related=0.55, copy=0.7, chain_floor=0.22, per_link=0.08)
 
 
 @dataclass(frozen=True)

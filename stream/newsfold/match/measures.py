@@ -36,7 +36,7 @@ SHARES = (
     ("gist", "terms", "top"),
     ("lead", "terms", "text"),
     ("lead", "terms", "opening"),
-    ("top", "names", "text"),
+    ("opening", "names", "text"),
     ("top", "numbers", "text"),
     ("opening", "terms", "text"),
     ("body", "terms", "text"),

@@ -51,7 +51,8 @@ class Model:
 
 
 def sigmoid(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    chances: Floats = (1 + np.tanh(log_odds / 2)) / 2
+    return chances
 
 
 class _Units(msgspec.Struct):

@@ -38,7 +38,7 @@ def overlap(articles: Unpacked, new: Articles, earlier: Articles) -> Overlap:
     our_role, their_role = ours >> ROLE_SHIFT & 31, theirs >> ROLE_SHIFT & 31
     our_zone, their_zone = our_role // len(KINDS), their_role // len(KINDS)
 
-    def sums(row: NDArray[np.uint16], column: NDArray[np.uint16], rows: int, weights: Floats) -> Floats:
+    def sums(row: NDArray[np.integer], column: NDArray[np.integer], rows: int, weights: Floats) -> Floats:
         cells = rows * len(ZONES)
         flat = np.bincount(pair * cells + (row * len(ZONES) + column), weights, len(new) * cells)
         return flat.reshape(-1, cells).astype(np.float64, copy=False)

@@ -19,7 +19,9 @@ HEAD = np.dtype(
         ("title_stages", "<u2"),
         ("stages", "<u2"),
         ("language", "<u2"),
-        ("source", "<u2"),  # a hash, or 0 for none
+        ("source", "<u4"),  # these three are hashes, and 0 for none
+        ("id", "<u4"),
+        ("url", "<u4"),
         ("weights", "<u2", ROLES),  # summed by role
         ("squares", "<u4", len(ZONES)),  # squared weights, summed by zone
     ]

@@ -37,7 +37,7 @@ class Score(NamedTuple):
     """What a scorer makes of one pair. Each figure runs from 0 to 1."""
 
     match: float
-    """That the new article repeats the earlier one and adds no news."""
+    """That the new article repeats the earlier one and adds no news. Exactly 0 where it is known to add some."""
     story: float
     """That both are on one story."""
     copy: float
@@ -59,6 +59,8 @@ class Policy(NamedTuple):
     """Which articles of a candidate's cluster the new one is compared with."""
     chain_floor: float = 0.0
     """A match with a dropped member counts only at this `body` score with the cluster's kept article."""
+    per_link: float = 0.0
+    """What each link back to a story's first article adds to `related`, as a share of the rest of the way to 1."""
 
 
 class Facts(NamedTuple):

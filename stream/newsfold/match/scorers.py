@@ -16,10 +16,14 @@ def make_scorer(settings: Settings) -> Scorer:
     if settings.scorer not in ("learned", "cosine"):
         method: Scorer = import_module("newsfold.methods").make_method(settings)
         return method
-    fingerprinter = Fingerprinter(make_analyzers(settings), shipped_prior())
+    fingerprinter = fingerprinter_of(settings)
     if settings.scorer == "cosine":
         return cosine.CosineScorer(fingerprinter, with_thresholds(cosine.POLICY, settings))
     return learned.LearnedScorer(fingerprinter, with_thresholds(learned.POLICY, settings), model_of(settings))
+
+
+def fingerprinter_of(settings: Settings) -> Fingerprinter:
+    return Fingerprinter(make_analyzers(settings), shipped_prior())
 
 
 def model_of(settings: Settings) -> Model:

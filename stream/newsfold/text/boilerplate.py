@@ -35,8 +35,9 @@ _BYLINES: dict[Language, re.Pattern[str]] = {
 }
 _NOTICES: dict[Language, re.Pattern[str]] = {
     "ko": re.compile(
-        r"[ⓒ©▶▷☞]|@[a-z]|Copyright|무단 ?(?:전재|복제)|재배포|인용 ?보도|저작권은 |구독(?:하|해|신청| 신청)|제보(?:하기|받|를 기다|가 뉴스)|보내주시면"
-        r"|채널 추가|영상(?:편집|취재) ?:|촬영기자|유료 ?회원 전용|로그인 ?(?:후|하시)|회원이 되시|기사입니다"
+        r"[ⓒ©▶☞]|@[a-z]|Copyright|무단 ?(?:전재|복제)|재배포|인용보도|저작권은 |▷ ?(?:전화|카카오톡|뉴스홈)"
+        r"|구독(?:하|해|신청| 신청)|제보(?:하기|받|를 기다|가 뉴스)|보내주시면"
+        r"|채널 추가|영상(?:편집|취재) ?:|촬영기자|유료 ?회원 전용|로그인 ?(?:후|하시)|회원 ?전용 기사"
     ),
     "zh": re.compile(
         r"©|版权(?:所有|声明|归)|未经.{0,8}(?:授权|许可).{0,8}转载|责任编辑|免责声明|转载请|扫描?二维码|扫码关注|欢迎关注"
@@ -49,7 +50,7 @@ _NOTICES: dict[Language, re.Pattern[str]] = {
         r"|Image \d+ of|contributed to this"
     ),
 }
-_CAPTION = re.compile(r"[고어려여져돼아] ?있다\.$")
+_CAPTION = re.compile(r"[고어려여져돼아] ?있다\.")
 _CREDIT = re.compile(r" ?(?:/|\d{4}\.|ⓒ|©|사진|연합뉴스|뉴스1|뉴시스|.{0,20}(?:기자|제공)\b)")
 
 
@@ -81,11 +82,15 @@ def bare_text(text: Text) -> Text:
     return text._replace(title=bare_title(text.title), body=body, lines="")
 
 
+def is_caption(text: str) -> bool:
+    """Korean captions are short and tell what someone is doing."""
+    return len(text) < _LONGEST_CAPTION and bool(_CAPTION.search(text))
+
+
 def _without_caption(sentences: list[str]) -> list[str]:
     """Drop a photo's caption from the top of a report. Where the caption is the whole article, it stays."""
     for number, sentence in enumerate(sentences[:5]):
         after = sentences[number + 1 :]
-        is_caption = len(sentence) < _LONGEST_CAPTION and _CAPTION.search(sentence) and after
-        if is_caption and _CREDIT.match(after[0]) and sum(map(len, after)) > _LONGEST_CAPTION:
+        if after and is_caption(sentence) and _CREDIT.match(after[0]) and sum(map(len, after)) > _LONGEST_CAPTION:
             return sentences[:number] + after[len(after[0]) < 25 :]
     return sentences

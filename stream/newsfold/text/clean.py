@@ -19,6 +19,9 @@ class Text(NamedTuple):
     body: str
     language: Language
     source: str = ""
+    id: str = ""
+    """The crawler's, if it gave one."""
+    url: str = ""
     lines: str = ""
     """The body with its line breaks, which help to tell where a footer starts."""
 
@@ -27,7 +30,9 @@ def clean(article: Article) -> Text:
     title = " ".join(_normal(article.title).split())
     lines = _normal(article.body)
     body = " ".join(lines.split())
-    return Text(title, body, language_of(f"{title[:100]} {body[:300]}"), article.source or "", lines)
+    language = language_of(f"{title[:100]} {body[:300]}")
+    id = "" if article.id_derived else article.id
+    return Text(title, body, language, article.source or "", id, article.url or "", lines)
 
 
 def _normal(text: str) -> str:

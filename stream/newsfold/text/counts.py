@@ -1,8 +1,9 @@
 """Live counts of the articles that each term and each sentence has been seen in."""
 
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +19,11 @@ _MEMORY = 12_000
 """At this many articles all counts are halved, so the past fades and nothing overflows."""
 
 Slots = NDArray[np.uint32]
-Count = Callable[[NDArray[np.intp]], NDArray[np.uint16]]
-"""Counts one article in these slots, and gives the counts from before."""
+
+
+class Count(Protocol):
+    def __call__(self, slots: NDArray[np.intp], step: int = 1) -> NDArray[np.uint16]:
+        """Count an article in these slots, or with a step of 0 only look. Gives the counts from before."""
 
 
 class TermCounts:
@@ -44,10 +48,10 @@ class TermCounts:
         """Count a batch's articles one by one, so that each sees those before it, and then take them all back."""
         undo: list[tuple[NDArray[np.intp], NDArray[np.uint16]]] = []
 
-        def count(slots: NDArray[np.intp]) -> NDArray[np.uint16]:
+        def count(slots: NDArray[np.intp], step: int = 1) -> NDArray[np.uint16]:
             before = self._all.take(slots)
             undo.append((slots, before))
-            self._all[slots] = before + 1
+            self._all[slots] = before + step
             return before
 
         try:
@@ -69,7 +73,7 @@ class TermCounts:
         shared = np.zeros_like(self._all)
         if packed:
             low, high = np.frombuffer(zlib.decompress(packed), np.uint8).reshape(2, -1)
-            shared = high.astype(np.uint16) << 8 | low
+            shared += high * np.uint16(256) + low
         self._all = self._all - self._shared + shared
         self._shared = shared
         self._age()

@@ -1,8 +1,9 @@
-"""What a headline says about the kind of article it is."""
+"""What kind of article it is, as its headline or its shape gives away."""
 
 import re
 
-from newsfold.text.language import Language
+from newsfold.text.boilerplate import LONGEST_TITLE, is_caption
+from newsfold.text.passage import Passage
 
 _PATTERNS = {  # Korean, Chinese, English
     "comment": (
@@ -20,7 +21,7 @@ _PATTERNS = {  # Korean, Chinese, English
     "ahead": (r"예정|예고|할 듯|앞두고|임박|내일", r"将|拟|明[日天]", r"\b(?:will|to|may|plans?)\b"),
     "reaction": (r"반박|비판|해명|사과|반발|환영", r"回应|外交部|驳斥|道歉", r"\b(?:denies|responds|rejects|says)\b"),
 }
-CUES = tuple(_PATTERNS)
+CUES = (*_PATTERNS, "caption")
 _SEARCHES = {
     language: [
         (1 << bit, re.compile(patterns[column], flags).search) for bit, patterns in enumerate(_PATTERNS.values())
@@ -29,6 +30,8 @@ _SEARCHES = {
 }
 
 
-def cues_in(title: str, language: Language) -> int:
-    """One bit for each of `CUES`."""
-    return sum([bit for bit, search in _SEARCHES[language] if search(title)])
+def cues_in(title: str, passage: Passage) -> int:
+    """One bit for each of `CUES`. The title is the one that still has its tags."""
+    title = title[:LONGEST_TITLE]
+    cues = sum([bit for bit, search in _SEARCHES[passage.language] if search(title)])
+    return cues | is_caption(passage.body) << len(_PATTERNS)

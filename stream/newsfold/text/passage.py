@@ -11,7 +11,7 @@ from newsfold.text.boilerplate import LONGEST_BODY, bare_title, news_sentences
 from newsfold.text.clean import Text
 from newsfold.text.counts import Count
 from newsfold.text.language import Language
-from newsfold.text.recurring import sentence_slots, without_recurring
+from newsfold.text.recurring import is_reprint, sentence_slots, without_recurring
 from newsfold.text.spelling import in_digits, in_hangul
 from newsfold.text.words import Analyzer, Word
 
@@ -29,24 +29,28 @@ class Passage(NamedTuple):
     lead_words: list[Word]
     sentences: NDArray[np.intp]
     """The slots of all its sentences in the live counts, the recurring ones included."""
+    is_reprint: bool
+    """Most of it has been seen many times, so it tells nothing more about how common its words are."""
 
 
 def read_passages(texts: Sequence[Text], count: Count, analyzers: Mapping[Language, Analyzer]) -> list[Passage]:
-    slots, titles, bodies = [], [], []
+    slots, titles, bodies, reprints = [], [], [], []
     for text in texts:
         title = in_digits(bare_title(text.title), text.language)
         titles.append(in_hangul(title) if text.language == "ko" else title)
         sentences = news_sentences(text)
         slots.append(sentence_slots(sentences))
-        body = " ".join(without_recurring(title, sentences, count(slots[-1]).tolist()))
+        sightings = count(slots[-1]).tolist()
+        reprints.append(is_reprint(sightings))
+        body = " ".join(without_recurring(title, sentences, sightings))
         if len(text.body) > LONGEST_BODY:
             # What was not read stands as one figure, so that a change in it is a changed figure.
             body = f"{body} {crc32(text.body[LONGEST_BODY // 2 :].encode())}"
         bodies.append(in_digits(body, text.language))
     # Tagged in a loop of their own, which keeps the analyzer's dictionary in the processor's cache.
     passages = []
-    for text, title, body, own_slots in zip(texts, titles, bodies, slots, strict=True):
+    for text, title, body, own_slots, reprint in zip(texts, titles, bodies, slots, reprints, strict=True):
         words = analyzers[text.language].words
         lead = body[: _ANALYSED[text.language]]
-        passages.append(Passage(title, body, text.language, words(title), words(lead), own_slots))
+        passages.append(Passage(title, body, text.language, words(title), words(lead), own_slots, reprint))
     return passages

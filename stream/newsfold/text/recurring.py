@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from newsfold.text.counts import FIRST_SENTENCE, SENTENCE_SLOTS
 
 _LEAST_SIGHTINGS = 3
+_MANY_SIGHTINGS = 8
 _SHORTEST = 20
 _DIGIT = re.compile(r"\d")
 _PIECES = re.compile(r"(?=([가-힣一-鿿]{2}))|([^\W\d가-힣一-鿿]{4,})")
@@ -37,6 +38,10 @@ def without_recurring(title: str, sentences: list[str], sightings: list[int]) ->
         if sightings[n] >= 2 * story + _LEAST_SIGHTINGS and sum(piece in sentences[n].lower() for piece in subject) < 2
     }
     return [sentence for n, sentence in enumerate(sentences) if n not in gone]
+
+
+def is_reprint(sightings: list[int]) -> bool:
+    return bool(sightings) and sorted(sightings)[len(sightings) // 3] >= _MANY_SIGHTINGS
 
 
 def _may_go(sentence: str) -> bool:

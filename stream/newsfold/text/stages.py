@@ -3,6 +3,7 @@
 import re
 
 from newsfold.text.language import Language
+from newsfold.text.passage import LEAD
 
 _WORDS = {  # Korean, Chinese, English
     "death": ("사망 숨진 숨져 숨졌 숨지 별세", "死亡 遇难 身亡 去世 丧生 逝世", "dead died dies death kill fatal"),
@@ -32,9 +33,17 @@ def _finder(column: int, before: str) -> tuple[re.Pattern[str], dict[str, int]]:
 
 
 _FINDERS = {"ko": _finder(0, ""), "zh": _finder(1, ""), "en": _finder(2, "[ -]"), "other": _finder(2, "[ -]")}
+_DEATHS = {language: [word for word in bits if bits[word] == DEATH] for language, (_, bits) in _FINDERS.items()}
 
 
 def stages_in(text: str, language: Language) -> int:
     """One bit for each of `STAGES`."""
     pattern, bits = _FINDERS[language]
     return sum({bits[word] for word in pattern.findall(text if language in ("ko", "zh") else f" {text.lower()}")})
+
+
+def body_stages(body: str, language: Language) -> int:
+    """Those of the opening, and a death anywhere."""
+    opening = 3 * LEAD[language]
+    rest = body[opening - 10 :]
+    return stages_in(body[:opening], language) | DEATH * any(word in rest for word in _DEATHS[language])

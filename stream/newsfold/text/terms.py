@@ -24,7 +24,7 @@ ROLES = len(ZONES) * len(KINDS)
 """A term's role is `zone * len(KINDS) + kind`."""
 
 _TITLE, _LEAD, _OPENING, _REST, _NOUN, _NAME, _NUMBER = (1 << bit for bit in range(7))
-_TAG_MARKS = {"noun": _NOUN, "predicate": _NOUN, "name": _NAME}
+_TAG_MARKS = {"noun": bytes([_NOUN]), "predicate": bytes([_NOUN]), "name": bytes([_NAME])}
 _STEM = 6
 
 
@@ -97,8 +97,8 @@ def _tag(tagged: bytearray, offset: int, text: str, words: list[Word]) -> None:
         at = text.find(word, after)
         if at >= 0 and tag in _TAG_MARKS:
             after = at + len(word)
-            for place in range(offset + at, offset + max(after - 1, at + 1)):
-                tagged[place] = _TAG_MARKS[tag]
+            marks = _TAG_MARKS[tag] * (len(word) - 1 or 1)
+            tagged[offset + at : offset + at + len(marks)] = marks
 
 
 def _role(marks: int) -> int:

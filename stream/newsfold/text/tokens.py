@@ -22,7 +22,8 @@ def mix(hashes: Hashes) -> Hashes:
     """MurmurHash3's finalizer."""
     hashes = (hashes ^ hashes >> 16) * np.uint32(0x85EBCA6B)
     hashes = (hashes ^ hashes >> 13) * np.uint32(0xC2B2AE35)
-    return hashes ^ hashes >> 16
+    hashes ^= hashes >> 16
+    return hashes
 
 
 class Tokens:

@@ -17,7 +17,8 @@ _WHOLE = 1200
 _LONGEST = 2400
 
 _NEGATIONS = """not no never neither nor without cannot t denied denies
-    안 못 않다 않은 않는 않고 않아 않을 않기로 않았다 않는다 않았다고 않는다고 않겠다 않겠다고 않았습니다 않습니다 않았으며
+    안 못 않다 않은 않는 않고 않아 않을 않기로 않았다 않는다 않았다고 않는다고 않겠다 않겠다고
+    않았습니다 않습니다 않았으며
     없다 없는 없이 없어 없고 없다고 없었다 없었다고 없습니다 없었습니다 없으며 아니다 아닌 아니라고 아니라
     못했다 못한 못한다 못했다고 못했습니다 不 未 没 无 非 否"""
 _DAYS = """monday tuesday wednesday thursday friday saturday sunday

@@ -33,7 +33,7 @@ _LESSONS: dict[Relation, tuple[float, float, float, float]] = {  # match, story,
     "related": (0, 0, 0.5, 0),
     "duplicate": (0, 0, 0, 0),
     "same story": (0, 1, 0, 1),
-    "other story": (0, 0, 0.1, 1),
+    "other story": (0, 0, 0, 1),
 }
 _BATCH = 500
 _STORY_PAIRS = 6000

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
+from newsfold.article import Article
 from newsfold.events import Event
 from newsfold.training.labels import Label
 
@@ -15,8 +16,10 @@ class Outcome(NamedTuple):
 
     label: Label
     event: Event
+    partner: Article | None
+    """An article that it is labelled to repeat."""
     partner_found: bool
-    """An article that it is labelled to repeat was among its candidates."""
+    """It was compared with such an article."""
     best_match: float
     """Its highest score with any candidate."""
 
@@ -38,7 +41,7 @@ def figures(outcomes: Sequence[Outcome]) -> dict[str, float | None]:
         _share(each.dropped for each in follow_ups),
         _share(each.event.verdict == "related" for each in follow_ups),
         _share(each.label.truth != "new" for each in outcomes if each.event.verdict == "related"),
-        _share(each.partner_found for each in repeats if each.label.earlier),
+        _share(each.partner_found for each in repeats if each.partner),
     )
     return dict(zip(FIGURES, shares, strict=True))
 

@@ -15,17 +15,17 @@ from newsfold.text.language import Language
 from newsfold.training.examples import Examples
 
 _UNITS = 12
-_PENALTY = 40.0
+_PENALTY = 70.0
 """On squared weights. Labels are few and noisy, so a smooth model does best on other days."""
-_STEPS = 200
+_STEPS = 120
 _LEAST_SCALE = 0.25
-_MOST_HIDDEN: dict[Language, float] = {"ko": 0.06, "zh": 0.025, "en": 0.02}
+_MOST_HIDDEN: dict[Language, float] = {"ko": 0.048, "zh": 0.025, "en": 0.02}
 """The share of the labelled follow-ups that the default threshold may hide."""
 _MOST_SHIFT = 1.0
 
 
 def fit(parts: Sequence[Examples]) -> Model:
-    examples = _joined(parts)
+    examples = _balanced(_joined(parts))
     means = examples.features.mean(0, dtype=np.float64).round(4)
     scales = np.maximum(examples.features.std(0, dtype=np.float64), _LEAST_SCALE).round(4)
     start = np.random.default_rng(0).normal(0, 0.1, (len(means) + 2) * _UNITS + 1)
@@ -48,6 +48,13 @@ def _joined(parts: Sequence[Examples]) -> Examples:
     return Examples._make(np.concatenate(columns) for columns in zip(*parts, strict=True))
 
 
+def _balanced(examples: Examples) -> Examples:
+    """Give each language's labels the weight of Korean's, which are twice as many."""
+    is_korean = examples.features[:, COLUMN["ko"]] > 0
+    is_labelled = examples.weights[:, 0] >= 0.5
+    return examples._replace(weights=examples.weights * (1 + (is_labelled & ~is_korean))[:, None].astype(np.float32))
+
+
 def _fit_network(standard: Features, examples: Examples, head: int, start: Floats, anchor: Floats) -> Network:
     """Minimise cross-entropy plus the penalty on the distance from `anchor`."""
     known = examples.weights[:, head] > 0
@@ -57,7 +64,7 @@ def _fit_network(standard: Features, examples: Examples, head: int, start: Float
     penalties = _PENALTY * _flat(Network(np.ones((width, units)), np.full(units, 0.05), np.ones(units), 0.05))
 
     def loss(flat: Floats) -> tuple[float, Floats]:
-        network = _network(flat.astype(np.float32), width)  # type: ignore[arg-type]
+        network = _network(flat.astype(np.float32), width)
         hidden = np.maximum(rows @ network.inputs + network.biases, 0)
         log_odds = hidden @ network.outputs + network.bias
         errors = weights * (sigmoid(log_odds) - targets)

@@ -29,7 +29,7 @@ def tally_terms(texts: Sequence[Text], analyzers: Mapping[Language, Analyzer]) -
             terms = find_terms(passages, Tokens.of(passages))
             rows = np.array([LANGUAGES.index(passage.language) for passage in passages])
             np.add.at(tally, (rows[terms.owners], terms.slots), 1)
-            np.add.at(tally, (rows, TERM_SLOTS), 1)
+            np.add.at(tally[:, TERM_SLOTS], rows, 1)
     return tally
 
 

@@ -34,13 +34,12 @@ def run_trial(stream: Stream, engine: Engine) -> list[Outcome]:
     outcomes = []
     for label in stream.labels:
         event = events[label.article]
-        if event.reason in ("exact_copy", "recrawl"):
-            outcomes.append(Outcome(label, event, partner_found=True, best_match=1))
-            continue
+        partners = [stream.articles[place] for place, letter in label.earlier.items() if letter[0] in "CS"]
         matches = watched.matches[_key(clean(stream.articles[label.article]))]
-        partners = [place for place, letter in label.earlier.items() if letter[0] in "CS"]
-        found = any(_key(clean(stream.articles[place])) in matches for place in partners)
-        outcomes.append(Outcome(label, event, found, max(matches.values(), default=0)))
+        is_exact = event.reason in ("exact_copy", "recrawl")
+        found = is_exact or any(_key(clean(partner)) in matches for partner in partners)
+        best = 1 if is_exact else max(matches.values(), default=0)
+        outcomes.append(Outcome(label, event, next(iter(partners), None), found, best))
     return outcomes
 
 

@@ -18,7 +18,9 @@ from newsfold.training.labels import Stream
 
 _ARTICLES = 60
 _LABELLED_PAIRS = 500
-_WEIGHT = 0.35
+_WEIGHT = 0.2
+_STRANGERS = 4
+_WORD = re.compile(r"[一-鿿]{2}|[^\W一-鿿]{2,}")
 _FIGURE = re.compile(r"(?<![\d.,])\d+(?![\d.,])")
 
 
@@ -33,6 +35,7 @@ class _Variant(NamedTuple):
 def variant_examples(stream: Stream, fingerprinter: Fingerprinter) -> Examples:
     chance = random.Random(0)
     variants = [*_from_pairs(stream, fingerprinter, chance), *_from_articles(stream, fingerprinter, chance)]
+    variants += _strangers(stream, chance)
     nothing_counted = TermCounts()
     packed = [made.packed for each in variants for made in fingerprinter([each.earlier, each.new], nothing_counted)]
     times = np.array([time for each in variants for time in (0, each.seconds_apart)], np.int64)
@@ -89,6 +92,20 @@ def _from_articles(stream: Stream, fingerprinter: Fingerprinter, chance: random.
         yield from (_Variant(new, earlier, relation, place, apart) for new, earlier, relation in made)
 
 
+def _strangers(stream: Stream, chance: random.Random) -> Iterator[_Variant]:
+    """Headlines that share a word by chance: the later one is labelled as the first on its story."""
+    first_on_story = {label.article for label in stream.labels if label.truth == "new"}
+    latest: dict[str, int] = {}
+    for place, article in enumerate(stream.articles):
+        words = _WORD.findall(article.title.lower())
+        if place in first_on_story:
+            others = sorted({latest[word] for word in words if word in latest})
+            for other in chance.sample(others, min(len(others), _STRANGERS)):
+                new, earlier = (_headline(_text(stream, each)) for each in (place, other))
+                yield _Variant(new, earlier, "D", place, chance.choice([0, 3600]))
+        latest |= dict.fromkeys(words, place)
+
+
 def _edited(
     text: Text, earlier: Text, other: Text, analyzer: Analyzer, chance: random.Random
 ) -> Iterator[tuple[Text, Relation]]:
@@ -117,7 +134,7 @@ def _replaced(text: Text, changes: Sequence[tuple[str, str]]) -> Text:
 
 def _text(stream: Stream, place: int) -> Text:
     text = clean(stream.articles[place])
-    return bare_text(text)._replace(title=text.title, source="")
+    return bare_text(text)._replace(title=text.title, source="", id="", url="")
 
 
 def _is_report(text: Text) -> bool:
