@@ -1,7 +1,8 @@
 """The real worker, with one fault built in: `python -m tests.faults.faulty_worker worker [FLAGS]`.
 
 FAULT names the step and what happens there, as in `after_redis_write:kill`. It strikes once, in the first batch
-that has an article with "trigger" in its id. `engine:raise` strikes for every article with "poison" in its id.
+that has an article with "trigger" in its id. `engine:raise` strikes for every article with "poison" in its id, and
+`rebuild:stall` makes each step of a rebuild outlast the other workers' patience.
 """
 
 import os
@@ -11,6 +12,7 @@ import time
 
 from newsfold.cli import main
 from newsfold.engine import Engine
+from newsfold.kafka import rebuild
 from newsfold.kafka.transactions import Publisher
 from newsfold.store.redis import RedisStore, RedisUnreachable
 
@@ -30,7 +32,7 @@ def install(step, action):
             raise RedisUnreachable("the reply was lost")
         os.kill(os.getpid(), signal.SIGKILL if action == "kill" else signal.SIGSTOP)
 
-    judge, commit, flush = Engine.judge, RedisStore.commit, Publisher.flush
+    judge, commit, flush, restore = Engine.judge, RedisStore.commit, Publisher.flush, rebuild.restore
 
     def faulty_judge(self, arrivals, **options):
         if step == "engine" and any("poison" in arrival.article.id for arrival in arrivals):
@@ -49,7 +51,13 @@ def install(step, action):
         flush(self)
         strike("inside_transaction")
 
+    def slow_restore(*arguments, **options):
+        time.sleep(18)
+        return restore(*arguments, **options)
+
     Engine.judge, RedisStore.commit, Publisher.flush = faulty_judge, faulty_commit, faulty_flush
+    if step == "rebuild":
+        rebuild.restore = slow_restore
 
 
 def start(pipeline, fault, *flags):

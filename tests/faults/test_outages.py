@@ -165,13 +165,28 @@ def test_a_rebuild_whose_worker_dies_is_taken_over(fragile):
     assert "abandoned" in second.output
 
 
+def test_a_slow_rebuild_is_left_to_finish(fragile):
+    workers = [faulty_worker.start(fragile, "rebuild:stall") for _ in range(2)]
+    wait_for_members(fragile, 2)
+    places = fragile.produce(make_articles(20))
+    fragile.wait_until_done()
+    with fragile.redis.client() as client:
+        client.flushall()
+    assert_promise(fragile, places + fragile.produce(map(abridged, make_articles(20))))
+    assert sum(worker.output.count(REBUILDING) for worker in workers) == 1
+
+
 def test_workers_resume_after_the_broker_restarts(make_pipeline, start_kafka):
     pipeline = make_pipeline(kafka=start_kafka())
     workers = [pipeline.start_worker("--batch-size", "10") for _ in range(2)]
     wait_for_members(pipeline, 2)
     articles = with_copies(500)
-    places = pipeline.produce(articles[:1400])
-    wait_until(lambda: pipeline.lag() < 1400, "the work to begin")
+    places = pipeline.produce(articles[:100])
+    pipeline.wait_until_done()
+    restart_broker(pipeline)  # idle workers notice nothing, and go on with the clients that they have
+
+    places += pipeline.produce(articles[100:1400])
+    wait_until(lambda: pipeline.lag() < 1300, "the work to begin", timeout=120)
     restart_broker(pipeline)
     assert_promise(pipeline, places + pipeline.produce(articles[1400:]))
     assert all(worker.running and len(worker.output.splitlines()) < 40 for worker in workers)

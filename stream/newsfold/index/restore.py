@@ -73,8 +73,6 @@ def restore(
             rulings[event.event_id] = _ruling(entry, event, ref, home, linked.kept.ref if linked else None)
             draft.record(entry, rulings[event.event_id])
         states = [cluster.state() for cluster in draft.finish()]
-        if head.rebuild_beat is not None:
-            head.rebuild_beat += 1
         if not index.commit(head, draft.change, draft.fingerprints):
             return None
         index.counts.add([made.terms for made in prints])

@@ -1,10 +1,13 @@
 """Remakes the index from the verdict topics. One process does it, and the workers wait."""
 
 import logging
+import threading
 import time
-from collections.abc import Callable, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from statistics import median_low
+from typing import Literal
 
 from confluent_kafka.admin import OffsetSpec
 from msgspec import DecodeError, json, structs
@@ -20,10 +23,12 @@ from newsfold.kafka.clients import make_admin, make_consumer, offsets_at, read_t
 from newsfold.kafka.spool import Spool, decode_event
 from newsfold.kafka.standing import Standing, survey
 from newsfold.store.protocol import Change
+from newsfold.store.redis import RedisStore
 
 PUBLISH_SECONDS = 2.0
 """A batch that reaches the broker within this time of its admission need not ask whether a rebuild has begun."""
 
+_BEAT_SECONDS = 3
 _ABANDONED_SECONDS = 15
 _LATEST_TIMES = 65
 
@@ -50,26 +55,36 @@ def rebuild(engine: Engine, idle: Callable[[], None], lost: IndexLost | None = N
     settings, index = engine.settings, engine.index
     topics = [settings.topics.unique, settings.topics.related, settings.topics.duplicate]
     admin = make_admin(settings)
-    claim = _Claim(index, idle)
-    if not claim.take(lost):
+    epoch = _claim(index, lost)
+    if epoch is None:
         return None
 
-    # 1. Let batches that were admitted to the old index reach the broker. Reading then waits for their commits.
-    if any(offsets_at(admin, topics, OffsetSpec.latest()).values()):
-        log.warning("rebuilding the index from Kafka%s", f": {lost}" if lost else "")
-        deadline = time.monotonic() + PUBLISH_SECONDS * 1.5
-        while time.monotonic() < deadline:
-            claim.beat()
-            time.sleep(0.1)
+    with (
+        _heartbeat(engine, epoch) as heartbeat,
+        closing(Spool()) as spool,
+        closing(make_consumer(settings, required={"group.id": settings.group})) as member,
+    ):
 
-    with closing(Spool()) as spool, closing(make_consumer(settings, required={"group.id": settings.group})) as member:
+        def beat() -> None:
+            idle()
+            if heartbeat.done():
+                heartbeat.result()
+
+        # 1. Let batches that were admitted to the old index reach the broker. Reading then waits for their commits.
+        if any(offsets_at(admin, topics, OffsetSpec.latest()).values()):
+            log.warning("rebuilding the index from Kafka%s", f": {lost}" if lost else "")
+            deadline = time.monotonic() + PUBLISH_SECONDS * 1.5
+            while time.monotonic() < deadline:
+                beat()
+                time.sleep(0.1)
+
         # 2. Read what was published. The clusters topic is no source: it may count what never was.
-        for message in read_topics(settings, topics, claim.beat):
+        for message in read_topics(settings, topics, beat):
             try:
                 spool.add(decode_event(value := message.value() or b""), value)
             except DecodeError:
                 log.warning("skipping a record that is no event: %s, offset %s", message.topic(), message.offset())
-        standings = survey(admin, member, settings.topics.raw, claim.beat)
+        standings = survey(admin, member, settings.topics.raw, beat)
         unpublished = _mend_orphans(spool, standings)
 
         # 3. Put it back. Only the window is fingerprinted again; older events give their digests.
@@ -82,64 +97,73 @@ def rebuild(engine: Engine, idle: Callable[[], None], lost: IndexLost | None = N
         def start(head: Head) -> None:
             head.sequence = spool.next_sequence()
 
-        claim.amend(start)
+        _amend(index, epoch, start)
         restored = 0
         for events in spool.batches(settings.batch_size):
-            restore(engine, events, epoch=claim.epoch, since=since, unpublished=unpublished)
+            restore(engine, events, epoch=epoch, since=since, unpublished=unpublished)
             restored += len(events)
-            idle()
+            beat()
 
         # 4. Open it.
+        marks = _marks(standings, spool.last_offsets(), unpublished)
+
         def finish(head: Head) -> None:
-            head.marks = _marks(standings, spool.last_offsets(), unpublished)
-            head.rebuild_beat = None
+            head.marks, head.rebuild_beat = marks, None
             timeline.resume(head, times, time.time())
 
-        claim.amend(finish)
+        _amend(index, epoch, finish)
     engine.flush()
     if restored:
         log.warning("rebuilt the index from %d events", restored)
     return restored
 
 
-class _Claim:
-    """The right to rebuild, held in the head as a new epoch. Losing it raises `Rebuilding`."""
+def _claim(index: Index, lost: IndexLost | None) -> int | None:
+    """Empty the index under a new epoch, which is the right to rebuild it. None if another process was first."""
 
-    def __init__(self, index: Index, idle: Callable[[], None]) -> None:
-        self._index, self._idle = index, idle
-        self._beaten = time.monotonic()
-        self.epoch = 0
+    def attempt() -> Head | Literal[False] | None:
+        old = index.begin(Question({}, [])).head
+        if lost and old and old.epoch != lost.epoch:
+            return False
+        head = index.new_head(time.time(), after=old.epoch if old else 0)
+        head.rebuild_beat = 0
+        return head if index.commit(head, Change(drop=index.store.tables()), {}) else None
 
-    def take(self, lost: IndexLost | None) -> bool:
-        index = self._index
+    index.forget_counts()
+    claimed = index.retry(attempt)
+    return claimed.epoch if claimed else None
 
-        def attempt() -> bool | None:
-            old = index.begin(Question({}, [])).head
-            if lost and old and old.epoch != lost.epoch:
-                return False
-            head = index.new_head(time.time(), after=old.epoch if old else 0)
-            head.rebuild_beat, self.epoch = 0, head.epoch
-            return index.commit(head, Change(drop=index.store.tables()), {}) or None
 
-        index.forget_counts()
-        return index.retry(attempt)
+def _amend(index: Index, epoch: int, edit: Callable[[Head], None]) -> None:
+    """Raises `Rebuilding` if the right to rebuild is lost."""
 
-    def amend(self, edit: Callable[[Head], None]) -> None:
-        def attempt() -> bool | None:
-            head = self._index.begin(Question({}, [])).head
-            if head is None or head.epoch != self.epoch or head.rebuild_beat is None:
-                raise Rebuilding
-            head.rebuild_beat += 1
-            edit(head)
-            return self._index.commit(head, Change(), {}) or None
+    def attempt() -> bool | None:
+        head = index.begin(Question({}, [])).head
+        if head is None or head.epoch != epoch or head.rebuild_beat is None:
+            raise Rebuilding
+        head.rebuild_beat += 1
+        edit(head)
+        return index.commit(head, Change(), {}) or None
 
-        self._index.retry(attempt)
+    index.retry(attempt)
 
-    def beat(self) -> None:
-        self._idle()
-        if time.monotonic() - self._beaten > 1:
-            self.amend(lambda _: None)
-            self._beaten = time.monotonic()
+
+@contextmanager
+def _heartbeat(engine: Engine, epoch: int) -> Iterator[Future[None]]:
+    """It has a thread, since one step can take any time with a slow scorer or a month of events."""
+    settings, finished = engine.settings, threading.Event()
+
+    def run() -> None:
+        with closing(RedisStore(settings.redis, settings.name)) as store:
+            index = Index(store, engine.scorer, settings)
+            while not finished.wait(_BEAT_SECONDS):
+                _amend(index, epoch, lambda _: None)
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            yield pool.submit(run)
+        finally:
+            finished.set()
 
 
 def _mend_orphans(spool: Spool, standings: Mapping[str, Standing]) -> dict[str, tuple[str, int]]:

@@ -1,11 +1,14 @@
 """Publishes records, and commits offsets with them, all or nothing."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from threading import Thread
 from typing import Any
 
 from confluent_kafka import KafkaException, TopicPartition
 
+from newsfold.errors import Unreachable
 from newsfold.kafka.clients import make_producer
 from newsfold.kafka.outgoing import Record
 from newsfold.settings import Servers
@@ -47,7 +50,24 @@ class Publisher:
             self._producer.produce(topic, value, key, headers=headers)
 
     def send_offsets(self, offsets: Sequence[TopicPartition], group: Any) -> None:
-        _repeat(lambda timeout: self._producer.send_offsets_to_transaction(list(offsets), group, timeout))
+        """librdkafka can block here for good once the group's coordinator has restarted, whatever the timeout.
+
+        So the call has a thread of its own, which is then left behind.
+        """
+        answer: Future[None] = Future()
+
+        def call() -> None:
+            try:
+                _repeat(lambda timeout: self._producer.send_offsets_to_transaction(list(offsets), group, timeout))
+                answer.set_result(None)
+            except Exception as error:
+                answer.set_exception(error)
+
+        Thread(target=call, daemon=True).start()
+        try:
+            answer.result(_TIMEOUT_MS / 1000)
+        except TimeoutError:
+            raise Unreachable("the group's coordinator in Kafka does not answer") from None
 
     def flush(self) -> None:
         """Wait until the broker has answered for every record. That is bounded by the transaction's timeout."""
