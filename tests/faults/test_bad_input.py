@@ -70,6 +70,17 @@ def test_an_event_with_no_room_is_refused_before_it_can_hide_a_copy(make_pipelin
     assert "has no room for the largest events" in worker.output
 
 
+def test_a_message_too_large_for_any_record_is_cut_even_where_the_topics_would_take_it(make_pipeline):
+    pipeline = make_pipeline(partitions=None)
+    for name in (pipeline.topics.raw, pipeline.topics.dead_letter):
+        create_topic(pipeline, name, 64 << 20)
+    places = pipeline.produce([b"x" * (17 << 20), *make_articles(1)])
+    pipeline.start_worker()
+    assert_promise(pipeline, places)
+    [letter] = pipeline.read(pipeline.topics.dead_letter)
+    assert int(letter.headers["truncated"]) == 17 << 20
+
+
 def test_awkward_articles_get_a_verdict_and_arrive_whole(pipeline):
     bodies = {
         "nul": "앞부분\x00뒷부분도 그대로 남는다",

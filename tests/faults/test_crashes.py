@@ -8,7 +8,7 @@ import pytest
 
 from dev.articles import abridged, copy_of, make_articles
 from tests.faults import faulty_worker
-from tests.faults.promise import assert_promise, triggering, wait_for_log, wait_for_members, with_copies
+from tests.faults.promise import assert_promise, by_id, triggering, wait_for_log, wait_for_members, with_copies
 
 
 @pytest.mark.parametrize("step", ["before_redis_write", "after_redis_write", "inside_transaction"])
@@ -92,6 +92,19 @@ def test_an_article_that_breaks_the_engine_is_dead_lettered_alone(pipeline):
     assert_promise(pipeline, places)
     [letter] = pipeline.read(pipeline.topics.dead_letter)
     assert (letter.headers["cause"], letter.json()["id"]) == ("engine_error", "poison")
+
+
+def test_an_admitted_article_that_its_replay_dead_letters_hides_nothing(pipeline):
+    [article] = make_articles(1)
+    pipeline.produce([triggering(article | {"id": "poison"})])
+    doomed = faulty_worker.start(pipeline, "after_redis_write:kill", "-X", "session.timeout.ms=3000")
+    assert doomed.wait() == -signal.SIGKILL
+    faulty_worker.start(pipeline, "engine:raise")
+    pipeline.wait_until_done()
+    assert len(pipeline.read(pipeline.topics.dead_letter)) == 1
+
+    pipeline.produce([article])
+    assert by_id(pipeline)[article["id"]]["verdict"] == "unique"
 
 
 def test_a_bad_deploy_stops_the_worker_before_it_drains_the_topic(pipeline):

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from confluent_kafka import Producer
-from confluent_kafka.admin import ConfigResource
+from confluent_kafka.admin import ConfigResource, NewTopic
 
 from dev.articles import abridged, make_articles
 from dev.pipeline import encode
@@ -70,6 +70,18 @@ def test_a_crawlers_aborted_transaction_is_not_read_and_leaves_no_gap(pipeline):
         last["id"],
     ]
     assert "rebuilding" not in worker.output
+
+
+def test_a_worker_that_the_group_refuses_says_why(pipeline):
+    worker = pipeline.start_worker("-X", "session.timeout.ms=500", "-X", "heartbeat.interval.ms=100")
+    assert worker.wait_for_output("WARNING .*Invalid session timeout")
+
+
+def test_a_compacted_input_topic_is_warned_of(make_pipeline):
+    pipeline = make_pipeline(partitions=None)
+    raw = pipeline.topics.raw
+    pipeline.admin.create_topics([NewTopic(raw, 1, config={"cleanup.policy": "compact"})])[raw].result()
+    assert pipeline.start_worker().wait_for_output(f"WARNING topic {raw} is compacted")
 
 
 def test_an_unreachable_server_is_named_without_a_password_or_a_traceback(pipeline):

@@ -28,6 +28,10 @@ class Letter(NamedTuple):
     value: bytes | None
     content: Arrival | Unusable
 
+    @property
+    def event_id(self) -> str:
+        return make_event_id(self.lane, self.origin.offset or 0, self.value or b"")
+
 
 class Outcome(NamedTuple):
     """Every letter of a batch is in one of `judged` or in `refused`."""

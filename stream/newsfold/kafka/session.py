@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any
 
-from confluent_kafka import Consumer, Message, TopicPartition
+from confluent_kafka import Consumer, KafkaException, Message, TopicPartition
 
 from newsfold.article import Origin
 from newsfold.engine import Engine
 from newsfold.errors import Unreachable
 from newsfold.index.head import IndexLost, Progress, Rebuilding, Span
+from newsfold.index.index import Question
 from newsfold.index.inspect import read_head
 from newsfold.kafka.clients import make_admin, make_consumer, position_of
 from newsfold.kafka.inbox import Inbox, OutOfStep
@@ -114,9 +115,10 @@ class Session:
             elif self._is_due("check", _CHECK_SECONDS):
                 self._require_same_topic(describe(self._admin, self._topic).result())
                 self._engine.index.require_intact(read_head(self._store))
-            self._monitor.set_ready("redis", True)  # no sooner: a full Redis answers all but the admission
-            if self._due.pop("waiting", None):
-                log.info("working again")
+            if spans or not inbox.behind():  # no sooner: a full Redis answers all but the admission
+                self._monitor.set_ready("redis", True)
+                if self._due.pop("waiting", None):
+                    log.info("working again")
             if self._is_due("share", _SHARE_SECONDS):
                 self._store.refuse_eviction()
                 self._engine.flush()
@@ -126,7 +128,9 @@ class Session:
         self._inbox = None
         self._store.refuse_eviction()
         while self._group is None:
-            self._idle(0.1)
+            self._beat()
+            if (message := self._consumer.poll(0.1)) is not None and self._group is None and message.error():
+                raise KafkaException(message.error())  # such as a refusal to let it join
         standings = survey(self._admin, self._consumer, self._topic, self._beat)
         require_fit(self._engine.index.require_intact(read_head(self._store)), standings)
         self._lanes = list(standings)
@@ -141,11 +145,13 @@ class Session:
         started = time.monotonic()
         topic = describe(self._admin, self._topic)
         outcome = self._desk.judge(letters, time.time(), progress)
+        abandons = self._refuses_what_was_admitted(outcome)
 
         # 2. Publish, and commit the offsets, in one transaction. A crash inside it leaves nothing that readers see.
         stopwatch = Stopwatch()
         stops = {lane: span.stop for lane, span in progress.spans.items()}
-        offsets = [TopicPartition(self._topic, self._lanes.index(lane), stops[lane], OUR_COMMIT) for lane in stops]
+        signature = "" if abandons else OUR_COMMIT
+        offsets = [TopicPartition(self._topic, self._lanes.index(lane), stops[lane], signature) for lane in stops]
         with self._publisher.transaction():
             self._publisher.send(self._desk.records(outcome))
             self._publisher.send_offsets(offsets, self._group)
@@ -163,6 +169,15 @@ class Session:
             affordable = int(_BATCH_SECONDS * len(letters) / (time.monotonic() - started))
             self._limit = max(1, min(affordable, self._settings.batch_size))
         self._report(letters, outcome, stopwatch)
+        if abandons:  # whoever starts next finds the commit unsigned, and rebuilds the index
+            raise OutOfStep
+
+    def _refuses_what_was_admitted(self, outcome: Outcome) -> bool:
+        """A replay under other code, settings or limits can. That article would hide its copies."""
+        by_lane: dict[str, list[str]] = {}
+        for letter, _ in outcome.refused:
+            by_lane.setdefault(letter.lane, []).append(letter.event_id)
+        return bool(by_lane and self._engine.index.begin(Question({}, [], by_lane)).rulings)
 
     def _report(self, letters: Sequence[Letter], outcome: Outcome, stopwatch: Stopwatch) -> None:
         seconds = stopwatch.seconds
@@ -204,10 +219,10 @@ class Session:
         time.sleep(0.5)
         self._idle()
 
-    def _idle(self, timeout: float = 0) -> None:
+    def _idle(self) -> None:
         """Stay in the group without working. Whatever is polled here is read again after `_start`."""
         self._beat()
-        self._consumer.poll(timeout)
+        self._consumer.poll(0)
 
     def _beat(self) -> None:
         self._monitor.beat()

@@ -11,7 +11,7 @@ from newsfold.index.head import Head, IndexLost
 from newsfold.kafka.clients import TIMEOUT, offsets_at
 
 OUR_COMMIT = "newsfold"
-"""The metadata of a worker's commit. An offset that an operator set has none."""
+"""The metadata of a commit that leaves nothing admitted unpublished. An offset that an operator set has none."""
 
 
 class Standing(NamedTuple):

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def ensure_topics(settings: Servers, only: Collection[str] | None = None) -> dict[str, int]:
-    """Gives the largest record that each topic takes."""
+    """Gives the largest record that can be sent to each topic."""
     wanted = {name: config for name, config in _configs(settings).items() if only is None or name in only}
     with kafka_errors(settings):
         admin = make_admin(settings)
@@ -33,7 +33,9 @@ def ensure_topics(settings: Servers, only: Collection[str] | None = None) -> dic
         if name != settings.topics.raw:
             for shortfall in _shortfalls(config, wanted[name]):
                 log.warning("topic %s %s", name, shortfall)
-    return {name: int(config["max.message.bytes"]) for name, config in actual.items()}
+        elif "compact" in config["cleanup.policy"]:
+            log.warning("topic %s is compacted, so a crash could lose an article: set cleanup.policy=delete", name)
+    return {name: min(int(config["max.message.bytes"]), LARGEST_RECORD) for name, config in actual.items()}
 
 
 def _configs(settings: Servers) -> dict[str, dict[str, str]]:
