@@ -1,13 +1,38 @@
+import sys
 import time
-from contextlib import closing
+from concurrent.futures import Future
+from contextlib import closing, suppress
 
 import pytest
-from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, Producer, TopicPartition
+from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
+from confluent_kafka.admin import AdminClient
 
 from dev.topics import end_offsets
 from dev.waiting import wait_until
+from newsfold.errors import Unreachable
 from newsfold.kafka.lag import read_lag, read_members
 from newsfold.kafka.viewer import Viewer
+
+ASK_UNTIL_COMMITTED = """
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from newsfold.errors import Unreachable
+from newsfold.kafka.viewer import Viewer
+from newsfold.settings.load import load_settings
+
+settings = load_settings()
+partition = (settings.topics.raw, 0)
+
+def ask(_):
+    with closing(Viewer(settings)) as viewer:
+        print("asking")
+        while True:
+            with suppress(Unreachable):
+                if viewer.committed([partition])[partition] == 2:
+                    return
+
+list(ThreadPoolExecutor(3).map(ask, range(3)))
+"""
 
 
 @pytest.fixture
@@ -17,9 +42,13 @@ def viewer(pipeline):
 
 
 def commit(pipeline, offset):
-    offsets = [TopicPartition(pipeline.topics.raw, 0, offset)]
-    request = [ConsumerGroupTopicPartitions(pipeline.settings.group, offsets)]
-    pipeline.admin.alter_consumer_group_offsets(request)[pipeline.settings.group].result()
+    def committed():
+        with closing(Consumer(pipeline.client_config | {"group.id": pipeline.settings.group})) as consumer:
+            with suppress(KafkaException):  # a broker that has just started has no coordinator yet
+                return consumer.commit(offsets=[TopicPartition(pipeline.topics.raw, 0, offset)], asynchronous=False)
+            return None
+
+    wait_until(committed, "the commit")
 
 
 def test_lag_is_the_count_and_the_age_of_what_is_not_committed(pipeline, viewer):
@@ -85,7 +114,7 @@ def test_looking_creates_no_topic(make_pipeline):
     pipeline = make_pipeline(partitions=None)
     with closing(Viewer(pipeline.settings)) as viewer:
         assert read_lag(viewer, pipeline.settings) == []
-        assert read_members(viewer, pipeline.settings) == []
+        assert read_members(viewer) == []
     assert not set(pipeline.topics) & set(pipeline.admin.list_topics(timeout=30).topics)
 
 
@@ -99,7 +128,42 @@ def test_looking_joins_no_group_and_commits_nothing(pipeline, viewer):
         for _ in range(3):
             assert sum(lag.messages for lag in read_lag(viewer, pipeline.settings)) == 6
             member.poll(0.1)
-        assert [each.partitions for each in read_members(viewer, pipeline.settings)] == [[0, 1, 2]]
+        assert [each.partitions for each in read_members(viewer)] == [[0, 1, 2]]
     assert len(assignments) == 1
     groups = {group.group_id for group in pipeline.admin.list_consumer_groups().result().valid}
     assert {group for group in groups if pipeline.name in group} <= {pipeline.settings.group}
+
+
+def test_offsets_in_an_open_transaction_neither_count_nor_hold_up_the_answer(pipeline, viewer):
+    pipeline.produce([b"{}"] * 4, partition=0)
+    commit(pipeline, 1)
+    producer = Producer(pipeline.client_config | {"transactional.id": pipeline.name})
+    producer.init_transactions()
+    producer.begin_transaction()
+    with closing(Consumer(pipeline.client_config | {"group.id": pipeline.settings.group})) as consumer:
+        offsets = [TopicPartition(pipeline.topics.raw, 0, 4)]
+        producer.send_offsets_to_transaction(offsets, consumer.consumer_group_metadata())
+    assert read_lag(viewer, pipeline.settings)[0].messages == 3
+    producer.abort_transaction()
+
+
+def test_a_request_that_is_never_answered_fails_and_the_next_succeeds(pipeline, viewer, monkeypatch):
+    assert len(read_lag(viewer, pipeline.settings)) == 3
+    with monkeypatch.context() as patch:
+        patch.setattr("newsfold.kafka.viewer.TIMEOUT", 0.05)
+        patch.setattr(AdminClient, "describe_topics", lambda *_, **__: {pipeline.topics.raw: Future()})
+        with pytest.raises(Unreachable, match="unanswered"):
+            read_lag(viewer, pipeline.settings)
+    assert len(read_lag(viewer, pipeline.settings)) == 3
+
+
+def test_asking_for_offsets_survives_the_coordinator_going_and_coming_back(make_pipeline, start_kafka):
+    """A broker that shuts down answers NOT_COORDINATOR for a moment, which crashes librdkafka's admin client."""
+    pipeline = make_pipeline(kafka=start_kafka())
+    commit(pipeline, 1)
+    asker = pipeline.start([sys.executable, "-c", ASK_UNTIL_COMMITTED])
+    asker.wait_for_output("asking")
+    pipeline.kafka.stop()
+    pipeline.kafka.start()
+    commit(pipeline, 2)
+    assert asker.wait() == 0

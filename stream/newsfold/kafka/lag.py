@@ -3,11 +3,10 @@
 import time
 from collections.abc import Collection
 
-from confluent_kafka import ConsumerGroupTopicPartitions, KafkaError, KafkaException
 from msgspec import Struct
 
 from newsfold.kafka.clients import position_of
-from newsfold.kafka.viewer import TIMEOUT, Partition, Viewer, time_of
+from newsfold.kafka.viewer import Viewer, time_of
 from newsfold.settings import Servers
 
 
@@ -29,7 +28,7 @@ class Member(Struct):
 def read_lag(viewer: Viewer, settings: Servers, only: Collection[int] | None = None) -> list[PartitionLag]:
     """One for each input partition, or for `only` those. There are none while the topic is missing."""
     partitions = [at for at in viewer.partitions([settings.topics.raw]) if only is None or at[1] in only]
-    committed = _committed(viewer, settings.group) if partitions else {}
+    committed = viewer.committed(partitions)
     extents = viewer.extents(partitions)  # after the commits, or one could lie beyond its end
     # Commit markers and aborted records take offsets, so only reading tells whether a message waits.
     oldest = viewer.first({at: _unprocessed(extent, committed.get(at)) for at, extent in extents.items()})
@@ -44,22 +43,14 @@ def read_lag(viewer: Viewer, settings: Servers, only: Collection[int] | None = N
     return lags
 
 
-def read_members(viewer: Viewer, settings: Servers) -> list[Member]:
-    with viewer.asking():
-        answer = viewer.admin.describe_consumer_groups([settings.group], request_timeout=TIMEOUT)[settings.group]
-        try:
-            group = answer.result()
-        except KafkaException as failure:
-            if failure.args[0].code() == KafkaError.GROUP_ID_NOT_FOUND:
-                return []
-            raise
+def read_members(viewer: Viewer) -> list[Member]:
     return [
         Member(
             id=member.group_instance_id or member.member_id,
             host=member.host.lstrip("/"),
             partitions=sorted(held.partition for held in member.assignment.topic_partitions),
         )
-        for member in group.members
+        for member in viewer.members()
     ]
 
 
@@ -68,11 +59,3 @@ def _unprocessed(extent: range, committed: int | None) -> range:
     if committed is None or not extent.start <= committed <= extent.stop:
         return extent
     return range(committed, extent.stop)
-
-
-def _committed(viewer: Viewer, group: str) -> dict[Partition, int]:
-    with viewer.asking():
-        answers = viewer.admin.list_consumer_group_offsets(
-            [ConsumerGroupTopicPartitions(group)], request_timeout=TIMEOUT
-        )
-        return {(at.topic, at.partition): at.offset for at in answers[group].result().topic_partitions}

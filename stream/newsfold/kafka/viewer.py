@@ -1,9 +1,11 @@
 """Looks into topics and groups from outside. It joins no group, commits nothing and creates no topic."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import cached_property
+from typing import TypeVar
 
 from confluent_kafka import (
     Consumer,
@@ -14,15 +16,21 @@ from confluent_kafka import (
     TopicCollection,
     TopicPartition,
 )
-from confluent_kafka.admin import AdminClient, OffsetSpec
+from confluent_kafka.admin import AdminClient, MemberDescription, OffsetSpec
 
 from newsfold.errors import Unreachable
 from newsfold.kafka.clients import kafka_errors, make_admin, make_consumer, position_of
 from newsfold.settings import Servers
 
+T = TypeVar("T")
 Partition = tuple[str, int]
 
 TIMEOUT = 4.0
+_COORDINATOR_MOVING = (
+    KafkaError.NOT_COORDINATOR,
+    KafkaError.COORDINATOR_NOT_AVAILABLE,
+    KafkaError.COORDINATOR_LOAD_IN_PROGRESS,
+)
 
 
 def time_of(message: Message) -> float:
@@ -38,7 +46,7 @@ class Viewer:
         self._fetch_bytes = fetch_bytes
 
     @cached_property
-    def admin(self) -> AdminClient:
+    def _admin(self) -> AdminClient:
         return make_admin(self._settings, TIMEOUT)
 
     @cached_property
@@ -52,13 +60,21 @@ class Viewer:
         }
         return make_consumer(self._settings, {"log_level": 0}, required)
 
+    @cached_property
+    def _group_reader(self) -> Consumer:
+        """It has the workers' group id, but never subscribes, and so is no member."""
+        # Under read_committed it would wait out every open transaction that is about to move an offset.
+        required = {"group.id": self._settings.group, "isolation.level": "read_uncommitted"}
+        return make_consumer(self._settings, {"log_level": 0}, required)
+
     def close(self) -> None:
-        vars(self).pop("admin", None)
-        if consumer := vars(self).pop("_consumer", None):
-            consumer.close()
+        vars(self).pop("_admin", None)
+        for name in ("_consumer", "_group_reader"):
+            if (consumer := vars(self).pop(name, None)) is not None:
+                consumer.close()
 
     @contextmanager
-    def asking(self) -> Iterator[None]:
+    def _asking(self) -> Iterator[None]:
         """Word a failure inside the block for people, and drop the connections."""
         try:
             with kafka_errors(self._settings):
@@ -70,11 +86,11 @@ class Viewer:
     def partitions(self, topics: Iterable[str]) -> list[Partition]:
         """A missing topic has none."""
         found = []
-        with self.asking():
-            answers = self.admin.describe_topics(TopicCollection(list(topics)), request_timeout=TIMEOUT)
+        with self._asking():
+            answers = self._admin.describe_topics(TopicCollection(list(topics)), request_timeout=TIMEOUT)
             for topic, answer in answers.items():
                 try:
-                    found += [(topic, partition.id) for partition in answer.result().partitions]
+                    found += [(topic, partition.id) for partition in self._result(answer).partitions]
                 except KafkaException as failure:
                     if failure.args[0].code() != KafkaError.UNKNOWN_TOPIC_OR_PART:
                         raise
@@ -86,6 +102,34 @@ class Viewer:
         starts = self._offsets(asked, OffsetSpec.earliest())
         stops = self._offsets(asked, OffsetSpec.latest())
         return {partition: range(starts[partition], stops[partition]) for partition in asked}
+
+    def committed(self, partitions: Iterable[Partition]) -> dict[Partition, int]:
+        """The workers' offsets, which are negative where none is committed."""
+        asked = [TopicPartition(*partition) for partition in partitions]
+
+        def ask() -> dict[Partition, int]:
+            # Not the admin client's call: librdkafka crashes the process if that is answered with NOT_COORDINATOR.
+            commits = self._group_reader.committed(asked, timeout=TIMEOUT)
+            if error := next((commit.error for commit in commits if commit.error), None):
+                raise KafkaException(error)
+            return {(commit.topic, commit.partition): commit.offset for commit in commits}
+
+        return self._ask_coordinator(ask) if asked else {}
+
+    def members(self) -> list[MemberDescription]:
+        """Those of the workers' group."""
+        group = self._settings.group
+
+        def ask() -> list[MemberDescription]:
+            answer = self._admin.describe_consumer_groups([group], request_timeout=TIMEOUT)[group]
+            try:
+                return list(self._result(answer).members)
+            except KafkaException as failure:
+                if failure.args[0].code() == KafkaError.GROUP_ID_NOT_FOUND:
+                    return []
+                raise
+
+        return self._ask_coordinator(ask)
 
     def since(self, extents: Mapping[Partition, range], moment: float) -> dict[Partition, range]:
         """What is left of each extent from this time on."""
@@ -104,7 +148,7 @@ class Viewer:
         stops = {partition: offsets.stop for partition, offsets in ranges.items() if offsets}
         if not stops:
             return
-        with self.asking():
+        with self._asking():
             self._consumer.assign([TopicPartition(*partition, ranges[partition].start) for partition in stops])
             while stops:
                 message = self._next_message()
@@ -132,9 +176,28 @@ class Viewer:
     def _offsets(self, partitions: list[Partition], spec: OffsetSpec) -> dict[Partition, int]:
         if not partitions:
             return {}
-        with self.asking():
+        with self._asking():
             asked = {TopicPartition(*partition): spec for partition in partitions}
-            answers = self.admin.list_offsets(
+            answers = self._admin.list_offsets(
                 asked, isolation_level=IsolationLevel.READ_COMMITTED, request_timeout=TIMEOUT
             )
-            return {(where.topic, where.partition): answer.result().offset for where, answer in answers.items()}
+            return {(at.topic, at.partition): self._result(answer).offset for at, answer in answers.items()}
+
+    def _ask_coordinator(self, ask: Callable[[], T]) -> T:
+        """A group's coordinator moves at every rolling restart, and that is no outage."""
+        deadline = time.monotonic() + TIMEOUT
+        with self._asking():
+            while True:
+                try:
+                    return ask()
+                except KafkaException as failure:
+                    if failure.args[0].code() not in _COORDINATOR_MOVING or time.monotonic() > deadline:
+                        raise
+                time.sleep(0.1)
+
+    def _result(self, answer: Future[T]) -> T:
+        """Bounded here too: a request that the client lost would otherwise stop its probe for good."""
+        try:
+            return answer.result(timeout=2 * TIMEOUT)
+        except TimeoutError:
+            raise Unreachable(f"Kafka at {self._settings.kafka} left a request unanswered") from None

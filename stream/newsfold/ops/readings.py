@@ -31,7 +31,7 @@ class IndexState(Struct):
 
 def read_group(viewer: Viewer, settings: Settings) -> GroupState:
     lags = read_lag(viewer, settings)
-    return GroupState(time.time(), lags, read_members(viewer, settings))
+    return GroupState(time.time(), lags, read_members(viewer))
 
 
 def read_index(store: RedisStore) -> IndexState:
