@@ -1,9 +1,13 @@
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from dev.articles import copy_of, make_articles
+from dev.pipeline import encode
 from dev.waiting import wait_until
+from newsfold.kafka.faust_agent import _Relay
+from newsfold.kafka.letters import Desk
 
 APP = [sys.executable, "-m", "tests.faust_agent.app", "-l", "warn", "worker"]
 
@@ -59,3 +63,19 @@ def test_bad_input_is_dead_lettered_and_a_lost_redis_is_rebuilt(make_pipeline, s
         (None, "tombstone"),
     ]
     assert app.stop() == 0
+
+
+def test_an_index_lost_in_mid_batch_is_rebuilt_before_anything_is_published(pipeline, monkeypatch):
+    [article] = make_articles(1)
+    first, second = (
+        SimpleNamespace(topic=pipeline.topics.raw, partition=0, offset=offset, timestamp=0, key=None, value=encode(one))
+        for offset, one in enumerate([article, copy_of(article)])
+    )
+    relay, judge = _Relay(pipeline.settings), Desk.judge
+    assert relay.deliver([first])
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Desk, "judge", lambda *arguments: pipeline.delete_keys() or judge(*arguments))
+        assert not relay.deliver([second])
+    assert relay.deliver([second])
+    assert wait_for_articles(pipeline, 2)[copy_of(article)["id"]]["duplicate_of"] == article["id"]

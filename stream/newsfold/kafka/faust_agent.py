@@ -24,8 +24,7 @@ from newsfold.settings.load import load_settings
 from newsfold.store.redis import RedisStore, RedisUnreachable
 
 try:
-    from faust.types import StreamT
-    from faust.types import AgentT, AppT, Message
+    from faust.types import AgentT, AppT, Message, StreamT
     from mode import CrashingSupervisor
 except ImportError as error:
     raise MissingExtra("The Faust agent", "faust") from error
@@ -46,7 +45,8 @@ def mount(app: AppT, settings: Settings | None = None) -> AgentT[Any]:
             loop = asyncio.get_running_loop()
             relay = await loop.run_in_executor(thread, _Relay, chosen)
             # `take` would acknowledge a batch that raised, and so lose it.
-            async for batch in stream.noack_take(chosen.batch_size, within=_GATHER_SECONDS):
+            batches = stream.noack_take(chosen.batch_size, within=_GATHER_SECONDS)  # type: ignore[attr-defined]
+            async for batch in batches:
                 while not await loop.run_in_executor(thread, relay.deliver, [event.message for event in batch]):
                     await asyncio.sleep(_RETRY_SECONDS)
                 for event in batch:
@@ -77,12 +77,15 @@ class _Relay:
         """False if the index cannot serve now. The same messages are then to be given again."""
         letters = self._open(messages)
         try:
-            self._mend_index()
+            epoch = self._intact_epoch()
             outcome = self._desk.judge(letters, time.time(), None)
         except (RedisUnreachable, Rebuilding) as error:
             log.warning("waiting: %s", error)
             if isinstance(error, Rebuilding):
                 self._lost = self._watchdog.check(error)
+            return False
+        if (used := outcome.judged[-1].epoch) != epoch:  # given no offsets, the engine starts afresh on an empty Redis
+            self._lost = IndexLost("it was lost during a batch", used)
             return False
         with self._publisher.transaction():
             self._publisher.send(self._desk.records(outcome))
@@ -97,14 +100,13 @@ class _Relay:
             letters.append(self._desk.open(origin, lanes[message.partition], produced, message.key, message.value))
         return letters
 
-    def _mend_index(self) -> None:
-        lost, self._lost = self._lost, None
-        try:
-            self._engine.index.require_intact(read_head(self._store))
-        except IndexLost as error:
-            lost = error
-        except Rebuilding:
-            if not lost:
-                raise
-        if lost:
-            rebuild(self._engine, idle=lambda: None, lost=lost)
+    def _intact_epoch(self) -> int:
+        """The index's epoch, after any rebuild that it needs."""
+        while True:
+            if self._lost:
+                rebuild(self._engine, idle=lambda: None, lost=self._lost)
+                self._lost = None
+            try:
+                return self._engine.index.require_intact(read_head(self._store)).epoch
+            except IndexLost as error:
+                self._lost = error
