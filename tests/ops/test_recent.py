@@ -83,7 +83,13 @@ def test_a_source_that_repeats_itself_does_not_repeat_others():
 def test_past_lag_rises_while_a_message_waited():
     history = History()
     history.estimate_lag([Wait(1000, 1000.2), Wait(1010, 1022)], lag_now=7, now=1040)
-    assert [point.seconds for point in history.lag()] == [0.2, 0, 5, 10, 12, 0, 2, 7]
+    assert [point.seconds for point in history.lag()] == [0.2, 0, 5, 10, 12, 0, 2, 7, 7]
+
+
+def test_past_lag_includes_a_wait_that_ended_a_moment_ago():
+    history = History()
+    history.estimate_lag([Wait(501, 1001)], lag_now=0, now=1003)
+    assert [(point.time, point.seconds) for point in history.lag()] == [(1000, 500)]
 
 
 def test_a_changed_word_or_figure_is_marked_whole():

@@ -58,7 +58,7 @@ class History:
         """Fill in the past, from the first of these waits: while a message waited, the lag was at least its age."""
         start = min((wait.published for wait in waits), default=now)
         waits = [*waits, Wait(now - lag_now, now)]
-        for time in range(slot_of(start), slot_of(now), SLOT_SECONDS):
+        for time in range(slot_of(start), slot_of(now) + 1, SLOT_SECONDS):
             end = time + SLOT_SECONDS
             ages = (min(end, wait.published) - wait.arrived for wait in waits if wait.published >= time)
             self.note_lag(max(0, *ages), time)
