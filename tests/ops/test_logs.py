@@ -49,6 +49,7 @@ def test_json_is_one_object_a_line():
         ({"redis": "redis://user:p%40ss@host"}, "p%40ss"),
         ({"redis": "redis://:a/b#c@d@host:6379"}, "a/b#c@d"),
         ({"redis": "unix:///run/redis.sock?db=1&password=pw1"}, "pw1"),
+        ({"redis": "rediss://host?ssl_password=pw0"}, "pw0"),
         ({"kafka_options": {"sasl.password": "pw2"}}, "pw2"),
         ({"kafka_options": {"sasl.oauthbearer.client.secret": "pw3"}}, "pw3"),
         ({"kafka_options": {"ssl.key.pem": "pw4"}}, "pw4"),

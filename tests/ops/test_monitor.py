@@ -34,6 +34,7 @@ def test_a_worker_exports_the_listed_metrics_and_drops_revoked_partitions(make_p
     assert series(url, "newsfold_lag_seconds") == dict.fromkeys("0123", 0)
     assert series(url, "newsfold_articles_total") == {"unique": 5, "related": 0, "duplicate": 2}
     assert series(url, "newsfold_dead_letters_total")["not_json"] == total(url, "newsfold_dead_letters_total") == 1
+    assert series(url, "newsfold_dead_letters_total")["engine_error"] == 0
     assert total(url, "newsfold_end_to_end_seconds_count") == 8
     assert series(url, "newsfold_stage_seconds_sum")["publish"] > 0
     assert total(url, "newsfold_index_articles") == 7

@@ -22,7 +22,7 @@ def printable(text: str) -> str:
 
 def _secrets(settings: Settings) -> set[str]:
     secrets = {value for name, value in settings.kafka_options.items() if _SECRET_OPTION.search(name)}
-    for pattern in (r"://[^:]*:(.*)@", r"[?&]password=([^&]*)"):  # not urlsplit: a malformed URL has a password too
+    for pattern in (r"://[^:]*:(.*)@", r"[?&]\w*password=([^&]*)"):  # not urlsplit: a malformed URL has a password too
         for password in re.findall(pattern, settings.redis):
             secrets |= {password, unquote(password), unquote_plus(password)}
     secrets.add(settings.serve_token or "")

@@ -24,6 +24,7 @@ _UPLOAD_SECONDS = 60
 
 _REFUSALS = {
     400: "The body is not JSON.",
+    408: f"The whole body did not come within {_UPLOAD_SECONDS} s.",
     413: f"Over {MOST_BYTES >> 20} MiB, {MOST_ARTICLES:,} articles or {MOST_HISTORY:,} articles of history.",
     415: "The Content-Type is not application/json.",
     422: "The body has another shape, or an article is unusable.",
@@ -82,7 +83,7 @@ async def _read_body(request: Request) -> bytes:
                 if len(body) > MOST_BYTES:
                     raise too_large
     except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, f"The whole body did not come within {_UPLOAD_SECONDS} s.") from None
+        raise HTTPException(408, _REFUSALS[408]) from None
     return bytes(body)
 
 
