@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 import newsfold
-from dev.articles import abridged, make_articles
+from dev.articles import START, abridged, make_articles
 from newsfold.index.inspect import summarize
 from newsfold.store.redis import RedisStore
 from tests.faults.promise import assert_promise, by_id, wait_for_log
@@ -28,6 +28,19 @@ def test_a_years_backfill_gives_the_verdicts_of_live_traffic_and_does_not_pile_u
     live = {event.id: event.duplicate_of for event in newsfold.dedupe(articles)}
     assert {name: event["duplicate_of"] for name, event in by_id(pipeline).items()} == live
     assert summarize(RedisStore(pipeline.redis.url, pipeline.name)).articles < 1600
+
+
+def test_a_source_that_lags_by_a_day_meets_its_whole_window(pipeline):
+    days = [list(make_articles(300, seed=day, start=START + timedelta(days=day), sentences=4)) for day in range(9)]
+    pipeline.start_worker()
+    places = []
+    for day, articles in enumerate(days):
+        places += pipeline.produce(articles)
+        pipeline.wait_until_done()
+        if day >= 4:  # published yesterday, at the far edge of its original's window
+            original = days[day - 4][0]
+            places += pipeline.produce([abridged(original) | {"published_at": later(original, hours=71)}])
+    assert_promise(pipeline, places)
 
 
 def test_an_archive_and_wrong_dates_beside_live_traffic_harm_no_live_verdict(pipeline):

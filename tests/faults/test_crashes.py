@@ -79,9 +79,12 @@ def test_three_workers_keep_one_of_200_simultaneous_copies(make_pipeline):
         for number in range(200)
     ]
     assert_promise(pipeline, pipeline.produce(copies))
-    assert Counter(event["verdict"] for event in pipeline.events()) == {"unique": 50, "duplicate": 9_950}
+    events = pipeline.events()
+    assert Counter(event["verdict"] for event in events) == {"unique": 50, "duplicate": 9_950}
     assert all(worker.running for worker in workers)
-    assert pipeline.members() == [2, 2, 2]  # each got through its own partitions
+    assert pipeline.members() == [2, 2, 2]
+    turns = [[each["filing"]["sequence"] for each in events if each["origin"]["partition"] // 2 == n] for n in range(3)]
+    assert max(map(min, turns)) < min(map(max, turns))  # none had to wait until another was done
 
 
 def test_an_article_that_breaks_the_engine_is_dead_lettered_alone(pipeline):
