@@ -65,6 +65,7 @@ def test_a_batch_is_judged_against_itself_and_its_history_and_nothing_is_remembe
         ({"articles": [{"title": "a"}, {"id": 7}]}, 422, "articles[1]"),
         ({"articles": [{"title": "a"}] * (batches.MOST_ARTICLES + 1)}, 413, "the limit is 1,000"),
         ({"articles": [], "history": [{"title": "a"}] * (batches.MOST_HISTORY + 1)}, 413, "the limit is 5,000"),
+        ({"articles": [{"title": "a", "more": [{}] * batches.MOST_BRACKETS}]}, 413, "the limit is 500,000"),
     ],
     ids=lambda value: str(value)[:20],
 )

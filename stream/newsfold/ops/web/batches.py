@@ -19,13 +19,17 @@ from newsfold.settings import Settings
 MOST_BYTES = 16 << 20
 MOST_ARTICLES = 1_000
 MOST_HISTORY = 5_000
+MOST_BRACKETS = 500_000
 MOST_REQUESTS = 8
 _UPLOAD_SECONDS = 60
 
 _REFUSALS = {
     400: "The body is not JSON.",
     408: f"The whole body did not come within {_UPLOAD_SECONDS} s.",
-    413: f"Over {MOST_BYTES >> 20} MiB, {MOST_ARTICLES:,} articles or {MOST_HISTORY:,} articles of history.",
+    413: (
+        f"Over {MOST_BYTES >> 20} MiB, {MOST_ARTICLES:,} articles, {MOST_HISTORY:,} articles of history "
+        f"or {MOST_BRACKETS:,} opening brackets."
+    ),
     415: "The Content-Type is not application/json.",
     422: "The body has another shape, or an article is unusable.",
     429: f"{MOST_REQUESTS} requests are already under way.",
@@ -99,6 +103,9 @@ def _judge(body: bytes, settings: Settings) -> Response:
 
 
 def _parse(body: bytes) -> Batch:
+    # Before parsing, because empty objects take some fifty times their size in memory.
+    if (brackets := body.count(b"{") + body.count(b"[")) > MOST_BRACKETS:
+        raise HTTPException(413, f"The body holds {brackets:,} opening brackets, and the limit is {MOST_BRACKETS:,}.")
     try:
         document = parse_json(body)
     except Unusable as error:
