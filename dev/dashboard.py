@@ -4,6 +4,7 @@ import os
 import sys
 import time
 import webbrowser
+from contextlib import suppress
 
 from dev.entry import run
 from dev.pipeline import NEWSFOLD, Pipeline
@@ -16,7 +17,7 @@ SECONDS_AN_ARTICLE = 1.5
 
 
 def main() -> None:
-    with private_pipeline() as pipeline:
+    with suppress(KeyboardInterrupt), private_pipeline() as pipeline:  # Ctrl-C is how it is meant to end
         url = serve(pipeline)
         print(f"The page is at {url}\nPress Ctrl-C to stop everything.", flush=True)
         # With no desktop, the browser found would be one that takes over the terminal.

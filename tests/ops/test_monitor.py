@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -102,10 +103,11 @@ def test_an_idle_worker_and_the_server_notice_kafka_freezing_and_coming_back(mak
 
 def test_health_fails_once_the_loop_stops_turning(pipeline, monkeypatch, caplog):
     caplog.set_level(logging.INFO, "newsfold")
+    monkeypatch.setattr(monitor, "time", SimpleNamespace(monotonic=lambda: 0))
     with monitor.Monitor(replace(pipeline.settings, metrics_port=0)) as running:
         url = re.search(r"http://[\d.:]+", caplog.text)[0]
-        monkeypatch.setattr(monitor, "STUCK_SECONDS", 1)
-        wait_until(lambda: get(f"{url}/healthz").status_code == 503, "health to fail")
+        monitor.time.monotonic = lambda: monitor.STUCK_SECONDS + 1
+        assert get(f"{url}/healthz").status_code == 503
         running.beat()
         assert get(f"{url}/healthz").status_code == 200
 
@@ -113,7 +115,8 @@ def test_health_fails_once_the_loop_stops_turning(pipeline, monkeypatch, caplog)
 def test_a_port_in_use_is_a_clear_error(pipeline):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         settings = replace(pipeline.settings, metrics_port=taken.getsockname()[1])
-        with pytest.raises(NewsfoldError, match=r"cannot listen on 127\.0\.0\.1 port \d+"), monitor.Monitor(settings):
+        said = r"cannot listen on 127\.0\.0\.1 port \d+: Address already in use$"
+        with pytest.raises(NewsfoldError, match=said), monitor.Monitor(settings):
             pass
 
 

@@ -52,12 +52,12 @@ def test_any_other_limit_is_refused(text):
 
 
 def test_status_needs_no_worker_and_exits_by_the_limit(pipeline):
-    pipeline.produce(make_articles(7), timestamp=time.time() - 600)
+    pipeline.produce(make_articles(7), timestamp=time.time() - 3 * 3600)
 
     shown = pipeline.run("status", "--max-lag", "7")
     assert (shown.returncode, shown.stderr) == (0, "")
     assert "No worker is running" in shown.stdout
-    assert "7 waiting, the oldest for 10 min" in shown.stdout
+    assert "7 waiting, the oldest for 3.0 h" in shown.stdout
 
     over = pipeline.run("status", "--json", "--max-lag", "5m")
     assert over.returncode == 1

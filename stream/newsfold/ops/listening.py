@@ -9,7 +9,8 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise NewsfoldError(f"cannot listen on {host} port {port}: {error.strerror}") from None
+        why = str(error.strerror).partition(" (while attempting")[0]  # the rest repeats the address
+        raise NewsfoldError(f"cannot listen on {host} port {port}: {why}") from None
 
 
 def url_of(listener: socket.socket) -> str:

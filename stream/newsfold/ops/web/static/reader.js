@@ -16,7 +16,9 @@ function show(title, ...content) {
 }
 
 function passage(mark, text) {
-  return mark === "same" ? text : el("mark", { class: mark }, text);
+  if (mark === "same") return text;
+  const words = text.trimEnd();
+  return el("span", {}, el("mark", { class: mark }, words), text.slice(words.length));
 }
 
 function marked(tag, passages) {
@@ -48,7 +50,7 @@ async function showArticle(eventId, signal) {
   const { verdict, reason, scores, match: named } = article.event;
   const dropped = verdict === "duplicate";
   const why = `${REASONS[reason]}${named ? " an earlier article" : ""}`;
-  const figures = Object.entries(scores ?? {}).map(([name, score]) => `${name} ${score.toFixed(2)}`);
+  const figures = Object.entries(scores ?? {}).map(([name, score]) => `${name}\u00a0${score.toFixed(2)}`);
   show(
     `${dropped ? "Dropped" : "Kept"}: ${why}`,
     note(match && passage("new", "not in the other"), match && passage("reworded", "moved or reworded"), ...figures),
