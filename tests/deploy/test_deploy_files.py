@@ -24,7 +24,7 @@ def test_every_alert_is_documented_and_fires_when_it_should():
     promtool("test", "rules", cases)
     alerts = set(re.findall(r"alert: (\w+)", (DEPLOY / "prometheus/alerts.yml").read_text()))
     assert alerts == set(re.findall(r"alertname: (\w+)", cases.read_text()))
-    assert alerts == set(re.findall(r"`(Newsfold\w+)`", (ROOT / "docs/deploy.md").read_text(encoding="utf-8")))
+    assert alerts == set(re.findall(r"`(Newsfold\w+)`", (ROOT / "docs/operations.md").read_text(encoding="utf-8")))
 
 
 def test_ports_are_published_on_loopback_only():
