@@ -1,4 +1,4 @@
-# docs/deploy.md says what to do about each. The rules take all newsfold series to be of one pipeline.
+# docs/operations.md says what to do about each. The rules take all newsfold series to be of one pipeline.
 groups:
   - name: newsfold
     rules:
@@ -34,8 +34,13 @@ groups:
         labels: {severity: warning}
         annotations: {summary: Redis is over 80% full.}
 
+      # `increase` misses what a new worker counted before its first scrape.
       - alert: NewsfoldDeadLetters
-        expr: sum by (cause) (increase(newsfold_dead_letters_total[15m])) > 0
+        expr: >-
+          sum by (cause) (
+            (newsfold_dead_letters_total and on (job, instance) time() - process_start_time_seconds < 15 * 60)
+            or increase(newsfold_dead_letters_total[15m])
+          ) > 0
         labels: {severity: warning}
         annotations: {summary: "Messages were dead-lettered as {{ $labels.cause }}."}
 

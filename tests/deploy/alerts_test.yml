@@ -88,6 +88,19 @@ tests:
             exp_annotations: {summary: Messages were dead-lettered as not_json.}
       - {alertname: NewsfoldDeadLetters, eval_time: 28m}
 
+  - name: a worker dead-letters before its first scrape
+    interval: 1m
+    input_series:
+      - {series: 'newsfold_dead_letters_total{cause="no_text", instance="new"}', values: _x5 3x29}
+      - {series: 'process_start_time_seconds{instance="new"}', values: _x5 290x29}
+    alert_rule_test:
+      - alertname: NewsfoldDeadLetters
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: warning, cause: no_text}
+            exp_annotations: {summary: Messages were dead-lettered as no_text.}
+      - {alertname: NewsfoldDeadLetters, eval_time: 22m}
+
   - name: duplicates go from 30% to 80%
     interval: 1m
     input_series:
