@@ -9,6 +9,9 @@ from confluent_kafka.admin import AdminClient
 from dev.articles import abridged, copy_of, make_articles
 from dev.waiting import wait_until
 
+SOON_EXPELLED = ("-X", "session.timeout.ms=3000")
+"""Flags for a worker that a test will kill or freeze, so that the group does not wait long for it."""
+
 
 class Audit(NamedTuple):
     lost: int = 0

@@ -8,7 +8,15 @@ import pytest
 
 from dev.articles import abridged, copy_of, make_articles
 from tests.faults import faulty_worker
-from tests.faults.promise import assert_promise, by_id, triggering, wait_for_log, wait_for_members, with_copies
+from tests.faults.promise import (
+    SOON_EXPELLED,
+    assert_promise,
+    by_id,
+    triggering,
+    wait_for_log,
+    wait_for_members,
+    with_copies,
+)
 
 
 @pytest.mark.parametrize("step", ["before_redis_write", "after_redis_write", "inside_transaction"])
@@ -41,7 +49,7 @@ def test_a_worker_frozen_until_it_is_expelled_repeats_nothing_when_it_wakes(pipe
     articles = with_copies(60)
     articles[30] = triggering(articles[30])
     places = pipeline.produce(articles[:120])
-    zombie = faulty_worker.start(pipeline, f"{step}:freeze", "--batch-size", "40")
+    zombie = faulty_worker.start(pipeline, f"{step}:freeze", "--batch-size", "40", *SOON_EXPELLED)
     wait_for_log(zombie, faulty_worker.STRUCK)
     pipeline.start_worker()
     pipeline.wait_until_done()
@@ -100,7 +108,7 @@ def test_an_article_that_breaks_the_engine_is_dead_lettered_alone(pipeline):
 def test_an_admitted_article_that_its_replay_dead_letters_hides_nothing(pipeline):
     [article] = make_articles(1)
     pipeline.produce([triggering(article | {"id": "poison"})])
-    doomed = faulty_worker.start(pipeline, "after_redis_write:kill", "-X", "session.timeout.ms=3000")
+    doomed = faulty_worker.start(pipeline, "after_redis_write:kill", *SOON_EXPELLED)
     assert doomed.wait() == -signal.SIGKILL
     faulty_worker.start(pipeline, "engine:raise")
     pipeline.wait_until_done()

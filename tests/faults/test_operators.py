@@ -11,7 +11,7 @@ from dev.articles import abridged, copy_of, make_articles
 from dev.topics import partitions_of
 from dev.waiting import wait_until
 from tests.faults import faulty_worker
-from tests.faults.promise import by_id, triggering, with_copies
+from tests.faults.promise import SOON_EXPELLED, by_id, triggering, with_copies
 
 
 def set_offsets(pipeline, offsets):
@@ -58,7 +58,7 @@ def test_a_recreated_input_topic_is_judged_afresh_by_a_running_worker(pipeline):
 def test_an_admitted_article_that_can_never_be_replayed_stops_hiding_its_copies(pipeline, how):
     [article] = make_articles(1)
     pipeline.produce([triggering(article)], partition=0)
-    doomed = faulty_worker.start(pipeline, "after_redis_write:kill", "-X", "session.timeout.ms=6000")
+    doomed = faulty_worker.start(pipeline, "after_redis_write:kill", *SOON_EXPELLED)
     assert doomed.wait() == -signal.SIGKILL
     if how == "offsets moved":
         set_offsets(pipeline, [1, 0, 0])

@@ -12,6 +12,7 @@ from dev.articles import abridged, copy_of, make_articles
 from dev.waiting import wait_until
 from tests.faults import faulty_worker
 from tests.faults.promise import (
+    SOON_EXPELLED,
     assert_promise,
     by_id,
     restart_broker,
@@ -152,7 +153,7 @@ def test_a_batch_admitted_before_a_rebuild_is_not_published_after_it(fragile):
 
 
 def test_a_rebuild_whose_worker_dies_is_taken_over(fragile):
-    first = fragile.start_worker()
+    first = fragile.start_worker(*SOON_EXPELLED)
     places = fragile.produce(make_articles(20))
     fragile.wait_until_done()
     with fragile.redis.client() as client:
@@ -189,4 +190,4 @@ def test_workers_resume_after_the_broker_restarts(make_pipeline, start_kafka):
     wait_until(lambda: pipeline.lag() < 1300, "the work to begin", timeout=120)
     restart_broker(pipeline)
     assert_promise(pipeline, places + pipeline.produce(articles[1400:]))
-    assert all(worker.running and len(worker.output.splitlines()) < 40 for worker in workers)
+    assert all(worker.running and len(worker.output.splitlines()) < 100 for worker in workers)

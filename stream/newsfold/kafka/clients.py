@@ -29,6 +29,8 @@ LARGEST_RECORD = 16 * 1024 * 1024
 Options = dict[str, Any]
 
 _REFUSALS = (KafkaError._AUTHENTICATION, KafkaError._SSL, KafkaError.SASL_AUTHENTICATION_FAILED)
+_NO_LEADER_YET = (KafkaError.NOT_LEADER_FOR_PARTITION, KafkaError.LEADER_NOT_AVAILABLE)
+"""What a broker says for a moment of a new topic."""
 _QUIET_SECONDS = 120
 
 
@@ -113,8 +115,15 @@ def offsets_at(admin: AdminClient, topics: Sequence[str], spec: OffsetSpec) -> d
     }
     if not asked:
         return {}
-    answers = admin.list_offsets(asked, isolation_level=IsolationLevel.READ_UNCOMMITTED, request_timeout=TIMEOUT)
-    return {(where.topic, where.partition): answer.result().offset for where, answer in answers.items()}
+    deadline = time.monotonic() + TIMEOUT
+    while True:
+        answers = admin.list_offsets(asked, isolation_level=IsolationLevel.READ_UNCOMMITTED, request_timeout=TIMEOUT)
+        try:
+            return {(where.topic, where.partition): answer.result().offset for where, answer in answers.items()}
+        except KafkaException as failure:
+            if failure.args[0].code() not in _NO_LEADER_YET or time.monotonic() > deadline:
+                raise
+        time.sleep(0.1)
 
 
 def read_topics(settings: Servers, topics: Sequence[str], beat: Callable[[], None] = lambda: None) -> Iterator[Message]:
