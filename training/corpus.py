@@ -1,4 +1,4 @@
-"""Reads a corpus folder and turns it into examples.
+"""Reads a corpus folder.
 
 streams/NAME.jsonl.gz   articles in order of arrival
 labels/NAME.jsonl       their labels, to which those in training/labels/ are added
@@ -15,10 +15,8 @@ from newsfold.match.fingerprints import Fingerprinter
 from newsfold.settings import Settings
 from newsfold.text.clean import clean
 from newsfold.text.words import make_analyzers
-from newsfold.training.examples import Examples, Fingerprinted, labelled_examples, story_examples
 from newsfold.training.labels import Label, Stream, read_labels
-from newsfold.training.prior import Tally, make_prior, tally_terms
-from newsfold.training.variants import variant_examples
+from training.prior import Tally, make_prior, tally_terms
 
 MORE_LABELS = Path(__file__).with_name("labels")
 ANALYZERS = make_analyzers(Settings())
@@ -59,12 +57,3 @@ def _read(path: Path, folder: Path) -> Source:
 def unseen_by(source: Source, corpus: list[Source]) -> Fingerprinter:
     """With a prior that knows nothing of this source, as the shipped one knows nothing of a user's stream."""
     return Fingerprinter(ANALYZERS, make_prior(other.tally for other in corpus if other is not source))
-
-
-def examples_of(source: Source, corpus: list[Source]) -> list[Examples]:
-    fingerprinter = unseen_by(source, corpus)
-    fingerprinted = Fingerprinted(source.stream.articles, fingerprinter, source.settings.window_seconds)
-    if source.stories:
-        return [story_examples(source.stories, fingerprinted)]
-    stream = source.stream._replace(labels=[*source.stream.labels, *source.more_labels])
-    return [labelled_examples(stream, fingerprinted), variant_examples(stream, fingerprinter)]

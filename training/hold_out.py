@@ -9,37 +9,29 @@ from newsfold.engine import Engine
 from newsfold.match.learned import POLICY, LearnedScorer
 from newsfold.match.network import Model
 from newsfold.store.memory import MemoryStore
-from newsfold.training.examples import Examples
 from newsfold.training.figures import FIGURES, Outcome, b_cubed, figures
-from newsfold.training.fitting import fit
 from newsfold.training.trial import judge_all, run_trial
-from training.corpus import Source, examples_of, read_corpus, unseen_by
+from training.corpus import Source, read_corpus, unseen_by
+from training.lessons import Lesson, learn, lesson_of
 
 PARTS = 3
 
-Lessons = list[list[Examples]]
-"""The examples of each source."""
 Fold = tuple[Source, range, Model]
 """Some places in a source, and a model fitted without them."""
 
 
-def by_stream(corpus: list[Source], lessons: Lessons) -> Iterator[Fold]:
+def by_stream(corpus: list[Source], lessons: list[Lesson]) -> Iterator[Fold]:
     for source, own in zip(corpus, lessons, strict=True):
-        model = fit([part for parts in lessons if parts is not own for part in parts])
+        model = learn([lesson for lesson in lessons if lesson is not own])
         yield source, range(len(source.stream.articles)), model
 
 
-def by_time(corpus: list[Source], lessons: Lessons) -> Iterator[Fold]:
+def by_time(corpus: list[Source], lessons: list[Lesson]) -> Iterator[Fold]:
     """Leave out the same third of every source."""
     sizes = [len(source.stream.articles) for source in corpus]
     for number in range(PARTS):
         spans = [range(size * number // PARTS, size * (number + 1) // PARTS) for size in sizes]
-        rest = [
-            part.where((part.article < span.start) | (part.article >= span.stop))
-            for parts, span in zip(lessons, spans, strict=True)
-            for part in parts
-        ]
-        model = fit(rest)
+        model = learn([lesson.without(span) for lesson, span in zip(lessons, spans, strict=True)])
         yield from ((source, span, model) for source, span in zip(corpus, spans, strict=True))
 
 
@@ -68,7 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     corpus = read_corpus(parser.parse_args().corpus)
-    lessons = [examples_of(source, corpus) for source in corpus]
+    lessons = [lesson_of(source, corpus) for source in corpus]
     for title, folds in (("Each stream left out", by_stream), ("Each third of every stream left out", by_time)):
         print(title)
         report(corpus, folds(corpus, lessons))

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from newsfold.match.network import WEIGHTS_FILE, format_model
 from newsfold.text.weights import PRIOR_FILE
-from newsfold.training.fitting import fit
-from newsfold.training.prior import make_prior, save_prior
-from training.corpus import examples_of, read_corpus
+from training.corpus import read_corpus
+from training.lessons import learn, lesson_of
+from training.prior import make_prior, save_prior
 
 PACKAGE = Path(__file__).parents[1] / "stream" / "newsfold" / "match"
 
@@ -20,7 +20,7 @@ def main() -> None:
     corpus = read_corpus(arguments.corpus)
     if not corpus:
         parser.error(f"{arguments.corpus} holds no streams/*.jsonl.gz")
-    model = fit([part for source in corpus for part in examples_of(source, corpus)])
+    model = learn([lesson_of(source, corpus) for source in corpus])
     save_prior(make_prior(source.tally for source in corpus), arguments.output / PRIOR_FILE)
     (arguments.output / WEIGHTS_FILE).write_text(format_model(model))
 

@@ -4,11 +4,11 @@ import unicodedata
 from hashlib import blake2b
 
 from newsfold.article import Article
+from newsfold.intake.reader import OWN_KEYS
 from newsfold.intake.urls import canonical_url
 from newsfold.methods.places import place_of
 from newsfold.text.clean import Text
 
-_OWN_FIELDS = ("id", "url", "source", "category", "region")
 _LONGEST_KEY = 200
 
 
@@ -19,7 +19,7 @@ def key_of(article: Article, text: Text, field: str | None) -> str:
     if field == "place":
         value: object = place_of(article, text)
     else:
-        value = getattr(article, field) if field in _OWN_FIELDS else article.extra.get(field)
+        value = getattr(article, field) if field in OWN_KEYS else article.extra.get(field)
     key = "" if value is None else unicodedata.normalize("NFKC", str(value)).strip()
     return key if len(key) <= _LONGEST_KEY else f"{key[:_LONGEST_KEY]}…{digest(key).hex()}"
 

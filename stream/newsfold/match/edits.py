@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import Indel, LCSseq
 
 from newsfold.text.wording import FIRST_DAY, FIRST_NEGATION
 
@@ -14,6 +14,7 @@ _ANCHOR = 2
 """The fewest tokens in a row that count as the same text, and not as chance."""
 _WORDS, _PHRASE = 4, 8
 _EARLY = 60
+_SAME_NAME = 0.84
 
 
 class Edits(NamedTuple):
@@ -53,6 +54,22 @@ def edits(new: str, earlier: str) -> Edits:
         else:
             inserted += len(came)
     return Edits(changed, early, added, negations, swaps, inserted, prefixed, appended)
+
+
+def is_respelling(new: list[str], earlier: list[str]) -> bool:
+    """The names of one differ from the other's only as Qtly does from Qtrly, or Oct from October."""
+
+    def differ(first: str, second: str) -> bool:
+        short, long = sorted((first, second), key=len)
+        is_cut = len(short) >= 3 and long.startswith(short)
+        return not (short.isascii() and (is_cut or Indel.normalized_similarity(short, long) >= _SAME_NAME))
+
+    ours, theirs = ({name.lower() for name in names} for names in (new, earlier))
+    came, went = ours - theirs, theirs - ours
+    return bool(came and went) and any(
+        not any(all(differ(name, other) for other in others) for name in names)
+        for names, others in ((came, went), (went, came))
+    )
 
 
 def _replaces(came: list[str], went: list[str]) -> bool:

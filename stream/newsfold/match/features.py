@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq
 
-from newsfold.match.edits import Edits, edits
+from newsfold.match.edits import Edits, edits, is_respelling
 from newsfold.match.measures import COSINES, SHARE_NAMES, Measures, roles
 from newsfold.match.overlap import Articles, Floats
 from newsfold.match.packing import Unpacked
@@ -26,6 +26,7 @@ FEATURES = (
     *_ALIGNED,
     *_TITLE_EDITS,
     *Edits._fields,
+    "respelled",
     *("new_title_turns", "earlier_title_turns", "new_turns", "shared_title_turns", "new_death", "new_toll"),
     *(f"shared_{share}" for share in _EVIDENCE),
     *("growth", "same_source", "same_page", "hours_apart", "next_day", *LANGUAGES),
@@ -103,7 +104,7 @@ def _turns(ours: NDArray[np.void], theirs: NDArray[np.void]) -> list[NDArray[np.
 
 def _wording(articles: Unpacked, measures: Measures, new: Articles, earlier: Articles) -> Floats:
     """How much is the same word for word, and what was changed there. Zeros for the many pairs that are far apart."""
-    columns = np.zeros((len(new), len(_ALIGNED) + len(_TITLE_EDITS) + len(Edits._fields)))
+    columns = np.zeros((len(new), len(_ALIGNED) + len(_TITLE_EDITS) + len(Edits._fields) + 1))
     ours, theirs = new.tolist(), earlier.tolist()
     contained = np.maximum(measures.cosine("body"), measures.new_share("lead_terms_in_text") / 2)
     for row in np.flatnonzero(contained >= _WORTH_ALIGNING).tolist():
@@ -114,7 +115,9 @@ def _wording(articles: Unpacked, measures: Measures, new: Articles, earlier: Art
             columns[row, :2] = copied / len(body), copied / len(earlier_body)
             columns[row, 4] = LCSseq.similarity(start, earlier_body[: 3 * _START]) / len(start)
             if body != earlier_body and copied >= _NEAR_COPY * min(len(body), len(earlier_body)):
-                columns[row, 8:] = edits(body, earlier_body)
+                found = edits(body, earlier_body)
+                names = (articles.facts(article).names for article in (ours[row], theirs[row]))
+                columns[row, 8:] = *found, found.swaps and is_respelling(*names)
     for row in np.flatnonzero((measures.cosine("title") >= _WORTH_ALIGNING) | (columns[:, 0] >= _NEAR_COPY)).tolist():
         title, earlier_title = articles.title(ours[row]), articles.title(theirs[row])
         if not (title and earlier_title):

@@ -26,6 +26,7 @@ class _Pair:
         self.both_titles_copied = np.minimum(self.new_title_copied, self.earlier_title_copied)
         self.same_frame = np.maximum(self.new_title_copied, self.earlier_title_copied) >= 0.6
         self.retouched = (self.one_body_copied >= 0.85) & (self.swaps <= _FEW_EDITS)
+        self.captions = np.minimum(self.new_caption, self.earlier_caption) > 0
         self.no_body = self.new_no_body + self.earlier_no_body > 0
 
     def __getattr__(self, name: str) -> NDArray[np.float32]:
@@ -53,7 +54,9 @@ def _changed_facts(pair: _Pair) -> dict[str, Mask]:
         & ((pair.both_titles_copied >= 0.65) | (pair.changed_figures > 0)),
         "negation": (pair.negations > 0) & pair.retouched & (pair.both_bodies_copied >= 0.8),
         "negation in the title": (pair.title_negations > 0) & (pair.no_body | (pair.negations > 0)),
-        "new toll": (pair.new_toll > 0) & (pair.new_title_numbers_in_text_missing > 0),
+        "new toll": (pair.new_toll > 0)
+        & (pair.new_title_numbers_in_text_missing > 0)
+        & (pair.new_head_count + pair.new_turns > 0),
         "new death": (pair.new_death > 0) & (pair.earlier_body_copied >= 0.75) & (pair.new_body_copied >= 0.6),
         "new turn": (pair.new_title_turns > 0) & pair.same_frame & (pair.no_body | pair.retouched),
         "marked as a correction": pair.new_correction > pair.earlier_correction,
@@ -81,6 +84,7 @@ def _other_subjects(pair: _Pair) -> dict[str, Mask]:
         & (pair.both_bodies_copied >= 0.85)
         & (pair.swaps > 0)
         & (pair.inserted < np.log1p(7))
+        & (pair.respelled == 0)
         & (pair.new_caption == 0),
         "another word in one headline": pair.no_body
         & titles_part
@@ -93,7 +97,8 @@ def _other_subjects(pair: _Pair) -> dict[str, Mask]:
         "a body that is not the article's": (pair.one_body_copied >= 0.75)
         & titles_part
         & (pair.new_title_terms_in_text < 0.7)
-        & (tie < np.where(pair.same_frame, 0.55, 0.25)),
+        & (tie < np.where(pair.same_frame, 0.55, 0.25))
+        & ~pair.captions,
     }
 
 
@@ -101,7 +106,7 @@ def is_plain_copy(features: Features) -> Mask:
     """The body stands in the earlier one word for word, or the two are the same headline on one day."""
     pair = _Pair(features)
     is_long = pair.new_body_length > _SHORT
-    title_fits = (pair.new_title_tied >= 0.3) | (is_long & (pair.earlier_title_tied >= 0.5))
+    title_fits = (pair.new_title_tied >= 0.3) | (is_long & (pair.earlier_title_tied >= 0.5)) | pair.captions
     has_substance = is_long | (pair.new_title_terms_in_text >= 0.6) | (pair.earlier_body_copied >= 0.9)
     body = (pair.new_body_copied >= 0.9) & title_fits & has_substance & (pair.new_echo_terms_in_text >= 0.85)
     headline = (pair.new_no_body > 0) & (pair.new_title_copied == 1) & (pair.earlier_title_copied >= 0.8)

@@ -1,12 +1,12 @@
 """Makes the scorer that the settings name."""
 
-from importlib import import_module
 from pathlib import Path
 
 from newsfold.match import cosine, learned
 from newsfold.match.fingerprints import Fingerprinter
 from newsfold.match.network import Model, load_model, shipped_model
 from newsfold.match.scorer import Policy, Scorer
+from newsfold.methods import make_method
 from newsfold.settings import Settings
 from newsfold.text.weights import shipped_prior
 from newsfold.text.words import make_analyzers
@@ -14,8 +14,7 @@ from newsfold.text.words import make_analyzers
 
 def make_scorer(settings: Settings) -> Scorer:
     if settings.scorer not in ("learned", "cosine"):
-        method: Scorer = import_module("newsfold.methods").make_method(settings)
-        return method
+        return make_method(settings)
     fingerprinter = fingerprinter_of(settings)
     if settings.scorer == "cosine":
         return cosine.CosineScorer(fingerprinter, with_thresholds(cosine.POLICY, settings))

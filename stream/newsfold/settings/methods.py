@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
-from newsfold.errors import NewsfoldError
 from newsfold.settings.fields import Group, require_between, setting
 
 Measure = Literal["jaro-winkler", "levenshtein", "jaccard", "cosine", "ngram", "hamming"]
@@ -35,6 +34,3 @@ class Methods(Group):
         require_between("name_weight", self.name_weight, 0.1, 10)
         require_between("event_weight", self.event_weight, 0.1, 10)
         require_between("title_threshold", self.title_threshold, 0, 1)
-        for name, choices in (("measure", get_args(Measure)), ("analyzer", get_args(KoreanAnalyzer))):
-            if getattr(self, name) not in choices:
-                raise NewsfoldError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")

@@ -19,6 +19,8 @@ LEAD: Mapping[Language, int] = {"ko": 130, "zh": 100, "en": 260, "other": 260}
 """The characters of a body that count as its lead. Three times as many are its opening."""
 _ANALYSED: Mapping[Language, int] = {"ko": 40, "zh": 100, "en": 600, "other": 600}
 """How much of the lead is tagged. Korean morphology is the dearest step of all."""
+_LONE_LINE = 120
+"""A body of no more bytes than this, with no title, is a headline."""
 
 
 class Passage(NamedTuple):
@@ -36,6 +38,8 @@ class Passage(NamedTuple):
 def read_passages(texts: Sequence[Text], count: Count, analyzers: Mapping[Language, Analyzer]) -> list[Passage]:
     slots, titles, bodies, reprints = [], [], [], []
     for text in texts:
+        if not text.title and len(text.body.encode()) <= _LONE_LINE:
+            text = text._replace(title=text.body, body="", lines="")
         title = in_digits(bare_title(text.title), text.language)
         titles.append(in_hangul(title) if text.language == "ko" else title)
         sentences = news_sentences(text)

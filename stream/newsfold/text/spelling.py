@@ -5,6 +5,7 @@ import re
 from newsfold.text.language import Language
 
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
+_MIDDLE_DOT = re.compile(r"[·ㆍ\u119e](?<=\d.)(?=\d)")
 _UNITS = {"十": 10, "百": 100, "千": 1000}
 
 
@@ -66,6 +67,7 @@ def in_digits(text: str, language: Language) -> str:
     """Write numbers in digits, with no thousands separator."""
     text = _THOUSANDS.sub("", text)
     if language == "ko":
+        text = _MIDDLE_DOT.sub(".", text)  # 5·18 is also written 5.18
         return _KO_MIXED.sub(_korean_thousands, _KO_NUMBER.sub(_korean, f" {text}"))[1:]
     if language == "zh":
         return _ZH_NUMBER.sub(_chinese, text)

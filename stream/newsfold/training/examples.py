@@ -36,7 +36,6 @@ _LESSONS: dict[Relation, tuple[float, float, float, float]] = {  # match, story,
     "other story": (0, 0, 0, 1),
 }
 _BATCH = 500
-_STORY_PAIRS = 6000
 
 
 class Examples(NamedTuple):
@@ -48,8 +47,6 @@ class Examples(NamedTuple):
     weights: NDArray[np.float32]
     article: NDArray[np.intp]
     """The place in its stream of the new article, or of the one that it was made from."""
-    follow_up: NDArray[np.bool_]
-    """The earlier article is a candidate for one that is labelled `related`: a match would hide that one."""
 
     def where(self, mask: NDArray[np.bool_]) -> "Examples":
         return Examples._make(column[mask] for column in self)
@@ -59,8 +56,7 @@ def make_examples(
     features: Features, relations: Sequence[Relation], articles: Sequence[int], weight: float = 1
 ) -> Examples:
     lessons = np.array([_LESSONS[relation] for relation in relations], np.float32).reshape(-1, 4)
-    places = np.array(articles, np.intp)
-    return Examples(features, lessons[:, :2], weight * lessons[:, 2:], places, np.zeros(len(places), np.bool_))
+    return Examples(features, lessons[:, :2], weight * lessons[:, 2:], np.array(articles, np.intp))
 
 
 class Fingerprinted:
@@ -78,6 +74,10 @@ class Fingerprinted:
         postings = Postings(np.concatenate([made.buckets for made in prints]), owners)
         new, earlier = choose_candidates(Postings(postings.bucket[:0], owners[:0]), postings, self._times, window)
         self.candidates = set(zip(new.tolist(), earlier.tolist(), strict=True))
+
+    def sample(self, most: int) -> list[tuple[int, int]]:
+        """Candidate pairs, evenly through the stream."""
+        return sorted(self.candidates)[:: 1 + len(self.candidates) // most]
 
     def features(self, pairs: Iterable[tuple[int, int]]) -> Features:
         return features_of(self._packed, self._times, pairs)
@@ -111,14 +111,4 @@ def labelled_examples(stream: Stream, fingerprinted: Fingerprinted) -> Examples:
     for label in stream.labels:
         relations |= {(label.article, earlier): letter for earlier, letter in label.earlier.items()}
     pairs = sorted(relations)
-    examples = make_examples(fingerprinted.features(pairs), [relations[p] for p in pairs], [new for new, _ in pairs])
-    follow_up = [truths[pair[0]] == "related" and pair in fingerprinted.candidates for pair in pairs]
-    return examples._replace(follow_up=np.array(follow_up, np.bool_))
-
-
-def story_examples(stories: Sequence[str], fingerprinted: Fingerprinted) -> Examples:
-    """An even sample of the candidates in a set whose articles are grouped by story."""
-    pairs = sorted(fingerprinted.candidates)
-    pairs = pairs[:: 1 + len(pairs) // _STORY_PAIRS]
-    relations: list[Relation] = ["same story" if stories[a] == stories[b] else "other story" for a, b in pairs]
-    return make_examples(fingerprinted.features(pairs), relations, [new for new, _ in pairs], weight=0.7)
+    return make_examples(fingerprinted.features(pairs), [relations[p] for p in pairs], [new for new, _ in pairs])

@@ -6,33 +6,26 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from newsfold.match.features import COLUMN, Features
-from newsfold.match.guards import guarded
-from newsfold.match.learned import POLICY
+from newsfold.match.features import Features
 from newsfold.match.network import Model, Network, sigmoid
 from newsfold.match.overlap import Floats
-from newsfold.text.language import Language
 from newsfold.training.examples import Examples
 
-_UNITS = 12
-_PENALTY = 70.0
+_UNITS = 32
+_PENALTY = 80.0
 """On squared weights. Labels are few and noisy, so a smooth model does best on other days."""
-_STEPS = 120
+_STEPS = 100
 _LEAST_SCALE = 0.25
-_MOST_HIDDEN: dict[Language, float] = {"ko": 0.048, "zh": 0.025, "en": 0.02}
-"""The share of the labelled follow-ups that the default threshold may hide."""
-_MOST_SHIFT = 1.0
 
 
 def fit(parts: Sequence[Examples]) -> Model:
-    examples = _balanced(_joined(parts))
+    examples = _joined(parts)
     means = examples.features.mean(0, dtype=np.float64).round(4)
     scales = np.maximum(examples.features.std(0, dtype=np.float64), _LEAST_SCALE).round(4)
     start = np.random.default_rng(0).normal(0, 0.1, (len(means) + 2) * _UNITS + 1)
     standard = ((examples.features - means) / scales).astype(np.float32)
     match, story = (_fit_network(standard, examples, head, start, np.zeros_like(start)) for head in range(2))
-    model = Model(means, scales, match, story, {})
-    return replace(model, shifts={language: _shift(model, parts, language) for language in _MOST_HIDDEN})
+    return Model(means, scales, match, story, {})
 
 
 def refit(model: Model, parts: Sequence[Examples]) -> Model:
@@ -46,13 +39,6 @@ def refit(model: Model, parts: Sequence[Examples]) -> Model:
 
 def _joined(parts: Sequence[Examples]) -> Examples:
     return Examples._make(np.concatenate(columns) for columns in zip(*parts, strict=True))
-
-
-def _balanced(examples: Examples) -> Examples:
-    """Give each language's labels the weight of Korean's, which are twice as many."""
-    is_korean = examples.features[:, COLUMN["ko"]] > 0
-    is_labelled = examples.weights[:, 0] >= 0.5
-    return examples._replace(weights=examples.weights * (1 + (is_labelled & ~is_korean))[:, None].astype(np.float32))
 
 
 def _fit_network(standard: Features, examples: Examples, head: int, start: Floats, anchor: Floats) -> Network:
@@ -83,17 +69,3 @@ def _flat(network: Network) -> Floats:
 def _network(flat: Floats, width: int) -> Network:
     table = flat[:-1].reshape(width + 2, -1)
     return Network(table[:width], table[width], table[width + 1], float(flat[-1]))
-
-
-def _shift(model: Model, parts: Sequence[Examples], language: Language) -> float:
-    """What to add to the log-odds for the default threshold to hide just the share allowed."""
-    highest: list[float] = []
-    for part in parts:
-        own = part.where(part.follow_up & (part.features[:, COLUMN[language]] > 0))
-        firsts = np.unique(own.article, return_index=True)[1]
-        highest += np.maximum.reduceat(guarded(own.features, model(own.features)[0]), firsts).tolist()
-    if not highest:
-        return 0.0
-    scores = np.array([POLICY.duplicate, np.quantile(highest, 1 - _MOST_HIDDEN[language])]).clip(0.01, 0.99)
-    wanted, found = np.log(scores / (1 - scores))
-    return float(np.clip(wanted - found, -_MOST_SHIFT, _MOST_SHIFT))

@@ -1,4 +1,4 @@
-"""Remakes the word prior, from one file for each stream: `python -m newsfold.methods.prior FILE...`."""
+"""Remakes the established methods' word prior, from one file a stream: python -m training.word_prior FILE..."""
 
 import sys
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from newsfold.text.clean import Text, clean
 from newsfold.text.counts import TERM_SLOTS, TermCounts
 from newsfold.text.language import LANGUAGES
 from newsfold.text.words import make_analyzers
-from newsfold.training.prior import Tally, make_prior, save_prior
+from training.prior import Tally, make_prior, save_prior
 
 
 def tally_words(texts: Sequence[Text]) -> Tally:
@@ -31,7 +31,7 @@ def main() -> None:
     with open_terminal() as terminal:
         inputs = Inputs(Settings(), terminal, None, None)
         tallies = [tally_words([clean(entry.article) for entry in inputs.read([Path(name)])]) for name in sys.argv[1:]]
-    save_prior(make_prior(tallies), Path(__file__).with_name(PRIOR_FILE))
+    save_prior(make_prior(tallies), Path(__file__).parents[1] / "stream" / "newsfold" / "methods" / PRIOR_FILE)
 
 
 if __name__ == "__main__":

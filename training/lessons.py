@@ -1,0 +1,62 @@
+"""What each source of a corpus teaches, and the model that comes of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from newsfold.match.features import COLUMN
+from newsfold.match.network import Model
+from newsfold.text.language import Language
+from newsfold.training.examples import Examples, Fingerprinted, Relation, labelled_examples, make_examples
+from newsfold.training.fitting import fit
+from training.corpus import Source, unseen_by
+from training.fragments import Fragments, fragments_of
+from training.variants import variant_examples
+
+SHIFTS: dict[Language, float] = {"ko": 0.0, "zh": 0.0, "en": 0.0}
+"""Chosen on held-out articles, so that the default threshold is about as safe in every language."""
+_STORY_PAIRS = 6000
+
+
+class Lesson(NamedTuple):
+    examples: list[Examples]
+    fragments: list[Fragments]
+
+    def without(self, span: range) -> "Lesson":
+        """Leave out the articles at these places."""
+        return Lesson(
+            [part.where(~np.isin(part.article, span)) for part in self.examples],
+            [part.where(~np.isin(part.article, span)) for part in self.fragments],
+        )
+
+
+def lesson_of(source: Source, corpus: list[Source]) -> Lesson:
+    fingerprinter, window = unseen_by(source, corpus), source.settings.window_seconds
+    stream = source.stream._replace(labels=[*source.stream.labels, *source.more_labels])
+    whole = Fingerprinted(stream.articles, fingerprinter, window)
+    examples = [_balanced(labelled_examples(stream, whole)), variant_examples(stream, fingerprinter)]
+    if source.stories:
+        return Lesson([*examples, _story_examples(source.stories, whole)], [])
+    return Lesson(examples, list(fragments_of(stream.articles, whole, fingerprinter, window)))
+
+
+def learn(lessons: Sequence[Lesson]) -> Model:
+    """A first model judges the whole articles behind the fragments, and the second learns from that too."""
+    examples = [part for lesson in lessons for part in lesson.examples]
+    teacher = fit(examples)
+    taught = [part.taught_by(teacher) for lesson in lessons for part in lesson.fragments]
+    return replace(fit(examples + taught), shifts=SHIFTS)
+
+
+def _balanced(examples: Examples) -> Examples:
+    """Give each language's labels the weight of Korean's, which are twice as many."""
+    is_other = examples.features[:, [COLUMN["ko"]]] == 0
+    return examples._replace(weights=examples.weights * (1 + is_other).astype(np.float32))
+
+
+def _story_examples(stories: Sequence[str], fingerprinted: Fingerprinted) -> Examples:
+    pairs = fingerprinted.sample(_STORY_PAIRS)
+    relations: list[Relation] = ["same story" if stories[a] == stories[b] else "other story" for a, b in pairs]
+    return make_examples(fingerprinted.features(pairs), relations, [new for new, _ in pairs], weight=0.7)
