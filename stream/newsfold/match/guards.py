@@ -52,6 +52,8 @@ def _changed_facts(pair: _Pair) -> dict[str, Mask]:
         "changed figures": (pair.changed_figures > 1) & (pair.both_bodies_copied >= 0.7),
         "changed figure in the title": (pair.title_changed_figures > 0)
         & ((pair.both_titles_copied >= 0.65) | (pair.changed_figures > 0)),
+        "another head count": (np.maximum(pair.new_title_numbers_in_text, pair.earlier_title_numbers_in_text) < 0.3)
+        & (np.minimum(pair.new_head_count, pair.earlier_head_count) > 0),
         "negation": (pair.negations > 0) & pair.retouched & (pair.both_bodies_copied >= 0.8),
         "negation in the title": (pair.title_negations > 0) & (pair.no_body | (pair.negations > 0)),
         "new toll": (pair.new_toll > 0)
@@ -97,18 +99,25 @@ def _other_subjects(pair: _Pair) -> dict[str, Mask]:
         "a body that is not the article's": (pair.one_body_copied >= 0.75)
         & titles_part
         & (pair.new_title_terms_in_text < 0.7)
-        & (tie < np.where(pair.same_frame, 0.55, 0.25))
+        & (tie < np.where(pair.same_frame, 0.55, np.where(pair.new_title_terms_in_text < 0.5, 0.45, 0.25)))
         & ~pair.captions,
     }
 
 
 def is_plain_copy(features: Features) -> Mask:
-    """The body stands in the earlier one word for word, or the two are the same headline on one day."""
+    """The body stands in the earlier one word for word; or, on one day, the same headline or a flash of the report."""
     pair = _Pair(features)
     is_long = pair.new_body_length > _SHORT
     title_fits = (pair.new_title_tied >= 0.3) | (is_long & (pair.earlier_title_tied >= 0.5)) | pair.captions
     has_substance = is_long | (pair.new_title_terms_in_text >= 0.6) | (pair.earlier_body_copied >= 0.9)
-    body = (pair.new_body_copied >= 0.9) & title_fits & has_substance & (pair.new_echo_terms_in_text >= 0.85)
+    title_is_told = (pair.new_echo_terms_in_text >= 0.85) | (pair.new_echo_terms_in_text_missing == 0)
+    body = (pair.new_body_copied >= 0.9) & title_fits & has_substance & title_is_told
     headline = (pair.new_no_body > 0) & (pair.new_title_copied == 1) & (pair.earlier_title_copied >= 0.8)
-    is_copy: Mask = body | (headline & (pair.next_day == 0))
+    flash = (
+        ~is_long
+        & (pair.growth < -0.5)
+        & (pair.new_title_words_in_text_missing + pair.new_text_numbers_in_text_missing == 0)
+        & (np.minimum(pair.new_title_terms_in_title, pair.new_body_terms_in_text) >= 0.75)
+    )
+    is_copy: Mask = body | ((headline | flash) & (pair.next_day == 0))
     return is_copy
