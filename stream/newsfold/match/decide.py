@@ -9,6 +9,7 @@ from newsfold.match.scorer import Policy, Score
 from newsfold.settings.judging import Drop
 
 _MOST_DOUBT = 0.3
+_REPRINT = 0.9
 
 
 class Candidate(NamedTuple):
@@ -37,7 +38,7 @@ def decide(
         for candidate in candidates
         if candidate.score.match >= policy.duplicate
         and (corrected is None or _copy(candidate) >= _copy(corrected))
-        and (_is_kept(candidate) or score_with_kept(candidate.cluster).body >= policy.chain_floor)
+        and (_is_kept(candidate) or score_with_kept(candidate.cluster).body >= _floor(candidate, policy))
     ]
     if copies := [candidate for candidate in repeats if _copy(candidate) >= policy.copy]:
         return Decision("duplicate", "copy", max(copies, key=_match))
@@ -68,6 +69,11 @@ def _is_corrected(candidate: Candidate, policy: Policy) -> bool:
 def _is_kept(candidate: Candidate) -> bool:
     """No chains: a match with any other member counts only if readers got something close to the new article."""
     return candidate.ref == candidate.cluster.kept.ref
+
+
+def _floor(candidate: Candidate, policy: Policy) -> float:
+    """A reprint takes hardly a step from the member that it repeats, and so may stand further from the kept one."""
+    return policy.chain_floor / 2 if candidate.score.body >= _REPRINT else policy.chain_floor
 
 
 def _copy(candidate: Candidate) -> float:

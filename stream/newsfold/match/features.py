@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import LCSseq, Prefix
 
 from newsfold.match.edits import Edits, edits, is_respelling
 from newsfold.match.measures import COSINES, SHARE_NAMES, Measures, roles
@@ -17,6 +17,7 @@ _SIDES = ("new", "earlier")
 _OWN = ("body_length", "title_length", "no_body", "no_title", "title_tied", "title_in_lead", "numbers", *CUES)
 _ALIGNED = ("new_body_copied", "earlier_body_copied", "new_title_copied", "earlier_title_copied", "new_start_copied")
 _TITLE_EDITS = ("title_changed_figures", "title_negations", "title_swaps")
+_FURTHER = ("respelled", "same_title", "title_start_shared")
 _EVIDENCE = ("title_terms_in_title", "opening_names_in_text", "text_numbers_in_text")
 _EVIDENCE_COLUMNS = [SHARE_NAMES.index(share) for share in _EVIDENCE]
 FEATURES = (
@@ -26,8 +27,9 @@ FEATURES = (
     *_ALIGNED,
     *_TITLE_EDITS,
     *Edits._fields,
-    "respelled",
+    *_FURTHER,
     *("new_title_turns", "earlier_title_turns", "new_turns", "shared_title_turns", "new_death", "new_toll"),
+    *("shared_day", "other_day", "new_day", "new_dated", "earlier_dated"),
     *(f"shared_{share}" for share in _EVIDENCE),
     *("growth", "same_source", "same_page", "hours_apart", "next_day", *LANGUAGES),
 )
@@ -55,6 +57,7 @@ def pair_features(articles: Unpacked, times: NDArray[np.int64], new: Articles, e
         *_own(theirs),
         _wording(articles, measures, new, earlier),
         *_turns(ours, theirs),
+        *_days(ours["days"], theirs["days"]),
         np.log1p(measures.new_found[:, _EVIDENCE_COLUMNS] / (4 * STEPS)),
         np.clip(np.log((ours["body_length"] + 60.0) / (theirs["body_length"] + 60.0)), -1, 3),
         _same(ours, theirs, "source"),
@@ -102,9 +105,14 @@ def _turns(ours: NDArray[np.void], theirs: NDArray[np.void]) -> list[NDArray[np.
     ]
 
 
+def _days(ours: NDArray[np.uint32], theirs: NDArray[np.uint32]) -> list[NDArray[np.generic]]:
+    shared, both_dated = ours & theirs != 0, (ours != 0) & (theirs != 0)
+    return [shared, both_dated & ~shared, ours & ~theirs != 0, ours != 0, theirs != 0]
+
+
 def _wording(articles: Unpacked, measures: Measures, new: Articles, earlier: Articles) -> Floats:
     """How much is the same word for word, and what was changed there. Zeros for the many pairs that are far apart."""
-    columns = np.zeros((len(new), len(_ALIGNED) + len(_TITLE_EDITS) + len(Edits._fields) + 1))
+    columns = np.zeros((len(new), len(_ALIGNED) + len(_TITLE_EDITS) + len(Edits._fields) + len(_FURTHER)))
     ours, theirs = new.tolist(), earlier.tolist()
     contained = np.maximum(measures.cosine("body"), measures.new_share("lead_terms_in_text") / 2)
     for row in np.flatnonzero(contained >= _WORTH_ALIGNING).tolist():
@@ -117,13 +125,14 @@ def _wording(articles: Unpacked, measures: Measures, new: Articles, earlier: Art
             if body != earlier_body and copied >= _NEAR_COPY * min(len(body), len(earlier_body)):
                 found = edits(body, earlier_body)
                 names = (articles.facts(article).names for article in (ours[row], theirs[row]))
-                columns[row, 8:] = *found, found.swaps and is_respelling(*names)
+                columns[row, 8:-2] = *found, found.swaps and is_respelling(*names)
     for row in np.flatnonzero((measures.cosine("title") >= _WORTH_ALIGNING) | (columns[:, 0] >= _NEAR_COPY)).tolist():
         title, earlier_title = articles.title(ours[row]), articles.title(theirs[row])
         if not (title and earlier_title):
             continue
         copied = LCSseq.similarity(title, earlier_title)
         columns[row, 2:4] = copied / len(title), copied / len(earlier_title)
+        columns[row, -2:] = 2 * (title == earlier_title), min(Prefix.similarity(title, earlier_title), 4)
         if title != earlier_title and copied >= _NEAR_TITLE * min(len(title), len(earlier_title)):
             found = edits(title, earlier_title)
             columns[row, 5:8] = found.changed_figures, found.negations, found.swaps

@@ -14,6 +14,7 @@ from newsfold.match.scorer import Facts, Fingerprint
 from newsfold.text.clean import Text
 from newsfold.text.counts import Count, TermCounts
 from newsfold.text.cues import cues_in
+from newsfold.text.days import days_in
 from newsfold.text.language import LANGUAGES, Language
 from newsfold.text.passage import Passage, read_passages
 from newsfold.text.stages import body_stages, stages_in
@@ -72,6 +73,7 @@ def _packed(
     heads["cues"] = [cues_in(text.title, passage) for text, passage in zip(texts, passages, strict=True)]
     heads["title_stages"] = [stages_in(passage.title, passage.language) for passage in passages]
     heads["stages"] = heads["title_stages"] | [body_stages(passage.body, passage.language) for passage in passages]
+    heads["days"] = [days_in(passage.body, passage.language) for passage in passages]
     heads["language"] = [LANGUAGES.index(text.language) for text in texts]
     for name in ("source", "id", "url"):
         heads[name] = [mmh3.hash(getattr(text, name), signed=False) for text in texts]

@@ -47,13 +47,16 @@ def signs_of_news(features: Features) -> dict[str, Mask]:
 
 def _changed_facts(pair: _Pair) -> dict[str, Mask]:
     edited = pair.swaps + pair.inserted + pair.prefixed + pair.appended > 0
+    title_figures_part = np.maximum(pair.new_title_numbers_in_text, pair.earlier_title_numbers_in_text) < 0.3
     return {
         "changed figure": (pair.changed_figures > 0) & ((pair.one_body_copied >= 0.9) | pair.retouched),
         "changed figures": (pair.changed_figures > 1) & (pair.both_bodies_copied >= 0.7),
         "changed figure in the title": (pair.title_changed_figures > 0)
         & ((pair.both_titles_copied >= 0.65) | (pair.changed_figures > 0)),
-        "another head count": (np.maximum(pair.new_title_numbers_in_text, pair.earlier_title_numbers_in_text) < 0.3)
-        & (np.minimum(pair.new_head_count, pair.earlier_head_count) > 0),
+        "another head count": title_figures_part & (np.minimum(pair.new_head_count, pair.earlier_head_count) > 0),
+        "another figure, and only in what the titles tell": title_figures_part
+        & (pair.new_text_numbers_in_text_missing == pair.new_title_numbers_in_text_missing)
+        & ~pair.no_body,
         "negation": (pair.negations > 0) & pair.retouched & (pair.both_bodies_copied >= 0.8),
         "negation in the title": (pair.title_negations > 0) & (pair.no_body | (pair.negations > 0)),
         "new toll": (pair.new_toll > 0)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -69,6 +70,7 @@ class _Feature(msgspec.Struct):
 
 
 class _File(msgspec.Struct):
+    format: Literal[1]
     shifts: dict[Language, float]
     match: _Units
     story: _Units
@@ -120,7 +122,7 @@ def format_model(model: Model) -> str:
     def line(name: str, value: object) -> str:
         return f'"{name}": {msgspec.json.format(msgspec.json.encode(value), indent=0).decode()}'
 
-    top = [line("shifts", {language: round(shift, 4) for language, shift in model.shifts.items()})]
+    top = [line("format", 1), line("shifts", {language: round(shift, 4) for language, shift in model.shifts.items()})]
     for name, network in (("match", model.match), ("story", model.story)):
         top.append(line(name, _Units(rounded(network.biases), rounded(network.outputs), round(network.bias, 4))))
     columns = rounded(model.means), rounded(model.scales), *(map(rounded, n.inputs) for n in (model.match, model.story))

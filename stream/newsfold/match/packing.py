@@ -19,6 +19,7 @@ HEAD = np.dtype(
         ("title_stages", "<u2"),
         ("stages", "<u2"),
         ("language", "<u2"),
+        ("days", "<u4"),
         ("source", "<u4"),  # these three are hashes, and 0 for none
         ("id", "<u4"),
         ("url", "<u4"),

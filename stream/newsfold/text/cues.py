@@ -22,7 +22,8 @@ _PATTERNS = {  # Korean, Chinese, English
     "head_count": (  # a figure above 1 that may count people
         r"(?<![\d·.])(?:[2-9]|\d\d+)(?:여? ?명|[^\d가-힣·.]|$)|(?:두|세|네|섯|곱|덟|홉|열) ?명",
         r"(?<![\d·.])(?:[2-9]|\d\d+|[二两三四五六七八九十百千])[多余]?(?:[人名死伤例]|[^\d一-鿿·.]|$)",
-        r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen)|teen\b|ty\b",
+        r"(?:\b\d+|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen)|teen|ty)\b[^,:;]{0,24}"
+        r"\b(?:dead|die|kill|injur|hurt|wound|missing|rescue|shot|people|cases)|\btoll\b",
     ),
     "reaction": (r"반박|비판|해명|사과|반발|환영", r"回应|外交部|驳斥|道歉", r"\b(?:denies|responds|rejects|says)\b"),
 }

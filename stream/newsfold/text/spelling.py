@@ -21,6 +21,7 @@ _EN_NUMBER = re.compile(
     rf"\b(?=[zotfsend])(?:({'|'.join(_EN_TENS)})[- ]({'|'.join(_EN_ONES)})|({'|'.join(_EN)}))\b",
     re.IGNORECASE | re.ASCII,
 )
+_EN_IDLE_ZEROS = re.compile(r"\.(?<=\d\.)(?<!\.\d\.)(?<!\.\d\d\.)(\d*?)0+(?![\d.]?\d)")
 _EN_FRACTION = re.compile(r"-(?<=\d-)([1357])/([248])\b")
 
 _KO_ONES = _numbered("한 두 세 네 다섯 여섯 일곱 여덟 아홉", 1)
@@ -71,7 +72,10 @@ def in_digits(text: str, language: Language) -> str:
         return _KO_MIXED.sub(_korean_thousands, _KO_NUMBER.sub(_korean, f" {text}"))[1:]
     if language == "zh":
         return _ZH_NUMBER.sub(_chinese, text)
-    return _EN_FRACTION.sub(_decimal, _EN_NUMBER.sub(_english, text)) if language == "en" else text
+    if language == "en":
+        text = _EN_IDLE_ZEROS.sub(lambda found: found[1] and f".{found[1]}", text)
+        return _EN_FRACTION.sub(_decimal, _EN_NUMBER.sub(_english, text))
+    return text
 
 
 def in_hangul(title: str) -> str:

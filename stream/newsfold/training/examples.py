@@ -21,7 +21,7 @@ Relation = Letter | Literal["new", "related", "duplicate", "same story", "other 
 """A pair's letter. For a candidate that has none, its article's label. In a set of stories, whether they share one."""
 
 _LESSONS: dict[Relation, tuple[float, float, float, float]] = {  # match, story, and how much each is known
-    "C": (1, 1, 1, 1),
+    "C": (1, 1, 2, 1),
     "C?": (1, 1, 1, 1),
     "S": (1, 1, 1, 1),
     "S?": (0.8, 1, 1, 1),

@@ -14,7 +14,7 @@ from newsfold.training.examples import Examples
 _UNITS = 32
 _PENALTY = 80.0
 """On squared weights. Labels are few and noisy, so a smooth model does best on other days."""
-_STEPS = 100
+_STEPS = 160
 _LEAST_SCALE = 0.25
 
 
