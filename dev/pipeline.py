@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
 
-from confluent_kafka import ConsumerGroupTopicPartitions, KafkaError, KafkaException, Message, Producer
+from confluent_kafka import KafkaError, KafkaException, Message, Producer
 from confluent_kafka.admin import AdminClient
 from confluent_kafka.cimpl import NewTopic
 
@@ -20,7 +20,8 @@ from dev.process import Process
 from dev.redis_server import Redis
 from dev.topics import Record, end_offsets, partitions_of, read_to_end
 from dev.waiting import wait_until
-from newsfold.errors import NewsfoldError
+from newsfold.errors import NewsfoldError, Unreachable
+from newsfold.kafka.viewer import Viewer
 from newsfold.settings import Settings
 
 NEWSFOLD = str(Path(sys.executable).with_name("newsfold"))
@@ -44,6 +45,7 @@ class Pipeline:
         self.workers: list[Process] = []
         self.client_config: dict[str, Any] = {"bootstrap.servers": kafka.address, "log_level": 0}
         self.admin = AdminClient(self.client_config)
+        self._viewer = Viewer(self.settings)
         self._turns = count()
 
     def create_topics(self, partitions: int) -> None:
@@ -128,11 +130,9 @@ class Pipeline:
 
     def lag(self) -> int:
         """How many input offsets the group has not committed."""
-        group = self.settings.group
-        answer = self.admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(group)], request_timeout=30)
-        committed = {(at.topic, at.partition): max(at.offset, 0) for at in answer[group].result().topic_partitions}
         ends = end_offsets(self.admin, [self.topics.raw])
-        return sum(max(end - committed.get(partition, 0), 0) for partition, end in ends.items())
+        committed = self._viewer.committed(ends)
+        return sum(max(end - max(committed[partition], 0), 0) for partition, end in ends.items())
 
     def wait_until_done(self, timeout: float = 120, longest_pause: float = 0.25) -> None:
         """Wait until the group has committed all input, and no open transaction hides any output."""
@@ -143,7 +143,7 @@ class Pipeline:
         try:
             if not self.lag():
                 return end_offsets(self.admin, [*self.topics]) == end_offsets(self.admin, [*self.topics], stable=True)
-        except KafkaException:  # the broker is starting, or electing leaders for new topics
+        except (KafkaException, Unreachable):  # the broker is starting, or electing leaders for new topics
             return False
         if stopped:
             raise NewsfoldError(f"every worker has stopped. The last one said:\n{self.workers[-1].tail()}")
@@ -164,6 +164,7 @@ class Pipeline:
     def __exit__(self, *_: object) -> None:
         for process in self.processes:
             process.kill()
+        self._viewer.close()
 
 
 def encode(payload: Payload) -> bytes | None:
