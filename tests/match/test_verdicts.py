@@ -201,3 +201,25 @@ def test_a_change_in_the_unread_middle_of_a_huge_article_is_not_hidden():
 def test_the_threshold_trades_recall_for_precision():
     assert last(KOREAN.whole(), KOREAN.rewrite, threshold=0.999) == "related"
     assert last(KOREAN.whole(), KOREAN.development, threshold=0.01) == "duplicate"
+
+
+@pytest.mark.parametrize(
+    ("report", "first", "second"),
+    [
+        (ENGLISH, [("Imogen", "Immogen"), ("Kestrel", "Kestrell")], []),
+        (ENGLISH, [("20 minutes", "2.50 minutes")], [("20 minutes", "2.5 minutes")]),
+        (KOREAN, [("강풍이", "5·16 강풍이")], [("강풍이", "5.16 강풍이")]),
+        (KOREAN, [("8일 오후", "[누리 창원] 8일 오후")], [("8일 오후", "[누리 진주] 8일 오후")]),
+    ],
+)
+def test_another_spelling_or_bureau_is_no_news(report, first, second):
+    assert last(report.edited(first), report.edited(second)) == "duplicate"
+
+
+def test_a_headline_filed_as_a_body_is_still_that_headline(report):
+    assert last({"title": report.title}, {"body": report.title}) == "duplicate"
+
+
+def test_frames_of_one_photo_series_are_duplicates_whatever_their_titles():
+    caption = "8일 오전 경남 통영시 강구안 선착장에서 어민들이 찢어진 멸치 그물을 손질하고 있다."
+    assert last({"title": "바쁜 손놀림", "body": caption}, {"title": "내일도 만선을", "body": caption}) == "duplicate"

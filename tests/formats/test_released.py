@@ -1,0 +1,54 @@
+"""What a released version stored still opens. Never remake one of these files: migrate, and keep a new one too."""
+
+import gzip
+from pathlib import Path
+from uuid import uuid4
+
+import pytest
+from msgspec import msgpack
+
+from newsfold.index.restore import restore
+from newsfold.kafka.spool import decode_event
+from newsfold.store.protocol import Change
+from newsfold.store.redis import RedisStore
+from tests.engine.feed import NOW, Feed
+
+
+@pytest.fixture(params=["0.1.0"])
+def stored(request):
+    return msgpack.decode(gzip.decompress(Path(__file__).with_name(f"{request.param}.msgpack.gz").read_bytes()))
+
+
+def assert_remembered(feed, stored):
+    """A replay gets the old events, and a reprint that is no exact copy meets the old fingerprint."""
+    events = [decode_event(each) for each in stored["events"]]
+    assert feed.add(stored["articles"]) == events
+    kept = [
+        (article, event)
+        for article, event in zip(stored["articles"], events, strict=True)
+        if event.verdict == "unique" and len(event.body) > 100
+    ]
+    assert len(kept) > 10
+    for article, event in kept:
+        [again] = feed.add([{"title": event.title, "body": f"{event.body} *", "date": article.get("published_at")}])
+        assert (again.reason, again.cluster_id) == ("copy", event.event_id)
+
+
+def test_its_index_opens(stored, redis, cleanup):
+    store = RedisStore(redis.url, uuid4().hex)
+    cleanup.callback(store.close)
+    store.begin({})
+    assert store.commit(Change(put=stored["index"]))
+    assert_remembered(Feed(store), stored)
+
+
+def test_its_events_rebuild_an_index(stored):
+    feed = Feed()
+    restore(feed.engine, [decode_event(each) for each in stored["events"]], epoch=feed.engine.judge([], now=NOW).epoch)
+    assert_remembered(feed, stored)
+
+
+def test_its_weights_judge_as_they_did(stored, tmp_path):
+    (tmp_path / "weights.json").write_text(stored["weights"])
+    events = Feed(weights=str(tmp_path / "weights.json")).add(stored["articles"], batch=20)
+    assert [event.verdict for event in events] == [decode_event(each).verdict for each in stored["events"]]
