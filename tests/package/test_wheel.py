@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import sysconfig
+from importlib.metadata import version
 
 from dev import ROOT
 from dev.articles import make_articles
@@ -25,6 +26,7 @@ def test_dedupe_and_the_worker_run_from_a_built_wheel(pipeline, tmp_path):
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     assert run(python, "-c", "import newsfold; print(newsfold.__file__)").startswith(str(packages))
 
+    assert run(newsfold, "--version").split() == ["newsfold", version("newsfold")]
     events = [json.loads(line) for line in run(newsfold, "dedupe", SAMPLE).splitlines()]
     assert len(events) == len(read_sample())
     assert {event["verdict"] for event in events} == {"unique", "related", "duplicate"}

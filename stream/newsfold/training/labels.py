@@ -14,6 +14,8 @@ Letter = Literal["C", "C?", "S", "S?", "R", "R?", "D", "D?"]
 """A copy, the same report, a related report or a different one. A question mark marks a doubt."""
 Truth = Literal["duplicate", "related", "new"]
 
+_FORM = 'Each line is like {"id": "b", "label": "duplicate|related|new", "earlier": {"a": "C|S|R|D"}}'
+
 
 class _Row(msgspec.Struct):
     id: str | int
@@ -54,7 +56,7 @@ def read_labels(paths: Iterable[Path], articles: Sequence[Article]) -> list[Labe
                 if any(earlier >= label.article for earlier in label.earlier):
                     raise ValueError(f"an article under `earlier` does not come before {row.id!r} in the stream")
             except ValueError as error:
-                raise NewsfoldError(f"{path}, line {number}: {error}") from None
+                raise NewsfoldError(f"{path}, line {number}: {error}\n{_FORM}") from None
             labels[label.article] = label
     return [labels[article] for article in sorted(labels)]
 
