@@ -36,10 +36,10 @@ def lesson_of(source: Source, corpus: list[Source]) -> Lesson:
     fingerprinter, window = unseen_by(source, corpus), source.settings.window_seconds
     stream = source.stream._replace(labels=[*source.stream.labels, *source.more_labels])
     whole = Fingerprinted(stream.articles, fingerprinter, window)
-    examples = [_balanced(labelled_examples(stream, whole)), variant_examples(stream, fingerprinter)]
+    labelled, variants = _balanced(labelled_examples(stream, whole)), variant_examples(stream, fingerprinter)
     if source.stories:
-        return Lesson([*examples, _story_examples(source.stories, whole)], [])
-    return Lesson(examples, list(fragments_of(stream.articles, whole, fingerprinter, window)))
+        return Lesson([_cautious(labelled), variants, _story_examples(source.stories, whole)], [])
+    return Lesson([labelled, variants], list(fragments_of(stream.articles, whole, fingerprinter, window)))
 
 
 def learn(lessons: Sequence[Lesson]) -> Model:
@@ -54,6 +54,13 @@ def _balanced(examples: Examples) -> Examples:
     """Give each language's labels the weight of Korean's, which are twice as many."""
     is_other = examples.features[:, [COLUMN["ko"]]] == 0
     return examples._replace(weights=examples.weights * (1 + is_other).astype(np.float32))
+
+
+def _cautious(examples: Examples) -> Examples:
+    """English's shift suits the wire. For the local news and headlines of the story sets, this takes it back."""
+    weights = examples.weights.copy()
+    weights[examples.targets[:, 0] < 0.5, 0] *= 3
+    return examples._replace(weights=weights)
 
 
 def _story_examples(stories: Sequence[str], fingerprinted: Fingerprinted) -> Examples:

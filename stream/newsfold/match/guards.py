@@ -108,13 +108,20 @@ def _other_subjects(pair: _Pair) -> dict[str, Mask]:
 
 
 def is_plain_copy(features: Features) -> Mask:
-    """The body stands in the earlier one word for word; or, on one day, the same headline or a flash of the report."""
+    """The same body word for word, perhaps with a footer; or, on one day, the same headline or a flash of a report."""
     pair = _Pair(features)
     is_long = pair.new_body_length > _SHORT
     title_fits = (pair.new_title_tied >= 0.3) | (is_long & (pair.earlier_title_tied >= 0.5)) | pair.captions
     has_substance = is_long | (pair.new_title_terms_in_text >= 0.6) | (pair.earlier_body_copied >= 0.9)
     title_is_told = (pair.new_echo_terms_in_text >= 0.85) | (pair.new_echo_terms_in_text_missing == 0)
     body = (pair.new_body_copied >= 0.9) & title_fits & has_substance & title_is_told
+    footed = (
+        (pair.same_title > 0)
+        & (pair.earlier_body_copied >= 0.95)
+        & (pair.earlier_title_tied >= 0.5)
+        & (pair.growth < 0.6)
+        & (pair.new_turns + pair.new_text_numbers_in_text_missing + pair.inserted + pair.prefixed == 0)
+    )
     headline = (pair.new_no_body > 0) & (pair.new_title_copied == 1) & (pair.earlier_title_copied >= 0.8)
     flash = (
         ~is_long
@@ -122,5 +129,5 @@ def is_plain_copy(features: Features) -> Mask:
         & (pair.new_title_words_in_text_missing + pair.new_text_numbers_in_text_missing == 0)
         & (np.minimum(pair.new_title_terms_in_title, pair.new_body_terms_in_text) >= 0.75)
     )
-    is_copy: Mask = body | ((headline | flash) & (pair.next_day == 0))
+    is_copy: Mask = body | footed | ((headline | flash) & (pair.next_day == 0))
     return is_copy
