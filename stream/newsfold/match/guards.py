@@ -112,7 +112,7 @@ def is_plain_copy(features: Features) -> Mask:
     pair = _Pair(features)
     is_long = pair.new_body_length > _SHORT
     title_fits = (pair.new_title_tied >= 0.3) | (is_long & (pair.earlier_title_tied >= 0.5)) | pair.captions
-    has_substance = is_long | (pair.new_title_terms_in_text >= 0.6) | (pair.earlier_body_copied >= 0.9)
+    has_substance = (pair.new_title_terms_in_text >= 0.6) | (pair.earlier_body_copied >= np.where(is_long, 0.4, 0.9))
     title_is_told = (pair.new_echo_terms_in_text >= 0.85) | (pair.new_echo_terms_in_text_missing == 0)
     body = (pair.new_body_copied >= 0.9) & title_fits & has_substance & title_is_told
     footed = (
