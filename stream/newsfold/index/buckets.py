@@ -1,16 +1,18 @@
 """The stored form of the LSH buckets: six-byte fields that hold a few twelve-byte postings each."""
 
+import re
 import struct
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from itertools import chain, pairwise
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from newsfold.index import layout
 from newsfold.index.entry import Entry
 from newsfold.index.keys import digest
-from newsfold.match.candidates import BUCKET_SIZE, Postings, choose_candidates
+from newsfold.match.candidates import BUCKET_SIZE, Postings, choose_candidates, firsts
 from newsfold.match.scorer import Fingerprint
 from newsfold.store.protocol import Change, Found
 
@@ -19,12 +21,12 @@ from newsfold.store.protocol import Change, Found
 _POSTING = np.dtype([("time", "<u4"), ("sequence", "<u4"), ("link", "<u4")])
 _pack_posting = struct.Struct("<III").pack
 _SIZE = _POSTING.itemsize
-_KEPT = bytes(4)
+_LEADING_KEPT = re.compile(rb"(?:.{8}\0{4})*+", re.DOTALL)
 _LOW_32 = 0xFFFF_FFFF
 _FIELD_BYTES = 6
 
 
-class Indexed(NamedTuple):
+class Indexed(Struct, frozen=True, gc=False):
     """A candidate that is in the index."""
 
     ref: int
@@ -64,22 +66,23 @@ class Buckets:
 
     def candidates(self) -> list[list[Indexed | int]]:
         """For each entry, best first. A number is an earlier entry of this batch."""
-        values = [value for table in self._stored.values() for value in table.values()]
-        fields = b"".join([field for table in self._stored.values() for field in table])
+        values = list(chain.from_iterable(map(dict.values, self._stored.values())))
+        fields = b"".join(chain.from_iterable(self._stored.values()))
         bucket = np.repeat(_from_fields(fields), np.fromiter(map(len, values), np.intp, len(values)) // _SIZE)
         postings = np.frombuffer(b"".join(values), _POSTING)
-        _, first, article = np.unique(postings["sequence"], return_index=True, return_inverse=True)
-        known = postings[first]
+        by_sequence = np.sort(postings["sequence"].astype(np.uint64) << 32 | np.arange(len(postings), dtype=np.uint64))
+        order, is_first = (by_sequence & _LOW_32).astype(np.intp), firsts(by_sequence >> 32)
+        known, article = postings.take(order[is_first]), np.empty(len(order), np.intp)
+        article[order] = np.cumsum(is_first) - 1
         times = np.concatenate([known["time"], self._times])
         batch = Postings(self._bucket, self._article + len(known))
         new, earlier = choose_candidates(Postings(bucket, article), batch, times, self._window)
 
-        in_index = np.unique(earlier[earlier < len(known)])
-        indexed = dict(zip(in_index.tolist(), self._describe(known[in_index]), strict=True))
-        chosen: list[list[Indexed | int]] = [[] for _ in self._times]
-        for entry, candidate in zip((new - len(known)).tolist(), earlier.tolist(), strict=True):
-            chosen[entry].append(indexed.get(candidate) or candidate - len(known))
-        return chosen
+        chosen = (earlier - len(known)).astype(object)
+        in_index = np.flatnonzero(earlier < len(known))
+        chosen[in_index] = self._describe(known.take(earlier[in_index]))
+        bounds = np.searchsorted(new, len(known) + np.arange(len(self._times) + 1))
+        return [chosen[start:end].tolist() for start, end in pairwise(bounds.tolist())]
 
     def post(self, change: Change, entry: int, ref: int, home: int) -> None:
         """Put an entry into its buckets."""
@@ -93,20 +96,20 @@ class Buckets:
             value = (table.get(field) or stored.get(field, b"")) + posting
             table[field] = _trim(value) if len(value) > BUCKET_SIZE * _SIZE else value
 
-    def _describe(self, postings: NDArray[np.void]) -> list[Indexed]:
+    def _describe(self, postings: NDArray[np.void]) -> NDArray[np.object_]:
         time, sequence, link = (postings[name].astype(np.int64) for name in ("time", "sequence", "link"))
         number = time // self._length
         ref = number << 32 | sequence
         home = np.where(link, (number + (link & 7) - 4) << 32 | (sequence - (link >> 3)) & _LOW_32, ref)
-        return list(map(Indexed, ref.tolist(), home.tolist(), time.tolist()))
+        return np.fromiter(map(Indexed, ref.tolist(), home.tolist(), time.tolist()), object, len(ref))
 
 
 def _trim(value: bytes) -> bytes:
     """Drop the oldest duplicate, and the oldest kept article only if there is none: a flood displaces just itself."""
-    for end in range(_SIZE, len(value) + 1, _SIZE):
-        if value[end - len(_KEPT) : end] != _KEPT:
-            return value[: end - _SIZE] + value[end:]
-    return value[_SIZE:]
+    kept = _LEADING_KEPT.match(value)
+    assert kept
+    start = kept.end() % len(value)
+    return value[:start] + value[start + _SIZE :]
 
 
 def _to_fields(buckets: NDArray[np.uint64]) -> list[bytes]:

@@ -49,7 +49,7 @@ class Comparisons:
         if todo:
             new_places, earlier_places = np.array(rows, np.intp).T.copy()
             scores = self._scorer.score(Pairs(packed, np.array(times, np.int64), new_places, earlier_places))
-            for (new, earlier), score in zip(todo, map(Score._make, scores.tolist()), strict=True):
+            for (new, earlier), score in zip(todo, map(Score, *scores.T.tolist()), strict=True):
                 self._scores[new][earlier] = score
 
     def score(self, new: int, earlier: Earlier) -> Score:

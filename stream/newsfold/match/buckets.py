@@ -51,9 +51,9 @@ def buckets_of(passages: Sequence[Passage], tokens: Tokens, terms: Terms, weight
     rows = np.concatenate(
         [
             bands(*_title_words(passages), count=6, rows=2, seed=1),
-            bands(*_chosen(terms, in_lead), count=8, rows=1, seed=2),
-            bands(*_chosen(terms, _among_heaviest(terms, weights)), count=12, rows=1, seed=3),
-            bands(*_phrases(tokens), count=8, rows=1, seed=4),
+            bands(*_chosen(terms, in_lead), count=6, rows=1, seed=2),
+            bands(*_chosen(terms, _among_heaviest(terms, weights)), count=10, rows=1, seed=3),
+            bands(*_phrases(tokens), count=14, rows=1, seed=4),
         ],
         axis=1,
     )

@@ -9,19 +9,23 @@ BUCKET_SIZE = 16
 CANDIDATES = 12
 
 # A hit votes 1/sqrt(bucket size). Whole numbers, so that the order of a sum cannot break a tie.
-_VOTES = np.round(4096 / np.sqrt(np.arange(BUCKET_SIZE + 1).clip(1)))
+_VOTES = np.round(4096 / np.sqrt(np.arange(BUCKET_SIZE + 1).clip(1))).astype(np.intp)
+_VOTE_BITS = 19
+"""That leaves 44 for a pair: 30 for its earlier article in a batch of the largest size, or 22 each in training."""
+
+Numbers = NDArray[np.intp]
 
 
 class Postings(NamedTuple):
     """Row by row: an article is in a bucket."""
 
     bucket: NDArray[np.uint64]
-    article: NDArray[np.intp]
+    article: Numbers
 
 
 def choose_candidates(
     indexed: Postings, batch: Postings, times: NDArray[np.int64], window: int
-) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+) -> tuple[Numbers, Numbers]:
     """Pairs of a batch's article and a candidate, by article and then best first. The newer wins a tie.
 
     Articles are numbered in order of arrival, those of the index before those of the batch, and `batch` is in that
@@ -42,15 +46,32 @@ def choose_candidates(
     row, earlier = row[in_window], earlier[in_window]
 
     sizes = np.bincount(row, minlength=len(bucket)).clip(max=BUCKET_SIZE)
-    pairs, pair_of_hit = np.unique(article[row] * len(times) + earlier, return_inverse=True)
-    votes = np.bincount(pair_of_hit, weights=_VOTES[sizes[row]], minlength=len(pairs))
-    new, earlier = np.divmod(pairs, len(times))
-    ranked = np.lexsort((-earlier, -votes, new))
-    best = ranked[np.arange(len(new)) - np.searchsorted(new, new) < CANDIDATES]
-    return new[best], earlier[best]
+    return _best(article[row], earlier, _VOTES[sizes[row]])
 
 
-def _ranges(starts: NDArray[np.intp], stops: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _best(new: Numbers, earlier: Numbers, votes: Numbers) -> tuple[Numbers, Numbers]:
+    """Add up each pair's hits, and rank. Three numbers in one sort several times faster than three columns do."""
+    if not len(new):
+        return new, earlier
+    lowest, article_bits = new.min(), int(new.max()).bit_length()
+    last_article, most_votes = (1 << article_bits) - 1, (1 << _VOTE_BITS) - 1
+    hits = np.sort(((new - lowest) << article_bits | earlier) << _VOTE_BITS | votes)
+    starts = np.flatnonzero(firsts(hits >> _VOTE_BITS))
+    pairs, votes = hits.take(starts) >> _VOTE_BITS, np.add.reduceat(hits & most_votes, starts).clip(max=most_votes)
+    new = pairs >> article_bits
+    ranked = np.sort((new << _VOTE_BITS | most_votes - votes) << article_bits | ~pairs & last_article)
+    best = np.flatnonzero(
+        np.concatenate([np.ones(CANDIDATES, np.bool_), new[CANDIDATES:] != new[:-CANDIDATES]])[: len(new)]
+    )
+    return new.take(best) + lowest, ~ranked.take(best) & last_article
+
+
+def firsts(ordered: NDArray[np.integer]) -> NDArray[np.bool_]:
+    """Where each run of equal numbers starts."""
+    return np.concatenate([[True], ordered[1:] != ordered[:-1]])[: len(ordered)]
+
+
+def _ranges(starts: Numbers, stops: Numbers) -> tuple[Numbers, Numbers]:
     """Every number in each range, with the range that it is from."""
     lengths = stops - starts
     owner = np.repeat(np.arange(len(starts)), lengths)

@@ -33,7 +33,7 @@ class CosineScorer:
 
     def score(self, pairs: Pairs) -> NDArray[np.float32]:
         articles = Unpacked(pairs.packed)
-        scores = np.empty((len(pairs.new), len(Score._fields)), np.float32)
+        scores = np.empty((len(pairs.new), len(Score.__struct_fields__)), np.float32)
         for start in range(0, len(scores), PAIRS_AT_ONCE):
             some = slice(start, start + PAIRS_AT_ONCE)
             scores[some] = self._score(articles, pairs.times, pairs.new[some], pairs.earlier[some])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from newsfold.text.clean import Text
@@ -33,7 +34,7 @@ class Pairs(NamedTuple):
     earlier: NDArray[np.intp]
 
 
-class Score(NamedTuple):
+class Score(Struct, gc=False):
     """What a scorer makes of one pair. Each figure runs from 0 to 1."""
 
     match: float

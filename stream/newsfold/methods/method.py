@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from msgspec import Struct, msgpack
+from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from newsfold.match.buckets import SCHEME, bands
@@ -47,7 +48,7 @@ class Method(ABC):
     def score(self, pairs: Pairs) -> NDArray[np.float32]:
         records = [unpack(packed) for packed in pairs.packed]
         rows = [self.compare(records[new], records[old]) for new, old in zip(pairs.new, pairs.earlier, strict=True)]
-        return np.array(rows, np.float32).reshape(-1, len(Score._fields)).clip(0, 1)
+        return np.array(list(map(astuple, rows)), np.float32).reshape(-1, len(Score.__struct_fields__)).clip(0, 1)
 
     def facts(self, packed: bytes) -> Facts:
         return unpack(packed).facts
