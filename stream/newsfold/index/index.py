@@ -15,7 +15,7 @@ from newsfold.text.counts import TermCounts
 
 T = TypeVar("T")
 
-_CACHED_FINGERPRINTS = 16_384
+_CACHED_FINGERPRINTS = 8_192
 _SHARE_COUNTS_EVERY = 2_000
 
 
