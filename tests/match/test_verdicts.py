@@ -6,7 +6,7 @@ import pytest
 
 from newsfold.library import dedupe
 from newsfold.settings import Settings
-from tests.match.reports import ENGLISH, KOREAN, REPORTS
+from tests.match.reports import CHINESE, ENGLISH, KOREAN, REPORTS
 
 KEPT = ("unique", "related")
 EDITS = [pytest.param(r, edit, id=f"{name}, {kind}") for name, r in REPORTS.items() for kind, edit in r.edits.items()]
@@ -214,6 +214,21 @@ def test_the_threshold_trades_recall_for_precision():
 )
 def test_another_spelling_or_bureau_is_no_news(report, first, second):
     assert last(report.edited(first), report.edited(second)) == "duplicate"
+
+
+@pytest.mark.parametrize(
+    ("report", "edit", "verdict"),
+    [
+        (KOREAN, ("박도윤", "최민재"), "related"),
+        (CHINESE, ("周立诚", "王海峰"), "related"),
+        (KOREAN, ("예인될 예정이다", "예인이 취소됐다"), "related"),
+        (ENGLISH, ("stay shut", "reopen"), "related"),
+        (KOREAN, ("밝혔다", "전했다"), "duplicate"),
+        (CHINESE, ("称，", "表示，"), "duplicate"),
+    ],
+)
+def test_one_word_replaced_deep_in_the_body_is_news_if_it_is_a_name_or_a_turn(report, edit, verdict):
+    assert last(report.whole(), report.edited([edit])) == verdict
 
 
 def test_a_headline_filed_as_a_body_is_still_that_headline(report):

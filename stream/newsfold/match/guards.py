@@ -10,6 +10,8 @@ Mask = NDArray[np.bool_]
 
 _A_WORD = 0.45
 """The missing weight of one word that is not among the commonest."""
+_A_NAME = 1.4
+"""That of a Korean or Chinese name."""
 _FEW_EDITS = np.log1p(3.5)
 _SHORT = np.log(180)
 """A body of 150 characters, as its feature has it."""
@@ -26,6 +28,13 @@ class _Pair:
         self.both_titles_copied = np.minimum(self.new_title_copied, self.earlier_title_copied)
         self.same_frame = np.maximum(self.new_title_copied, self.earlier_title_copied) >= 0.6
         self.retouched = (self.one_body_copied >= 0.85) & (self.swaps <= _FEW_EDITS)
+        self.reworded = (
+            self.retouched
+            & (self.swaps > 0)
+            & (self.both_bodies_copied >= 0.85)
+            & (self.inserted < np.log1p(7))
+            & (self.new_caption == 0)
+        )
         self.captions = np.minimum(self.new_caption, self.earlier_caption) > 0
         self.no_body = self.new_no_body + self.earlier_no_body > 0
 
@@ -64,6 +73,11 @@ def _changed_facts(pair: _Pair) -> dict[str, Mask]:
         & (pair.new_head_count + pair.new_turns > 0),
         "new death": (pair.new_death > 0) & (pair.earlier_body_copied >= 0.75) & (pair.new_body_copied >= 0.6),
         "new turn": (pair.new_title_turns > 0) & pair.same_frame & (pair.no_body | pair.retouched),
+        "new turn in the body": (pair.new_turns > 0) & pair.reworded,
+        "a rare word replaced": pair.reworded
+        & (pair.same_title > 0)
+        & (pair.prefixed + pair.appended == 0)
+        & (np.minimum(pair.new_body_terms_in_text_missing, pair.earlier_body_terms_in_text_missing) > _A_NAME),
         "marked as a correction": pair.new_correction > pair.earlier_correction,
         "edited under the same id or URL": (pair.same_page > 0) & edited,
         "full report after a flash": (pair.growth > 1) & (pair.earlier_body_length < _SHORT),
@@ -84,13 +98,7 @@ def _other_subjects(pair: _Pair) -> dict[str, Mask]:
         "another subject in one template": same_frame_and_body
         & echo_adds
         & ((pair.earlier_echo_terms_in_text_missing > _A_WORD) | (pair.retouched & (pair.both_bodies_copied >= 0.85))),
-        "another name in one text": names_part
-        & pair.retouched
-        & (pair.both_bodies_copied >= 0.85)
-        & (pair.swaps > 0)
-        & (pair.inserted < np.log1p(7))
-        & (pair.respelled == 0)
-        & (pair.new_caption == 0),
+        "another name in one text": names_part & pair.reworded & (pair.respelled == 0),
         "another word in one headline": pair.no_body
         & titles_part
         & (pair.both_titles_copied >= 0.65)
