@@ -15,7 +15,7 @@ from dev.stage import UNUSABLE, private_pipeline, read_sample
 from dev.topics import Record, end_offsets
 from newsfold.cli.files import BAD_ROWS
 from newsfold.errors import NewsfoldError
-from newsfold.files.terminal import printable
+from newsfold.printing import printable
 
 Event = dict[str, Any]
 

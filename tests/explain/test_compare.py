@@ -6,7 +6,8 @@ import pytest
 import newsfold
 from dev.pipeline import NEWSFOLD
 from newsfold.errors import NewsfoldError
-from newsfold.explain.comparison import compare, read_article
+from newsfold.explain.arguments import read_article
+from newsfold.explain.comparison import compare
 from newsfold.explain.display import describe_comparison
 from newsfold.settings import Settings
 from tests.methods.reports import CRASH, REWRITE

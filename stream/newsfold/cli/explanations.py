@@ -1,12 +1,12 @@
 """Commands that say why."""
 
-import json
 from contextlib import closing
 from typing import Annotated
 
 import typer
 
 from newsfold.cli.flags import with_settings
+from newsfold.printing import printable_json
 from newsfold.settings import Judging, Methods, Reading, Scoring, Servers, Settings
 
 app = typer.Typer()
@@ -29,7 +29,7 @@ def explain(
     with closing(RedisStore(settings.redis, settings.name)) as store:
         explanations = explain(store, id.encode(errors="replace").decode())
     if as_json:
-        print(*map(_as_json, explanations), sep="\n")
+        print(*(printable_json(each).decode() for each in explanations), sep="\n")
     else:
         print(*map(describe_explanation, explanations), sep="\n\n")
 
@@ -43,14 +43,9 @@ def compare(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Show the verdict on B after A, and what every scorer and measure makes of the two. It needs no servers."""
-    from newsfold.explain.comparison import compare, read_article
+    from newsfold.explain.arguments import read_article
+    from newsfold.explain.comparison import compare
     from newsfold.explain.display import describe_comparison
 
     comparison = compare(read_article(a, settings), read_article(b, settings), settings)
-    print(_as_json(comparison) if as_json else describe_comparison(comparison))
-
-
-def _as_json(result: object) -> str:
-    from msgspec import to_builtins
-
-    return json.dumps(to_builtins(result), ensure_ascii=False)
+    print(printable_json(comparison).decode() if as_json else describe_comparison(comparison))

@@ -12,6 +12,7 @@ import typer
 from newsfold.cli.flags import with_settings
 from newsfold.errors import NewsfoldError
 from newsfold.files.choices import Keep, Only
+from newsfold.printing import printable
 from newsfold.settings import Judging, Methods, Reading, Scoring, Servers, Settings
 
 app = typer.Typer()
@@ -60,7 +61,7 @@ def dedupe(
     """Judge the articles in files, with no servers: one event a line, in input order."""
     from newsfold.files.dedupe import Job, dedupe_files
     from newsfold.files.inputs import STANDARD_STREAM, Inputs
-    from newsfold.files.terminal import open_terminal, printable
+    from newsfold.files.terminal import open_terminal
 
     settings = replace(settings, name=name)
     output = output or STANDARD_STREAM
@@ -87,7 +88,7 @@ def send(settings: Settings, files: Files = None, encoding: Encoding = None, col
     """Produce the articles in files to the input topic."""
     from newsfold.files.inputs import Inputs
     from newsfold.files.summary import counted
-    from newsfold.files.terminal import open_terminal, printable
+    from newsfold.files.terminal import open_terminal
     from newsfold.intake.reader import with_instructions
     from newsfold.kafka.send import send_records
 

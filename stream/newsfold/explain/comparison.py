@@ -1,36 +1,25 @@
 """Two articles, judged by the engine and then scored by every scorer and measure."""
 
-import re
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
-from os.path import exists
-from pathlib import Path
 from typing import get_args
 
 import numpy as np
 from msgspec import Struct
 
 from newsfold.article import Article, Origin
-from newsfold.errors import NewsfoldError, Unusable
+from newsfold.errors import NewsfoldError
 from newsfold.events import Reason, Verdict
 from newsfold.explain.explanation import Contrast
-from newsfold.files.inputs import Inputs
 from newsfold.files.run import Run, arrive
-from newsfold.files.terminal import open_terminal
-from newsfold.intake.reader import ArticleReader
 from newsfold.match.scorer import Facts, Pairs, Score, Scorer
 from newsfold.match.scorers import make_scorer
-from newsfold.methods.lists import read_text
 from newsfold.settings import Settings
 from newsfold.settings.methods import Measure
 from newsfold.store.memory import MemoryStore
 from newsfold.text.clean import clean
 from newsfold.text.counts import TermCounts
-
-_FILE_NAME = re.compile(r"\S+\.(?:jsonl?|ndjson|csv|tsv|xlsx|txt|md|gz)", re.IGNORECASE)
-_PLAIN_SUFFIXES = (".txt", ".md", "")
 
 
 class Row(Struct, kw_only=True):
@@ -59,31 +48,6 @@ class Comparison(Struct, kw_only=True):
     scorers: list[Row]
     skipped: dict[str, str]
     """Why a scorer could not run."""
-
-
-def read_article(given: str, settings: Settings) -> Article:
-    """A title, a file of one article in any format that `dedupe` reads, or plain text whose first line is the title."""
-    path = Path(given)
-    # Unlike `Path.exists`, this takes a title that is too long to be a file's name.
-    is_file = (exists(given) and not path.is_dir()) or _FILE_NAME.fullmatch(given)  # noqa: PTH110
-    if is_file and path.suffix.lower() not in _PLAIN_SUFFIXES:
-        return _only_article(path, settings)
-    text = read_text(path).strip() if is_file else " ".join(given.split())
-    if is_file and text.startswith("{"):
-        return _only_article(path, settings)
-    title, _, body = text.partition("\n")
-    try:
-        return ArticleReader(replace(settings, field={})).read({"title": title.strip(), "body": body.strip()})
-    except Unusable as error:
-        raise NewsfoldError(f"{given!r} is no article: {error}") from None
-
-
-def _only_article(path: Path, settings: Settings) -> Article:
-    with open_terminal() as terminal:
-        entries = list(islice(Inputs(settings, terminal, None, None).read([path]), 2))
-    if len(entries) != 1:
-        raise NewsfoldError(f"{path} has {'several articles' if entries else 'no article'}, and compare takes one")
-    return entries[0].article
 
 
 def compare(earlier: Article, new: Article, settings: Settings) -> Comparison:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from newsfold.events import Mention, Reason, Verdict
 from newsfold.explain.comparison import Comparison
 from newsfold.explain.explanation import Contrast, Explanation
-from newsfold.files.terminal import printable
+from newsfold.printing import printable
 
 _REASONS: Mapping[Reason, str] = {
     "new": "no earlier article within its key and window was close enough",

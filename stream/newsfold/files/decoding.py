@@ -3,38 +3,17 @@
 import codecs
 import io
 from collections.abc import Iterator
-from typing import IO, Any, TextIO
+from typing import IO, TextIO
 
 from newsfold.errors import Unusable
 from newsfold.files.rows import BadFile
+from newsfold.files.streams import HEAD_BYTES
 
-HEAD_BYTES = 1 << 20
 LONGEST_LINE = 16 << 20
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp949", "gb18030", "cp1252"]
 _UNDECODABLE = "\udcff"  # no decoder gives this for valid bytes
 codecs.register_error("newsfold.mark", lambda error: (_UNDECODABLE, error.end))
-
-
-class _Rewound(io.RawIOBase):
-    """A stream whose start was already read. Standard input cannot seek."""
-
-    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        chunk = self._head.read(len(buffer)) or self._rest.read(len(buffer))
-        buffer[: len(chunk)] = chunk
-        return len(chunk)
-
-
-def peek(stream: IO[bytes]) -> tuple[bytes, IO[bytes]]:
-    """The start of a stream, and a stream that still begins there."""
-    head = stream.read(HEAD_BYTES)
-    return head, io.BufferedReader(_Rewound(head, stream))
 
 
 def detect_encoding(head: bytes) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from newsfold.errors import NewsfoldError
 from newsfold.files.inputs import STANDARD_STREAM
-from newsfold.files.terminal import printable
+from newsfold.printing import printable
 
 _STDIN, _STDOUT = 0, 1
 

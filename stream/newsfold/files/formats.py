@@ -1,19 +1,18 @@
 """Tells a file's format by its content, and gives its rows."""
 
-import gzip
 import io
 import re
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
-from typing import IO, Any, Literal
+from typing import IO, Literal
 
 from newsfold.errors import Unusable
-from newsfold.files.decoding import detect_encoding, open_text, peek, read_lines
+from newsfold.files.decoding import detect_encoding, open_text, read_lines
 from newsfold.files.delimited import read_delimited
 from newsfold.files.jsons import read_json_document, read_json_lines
 from newsfold.files.rows import BadFile, Row
 from newsfold.files.sheets import read_workbook
+from newsfold.files.streams import Unzipped, peek
 
 _GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -28,7 +27,7 @@ def read_rows(
 ) -> Iterator[Row]:
     """Raises `BadFile` if no row can be read. `chosen` is the `field` setting."""
     head, stream = peek(stream)
-    unzipped = _Unzipped(stream)
+    unzipped = Unzipped(stream)
     if head.startswith(_GZIP):
         head, stream = peek(io.BufferedReader(unzipped))
     if head.startswith(_WORKBOOKS):
@@ -49,24 +48,6 @@ def read_rows(
                 yield from read_delimited(opening, read_lines(text), chosen, columns)
     if unzipped.damaged:
         yield Row("the end", Unusable("bad_row", "the gzip data is damaged or cut short, and the rest is lost"))
-
-
-class _Unzipped(io.RawIOBase):
-    """Ends where the data is damaged, since a crawler that was killed leaves good rows before that."""
-
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._file = gzip.GzipFile(fileobj=stream, mode="rb")
-        self.damaged = False
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            return 0 if self.damaged else self._file.readinto1(buffer)
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            self.damaged = True
-            return 0
 
 
 def _format_of(opening: str, suffix: str) -> Literal["lines", "document", "table"]:

@@ -14,11 +14,12 @@ from newsfold.files.formats import read_rows
 from newsfold.files.rows import BadFile, Row
 from newsfold.files.summary import Summary
 from newsfold.files.tables import NoTextColumn
-from newsfold.files.terminal import Terminal, printable
+from newsfold.files.terminal import Terminal
 from newsfold.intake.limits import MAX_BYTES, too_large
 from newsfold.intake.names import find_fields, has_text
 from newsfold.intake.reader import ArticleReader
 from newsfold.intake.values import plain_record
+from newsfold.printing import printable
 from newsfold.settings import Settings
 
 STANDARD_STREAM = Path("-")

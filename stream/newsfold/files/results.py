@@ -14,6 +14,7 @@ from newsfold.events import Event
 from newsfold.files.destinations import replacing
 from newsfold.files.inputs import STANDARD_STREAM
 from newsfold.files.writers import WRITERS
+from newsfold.printing import printable_json
 
 Record = dict[str, Any]
 
@@ -55,7 +56,7 @@ def open_results(output: Path) -> Iterator[Callable[[Record, Event], None]]:
 
 
 def _print_event(_record: Record, event: Event) -> None:
-    sys.stdout.buffer.write(msgspec.json.encode(event) + b"\n")
+    sys.stdout.buffer.write(printable_json(event) + b"\n")
 
 
 class _Table:

@@ -9,10 +9,7 @@ from typing import IO, BinaryIO, cast
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-
-def printable(text: str) -> str:
-    """A file's text cannot move the cursor or start a line of its own."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+from newsfold.printing import printable
 
 
 class Terminal:

@@ -1,14 +1,12 @@
 """Users' word lists, and an analyzer that heeds them."""
 
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
 
 from newsfold.article import Article
-from newsfold.errors import NewsfoldError
+from newsfold.files.plain import read_text
 from newsfold.settings import Settings
 from newsfold.settings.methods import METHODS
 from newsfold.text.clean import clean
@@ -18,28 +16,9 @@ from newsfold.text.words import Analyzer, Word
 
 Words = frozenset[str]
 
-_LARGEST_FILE = 4 << 20
-_MISREAD = re.compile("[\ufffd一-鿿\uf900-\ufaff]")  # what other encodings come out as in CP949
 _SEPARATOR = re.compile(r"[\r\n\t]|,(?!\d)|、")
 _INSIDE_WORD = re.compile(r"(?<=[가-힣])[가-힣]|(?<=[A-Za-z])[A-Za-z]")
 _INSIDE_LATIN_WORD = re.compile(r"(?<=[A-Za-z])[A-Za-z]")
-
-
-def read_text(path: Path) -> str:
-    """A small file in UTF-8, in UTF-16 or, as Korean Windows saves it, in CP949. Detection fails on a short list."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(_LARGEST_FILE + 1)
-    except OSError as error:
-        raise NewsfoldError(f"{path}: {error.strerror}") from None
-    if len(content) > _LARGEST_FILE:
-        raise NewsfoldError(f"{path}: larger than {_LARGEST_FILE >> 20} MB")
-    with suppress(UnicodeError):
-        return content.decode("utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig")
-    text = content.decode("cp949", errors="replace")
-    if len(_MISREAD.findall(text)) > len(text) / 20:
-        raise NewsfoldError(f"{path}: cannot tell its encoding. Save it as UTF-8")
-    return text
 
 
 def read_list(path: Path | None) -> Words:

@@ -4,7 +4,8 @@ import json
 import logging
 from datetime import UTC, datetime
 
-from newsfold.ops.redaction import printable, redact
+from newsfold.ops.redaction import redact
+from newsfold.printing import printable
 from newsfold.settings import Settings
 
 

@@ -13,9 +13,9 @@ from rich.text import Text
 
 from newsfold.errors import NewsfoldError
 from newsfold.ops.probe import INTERVAL_SECONDS
-from newsfold.ops.redaction import printable
 from newsfold.ops.status import Lag, Status
 from newsfold.ops.watcher import Watcher
+from newsfold.printing import printable
 from newsfold.settings import Settings
 from newsfold.settings.fields import seconds
 

@@ -7,7 +7,7 @@ from typing import Any, get_args, get_type_hints
 
 from newsfold.engine import Engine
 from newsfold.errors import NewsfoldError
-from newsfold.files.terminal import printable
+from newsfold.printing import printable
 from newsfold.settings import Settings
 from newsfold.store.memory import MemoryStore
 from newsfold.training.figures import FIGURES, Outcome, figures, worst_errors

@@ -7,7 +7,7 @@ from msgspec import MsgspecError, Struct, json
 
 from newsfold.events import ClusterState, Event, Match, Reason, Verdict
 from newsfold.index.inspect import Finding
-from newsfold.ops.redaction import printable
+from newsfold.printing import printable
 
 T = TypeVar("T")
 
