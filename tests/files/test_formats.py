@@ -8,9 +8,10 @@ import pytest
 import xlsxwriter
 
 from newsfold.errors import Unusable
-from newsfold.files.decoding import HEAD_BYTES, LONGEST_LINE
+from newsfold.files.decoding import LONGEST_LINE
 from newsfold.files.formats import read_rows
 from newsfold.files.rows import BadFile
+from newsfold.files.streams import HEAD_BYTES
 from newsfold.intake.reader import ArticleReader
 from newsfold.settings import Settings
 
@@ -182,3 +183,8 @@ def test_a_table_with_no_text_column_lists_its_columns(content):
 def test_a_broken_spreadsheet_is_refused():
     with pytest.raises(BadFile, match="not a spreadsheet"):
         rows(workbook(Sheet=[["title"], ["a"]])[:300])
+
+
+def test_no_list_of_an_envelope_hides_another():
+    envelope = {"results": [], "data": [{"page": 1}], "items": [{"title": "a"}], "news": {"docs": [{"title": "b"}]}}
+    assert outline(json.dumps(envelope)) == ["a", "b"]

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from newsfold.errors import Unusable
@@ -86,26 +87,26 @@ def _row(value: Any, place: str) -> Row:
 
 
 def _unwrap(value: Any, chosen: Mapping[str, str], depth: int) -> list[Any] | None:
-    """The articles in an envelope. An article that has a list of its own is not one."""
+    """The articles in all of an envelope's lists. An article that has a list of its own is not one."""
     if not (depth and isinstance(value, dict)):
         return None
-    for name, inner in value.items():
-        if isinstance(inner, list | dict) and name.lower() in _ENVELOPES and not _is_article(value, chosen):
-            items = inner if isinstance(inner, list) else _unwrap(inner, chosen, depth - 1)
-            if items is not None:
-                return items
-    return None
+    parts = [inner for name, inner in value.items() if isinstance(inner, list | dict) and name.lower() in _ENVELOPES]
+    if not parts or _is_article(value, chosen):
+        return None
+    unwrapped = (inner if isinstance(inner, list) else _unwrap(inner, chosen, depth - 1) for inner in parts)
+    lists = [items for items in unwrapped if items is not None]
+    with_articles = [items for items in lists if any(_has_text(item, chosen) for item in items)]
+    return list(chain.from_iterable(with_articles or lists)) if lists else None
+
+
+def _has_text(item: Any, chosen: Mapping[str, str]) -> bool:
+    return isinstance(item, dict) and has_text(find_fields(list(item), chosen))
 
 
 def _is_article(value: dict[str, Any], chosen: Mapping[str, str]) -> bool:
     """A feed has a title and a description too, but beside `items` that have their own."""
     fields = find_fields(list(value), chosen)
     items = value.get("items")
-    if (
-        items
-        and isinstance(items, list)
-        and isinstance(items[0], dict)
-        and has_text(find_fields(list(items[0]), chosen))
-    ):
+    if items and isinstance(items, list) and _has_text(items[0], chosen):
         return any(path != ("description",) for path in fields.get("body", []))
     return has_text(fields)
