@@ -37,6 +37,10 @@ def utc(text):
         "입력 2023.11.24 16:49 수정 2023.11.25 10:00",
         "2023년 11월 24일 (금) 오후 4시 49분",
         "２０２３年11月24日 下午4:49",
+        "2023年11月24日 16点49分",
+        "2023年11月24日 傍晚4:49",
+        "2023.11.24 | 16:49",
+        "2023.11.24 - 16:49",
         "24/11/2023 16:49",
         "11/24/2023 4:49 PM",
     ],
@@ -87,3 +91,8 @@ def test_a_relative_date_counts_from_the_crawl(text):
 
 def test_cst_is_china_on_a_chinese_article():
     assert parse("Mon Apr 01 10:00:00 CST 2024", "Asia/Shanghai") == utc("2024-04-01T02:00")
+
+
+@pytest.mark.parametrize(("said", "hour"), [("早上8", 8), ("中午11", 11), ("中午12", 12), ("中午1", 13)])
+def test_a_chinese_time_of_day_keeps_its_hour(said, hour):
+    assert parse(f"2024年4月1日 {said}:30", "UTC") == utc(f"2024-04-01T{hour:02}:30")

@@ -138,3 +138,9 @@ def test_the_input_page_lists_every_name_and_cause():
         (row,) = re.findall(rf"^\| `{ours}` \| (.*) \|$", page, re.MULTILINE)
         assert list(map(fold, row.split(","))) == list(map(fold, names.split()))
     assert [cause for cause in CAUSES if f"`{cause}`" not in page] == []
+
+
+@pytest.mark.parametrize("unit", ["s", "ns"])
+def test_a_numpy_date_names_no_zone_whatever_its_unit(unit):
+    article = read({"title": "다리 통제", "date": np.datetime64("2024-04-01T09:00", unit)})
+    assert article.published_at == datetime(2024, 4, 1, tzinfo=UTC)

@@ -24,13 +24,13 @@ _YEAR_UNSURE = re.compile(r"(?<![\d./:-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)
 _YEAR_FIRST = re.compile(
     r"""(?<!\d) (?P<year>\d{4}) \ ?[-./년年]\ ? (?P<month>\d\d?) \ ?[-./월月]\ ? (?P<day>\d\d?) (?!\d) \ ?[.일日]?
         (?: \ ?(?:\(\w{1,3}\)|\w요일|星期\w|周\w) )?
-        (?: [ T,]* (?P<before>오전|오후|上午|下午|凌晨|晚上|[AP]M)? \ ?
-            (?P<hour>\d\d?) \ ?(?:[:시时]\ ?(?P<minute>\d\d?)|[시时点]) (?:\ ?[:분分]\ ?(?P<second>\d\d?))? (?:\.\d+)?
+        (?: (?:[ T,|·]|-\ )* (?P<before>오전|오후|上午|下午|凌晨|早上|中午|傍晚|晚上|[AP]M)? \ ?
+            (?P<hour>\d\d?) \ ?(?:[:시时点]\ ?(?P<minute>\d\d?)|[시时点]) (?:\ ?[:분分]\ ?(?P<second>\d\d?))? (?:\.\d+)?
             (?: \ ?(?P<after>[AP])\.?M\.? )?
             (?: \ ?(?P<zone>(?:GMT|UTC)?[+-]\d\d?(?::?\d\d)?|(?-i:[Zz]|[A-Z]{2,4}T|ET|UTC)\b) )? )?""",
     re.VERBOSE | re.IGNORECASE,
 )
-_AFTERNOON = {"오후", "下午", "晚上", "PM", "P"}
+_AFTERNOON = {"오후", "下午", "傍晚", "晚上", "PM", "P"}
 _CHINA_STANDARD_TIME = re.compile(r" ?\bCST\b")
 
 
@@ -103,7 +103,8 @@ def _assemble(parts: re.Match[str]) -> datetime:
         int(parts[name] or 0) for name in ("year", "month", "day", "hour", "minute", "second")
     )
     if half := parts["before"] or parts["after"]:
-        hour = hour % 12 + (12 if half.upper() in _AFTERNOON or hour > 12 else 0)
+        is_past_noon = half.upper() in _AFTERNOON or hour > 12 or (half == "中午" and hour != 11)
+        hour = hour % 12 + (12 if is_past_noon else 0)
     return datetime(
         year, month, day, hour, minute, second, tzinfo=_named_zone(parts["zone"]) if parts["zone"] else None
     )

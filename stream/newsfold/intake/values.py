@@ -65,6 +65,8 @@ def _from_python(value: Any, depth: int) -> Any:
         return value.isoformat()
     if isinstance(value, bytes):
         return value.decode(errors="replace")
+    if type(value).__name__ == "datetime64":  # in nanoseconds, `tolist` gives a number, which would be read as UTC
+        value = value.astype("datetime64[us]")
     if hasattr(value, "tolist") and depth < MAX_DEPTH:  # NumPy's numbers and arrays
         return _plain(value.tolist(), depth + 1)
     return _encodable(str(value))
