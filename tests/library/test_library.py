@@ -79,6 +79,8 @@ def test_wrong_arguments_are_named():
         dedupe(["a headline"])
     with pytest.raises(NewsfoldError, match="keep must be"):
         dedupe([FIRST], keep="longest")
+    with pytest.raises(NewsfoldError, match="such as 90m"):
+        Settings(window=24)
 
 
 def test_importing_the_package_loads_no_engine():

@@ -44,6 +44,7 @@ def test_an_unknown_variable_is_an_error_with_a_hint(monkeypatch):
     [
         ("windw = '2h'", "unknown setting windw"),
         ("window = 72", "such as 90m"),
+        ("window = '99999999999999999d'", "from 1m to"),
         ("drop = 'all'", "'copies', 'reports' or 'stories'"),
         ("batch_size = 0", "from 1 to"),
         ("name = 'my news'", "cannot name a topic"),

@@ -29,7 +29,7 @@ class Group:
 
 def seconds(name: str, duration: str) -> int:
     """Read a duration such as `90m`, `72h` or `14d`."""
-    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhd])", duration.strip().lower())
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhd])", str(duration).strip().lower())
     if not found:
         raise NewsfoldError(f"{name} must be a duration such as 90m, 72h or 14d, not {duration!r}")
     return round(float(found[1]) * _SECONDS[found[2]])

@@ -7,6 +7,7 @@ from newsfold.errors import NewsfoldError
 from newsfold.settings.fields import Group, require_between, seconds, setting
 
 Drop = Literal["copies", "reports", "stories"]
+_LONGEST_WINDOW_DAYS = 36_500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,5 +26,5 @@ class Judging(Group):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_between("batch_size", self.batch_size, 1, 10_000)
-        if self.window_seconds < 60:
-            raise NewsfoldError(f"window must be at least 1m, not {self.window}")
+        if not 60 <= self.window_seconds <= _LONGEST_WINDOW_DAYS * 86400:
+            raise NewsfoldError(f"window must be from 1m to {_LONGEST_WINDOW_DAYS}d, not {self.window}")
