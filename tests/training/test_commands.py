@@ -58,6 +58,10 @@ def test_evaluate_sets_scorers_side_by_side_with_the_worst_errors_and_a_plot(new
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_evaluate_warns_of_a_key_that_no_article_has(newsfold):
+    assert "no article has the --key field 'desk'" in newsfold("evaluate", "--key", "desk").stderr
+
+
 def test_labels_saved_on_windows_give_the_same_figures(newsfold, tmp_path):
     plain = newsfold("evaluate").stdout
     (tmp_path / "labels.jsonl").write_text(lines(LABELS) + "\n", "utf-8-sig", newline="\r\n")
@@ -101,7 +105,8 @@ def test_train_learns_a_desks_own_line(newsfold, tmp_path):
 
 
 def test_train_refuses_labels_of_one_kind_and_its_own_input(newsfold, tmp_path):
-    assert "one of the inputs" in newsfold("train", "-o", "labels.jsonl").stderr
+    assert "is an input" in newsfold("train", "-o", "labels.jsonl").stderr
+    assert "folder is missing" in newsfold("train", "-o", "gone/weights.json").stderr
     (tmp_path / "labels.jsonl").write_text(lines(LABELS[:1]))
     assert "pairs of both kinds" in newsfold("train").stderr
     assert not (tmp_path / "weights.json").exists()

@@ -64,17 +64,18 @@ def train(
     columns: Columns = None,
 ) -> None:
     """Refit the learned scorer's weights on your own labels, starting from those that it has."""
+    from newsfold.files.destinations import replacing, require_writable
     from newsfold.match.network import format_model
     from newsfold.training.retraining import retrain
 
     if settings.scorer != "learned":
         raise NewsfoldError(f"the {settings.scorer} scorer has no weights to fit: set its --threshold instead")
-    if output.resolve() in [path.resolve() for path in files]:
-        raise NewsfoldError(f"{output} is one of the inputs: give another --output")
+    require_writable(output, files)
     streams = _read(files, settings, encoding, columns)
     model = retrain(streams, settings)
     try:
-        output.write_text(format_model(model))
+        with replacing(output) as draft:
+            draft.write_text(format_model(model))
     except OSError as error:
         raise NewsfoldError(f"cannot write {output}: {error.strerror}") from None
     print(f"Fitted on {sum(len(stream.labels) for stream in streams):,} labelled articles. Use: --weights {output}")
@@ -94,4 +95,6 @@ def _read(files: list[Path], settings: Settings, encoding: str | None, columns: 
         for path, labels in zip(files[::2], files[1::2], strict=True):
             articles = [entry.article for entry in inputs.read([path])]
             streams.append(Stream(path.name, articles, read_labels([labels], articles)))
+        for note in inputs.summary.notes():
+            terminal.say(note)
     return streams
