@@ -15,7 +15,7 @@ from training.corpus import Source, unseen_by
 from training.fragments import Fragments, fragments_of
 from training.variants import variant_examples
 
-SHIFTS: dict[Language, float] = {"ko": -0.05, "zh": 0.25, "en": 0.7}
+SHIFTS: dict[Language, float] = {"ko": -0.12, "zh": 0.05, "en": 0.7}
 """Chosen on held-out articles, so that the default threshold is about as safe in every language."""
 _STORY_PAIRS = 6000
 

@@ -23,7 +23,6 @@ _WORDS = {  # Korean, Chinese, English
     "rise": ("상승 인상 증가 급등 상향 오른 올라 올랐", "上涨 上调 增长 上升", "rise rose rais increas higher gain"),
     "fall": ("하락 인하 감소 급락 하향 내린 내려 내렸", "下跌 下调 下降 减少", "fall fell cut drop lower declin"),
 }
-STAGES = tuple(_WORDS)
 DEATH, INJURY = 1, 2
 
 
@@ -37,7 +36,7 @@ _DEATHS = {language: [word for word in bits if bits[word] == DEATH] for language
 
 
 def stages_in(text: str, language: Language) -> int:
-    """One bit for each of `STAGES`."""
+    """One bit for each turn."""
     pattern, bits = _FINDERS[language]
     return sum({bits[word] for word in pattern.findall(text if language in ("ko", "zh") else f" {text.lower()}")})
 

@@ -7,7 +7,7 @@ from newsfold.errors import MissingExtra, NewsfoldError
 from newsfold.training.evaluation import Trials
 from newsfold.training.figures import figures, trade_off
 
-_MARKED = (0.5, 0.7, 0.9)
+_MARKED = (0.5, 0.75, 0.9)
 
 
 def check_plot(path: Path) -> None:
