@@ -15,7 +15,7 @@ def check_plot(path: Path) -> None:
     if path.suffix.lower() not in (".png", ".svg"):
         raise NewsfoldError(f"--plot takes a .png or .svg file, not {path}")
     if not find_spec("matplotlib"):
-        raise MissingExtra("--plot", "train")
+        raise MissingExtra("--plot", "plot")
 
 
 def save_plot(trials: Trials, path: Path) -> None:
