@@ -12,6 +12,7 @@ from dev.redis_server import Redis
 from newsfold.article import Arrival, Origin, make_event_id
 from newsfold.engine import Engine
 from newsfold.index import layout
+from newsfold.index.inspect import summarize
 from newsfold.settings import Settings
 from newsfold.store.memory import MemoryStore
 from newsfold.store.protocol import Store
@@ -111,6 +112,9 @@ def run_on_redis(workload: Workload, redis: Redis) -> RedisRun:
             store.round_trips = 0
             driver.measure(batch)
             round_trips.append(store.round_trips)
+        held = min(summarize(store).articles, len(workload))
     cost = meter.cost(len(workload))
     exact_copy_bytes = (bytes_of_keys(redis, originals) - originals_before) / len(workload)
+    evicted = len(workload) - held  # of a file that is longer than the window
+    cost = cost._replace(bytes=(cost.bytes * len(workload) - exact_copy_bytes * evicted) / held)
     return RedisRun(driver.result(), cost, round_trips, exact_copy_bytes)
