@@ -3,9 +3,9 @@
 import logging
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from confluent_kafka import (
     OFFSET_BEGINNING,
@@ -26,6 +26,7 @@ TIMEOUT = 10.0
 LARGEST_RECORD = 16 * 1024 * 1024
 """An event holds its article's text, and the original too where markup was decoded."""
 
+T = TypeVar("T")
 Options = dict[str, Any]
 
 _REFUSALS = (KafkaError._AUTHENTICATION, KafkaError._SSL, KafkaError.SASL_AUTHENTICATION_FAILED)
@@ -115,13 +116,22 @@ def offsets_at(admin: AdminClient, topics: Sequence[str], spec: OffsetSpec) -> d
     }
     if not asked:
         return {}
-    deadline = time.monotonic() + TIMEOUT
-    while True:
+
+    def ask() -> dict[tuple[str, int], int]:
         answers = admin.list_offsets(asked, isolation_level=IsolationLevel.READ_UNCOMMITTED, request_timeout=TIMEOUT)
+        return {(where.topic, where.partition): answer.result().offset for where, answer in answers.items()}
+
+    return ask_patiently(ask, _NO_LEADER_YET, TIMEOUT)
+
+
+def ask_patiently(ask: Callable[[], T], passing: Collection[int], seconds: float) -> T:
+    """Ask again, for this long, while the broker answers with one of these errors."""
+    deadline = time.monotonic() + seconds
+    while True:
         try:
-            return {(where.topic, where.partition): answer.result().offset for where, answer in answers.items()}
+            return ask()
         except KafkaException as failure:
-            if failure.args[0].code() not in _NO_LEADER_YET or time.monotonic() > deadline:
+            if failure.args[0].code() not in passing or time.monotonic() > deadline:
                 raise
         time.sleep(0.1)
 

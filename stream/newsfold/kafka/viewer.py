@@ -19,7 +19,7 @@ from confluent_kafka import (
 from confluent_kafka.admin import AdminClient, MemberDescription, OffsetSpec
 
 from newsfold.errors import Unreachable
-from newsfold.kafka.clients import kafka_errors, make_admin, make_consumer, position_of
+from newsfold.kafka.clients import ask_patiently, kafka_errors, make_admin, make_consumer, position_of
 from newsfold.settings import Servers
 
 T = TypeVar("T")
@@ -185,15 +185,8 @@ class Viewer:
 
     def _ask_coordinator(self, ask: Callable[[], T]) -> T:
         """A group's coordinator moves at every rolling restart, and that is no outage."""
-        deadline = time.monotonic() + TIMEOUT
         with self._asking():
-            while True:
-                try:
-                    return ask()
-                except KafkaException as failure:
-                    if failure.args[0].code() not in _COORDINATOR_MOVING or time.monotonic() > deadline:
-                        raise
-                time.sleep(0.1)
+            return ask_patiently(ask, _COORDINATOR_MOVING, TIMEOUT)
 
     def _result(self, answer: Future[T]) -> T:
         """Bounded here too: a request that the client lost would otherwise stop its probe for good."""
