@@ -51,7 +51,7 @@ def learn(lessons: Sequence[Lesson]) -> Model:
 
 
 def _balanced(examples: Examples) -> Examples:
-    """Give each language's labels the weight of Korean's, which are twice as many."""
+    """Korean has the most labels, so those of the other languages count double."""
     is_other = examples.features[:, [COLUMN["ko"]]] == 0
     return examples._replace(weights=examples.weights * (1 + is_other).astype(np.float32))
 

@@ -112,7 +112,9 @@ def _days(ours: NDArray[np.uint32], theirs: NDArray[np.uint32]) -> list[NDArray[
 
 def _wording(articles: Unpacked, measures: Measures, new: Articles, earlier: Articles) -> Floats:
     """How much is the same word for word, and what was changed there. Zeros for the many pairs that are far apart."""
-    columns = np.zeros((len(new), len(_ALIGNED) + len(_TITLE_EDITS) + len(Edits._fields) + len(_FURTHER)))
+    body_shares, title_shares, start_share = np.zeros((len(new), 2)), np.zeros((len(new), 2)), np.zeros(len(new))
+    title_edits, body_edits = np.zeros((len(new), len(_TITLE_EDITS))), np.zeros((len(new), len(Edits._fields)))
+    respelled, title_likeness = np.zeros(len(new)), np.zeros((len(new), 2))
     ours, theirs = new.tolist(), earlier.tolist()
     contained = np.maximum(measures.cosine("body"), measures.new_share("lead_terms_in_text") / 2)
     for row in np.flatnonzero(contained >= _WORTH_ALIGNING).tolist():
@@ -120,21 +122,22 @@ def _wording(articles: Unpacked, measures: Measures, new: Articles, earlier: Art
         if body and earlier_body:
             copied = LCSseq.similarity(body, earlier_body)
             start = body[:_START]
-            columns[row, :2] = copied / len(body), copied / len(earlier_body)
-            columns[row, 4] = LCSseq.similarity(start, earlier_body[: 3 * _START]) / len(start)
+            body_shares[row] = copied / len(body), copied / len(earlier_body)
+            start_share[row] = LCSseq.similarity(start, earlier_body[: 3 * _START]) / len(start)
             if body != earlier_body and copied >= _NEAR_COPY * min(len(body), len(earlier_body)):
                 found = edits(body, earlier_body)
                 names = (articles.facts(article).names for article in (ours[row], theirs[row]))
-                columns[row, 8:-2] = *found, found.swaps and is_respelling(*names)
-    for row in np.flatnonzero((measures.cosine("title") >= _WORTH_ALIGNING) | (columns[:, 0] >= _NEAR_COPY)).tolist():
+                body_edits[row], respelled[row] = found, found.swaps and is_respelling(*names)
+    alike = (measures.cosine("title") >= _WORTH_ALIGNING) | (body_shares[:, 0] >= _NEAR_COPY)
+    for row in np.flatnonzero(alike).tolist():
         title, earlier_title = articles.title(ours[row]), articles.title(theirs[row])
         if not (title and earlier_title):
             continue
         copied = LCSseq.similarity(title, earlier_title)
-        columns[row, 2:4] = copied / len(title), copied / len(earlier_title)
-        columns[row, -2:] = 2 * (title == earlier_title), min(Prefix.similarity(title, earlier_title), 4)
+        title_shares[row] = copied / len(title), copied / len(earlier_title)
+        title_likeness[row] = 2 * (title == earlier_title), min(Prefix.similarity(title, earlier_title), 4)
         if title != earlier_title and copied >= _NEAR_TITLE * min(len(title), len(earlier_title)):
             found = edits(title, earlier_title)
-            columns[row, 5:8] = found.changed_figures, found.negations, found.swaps
-    columns[:, len(_ALIGNED) :] = np.log1p(columns[:, len(_ALIGNED) :])
-    return columns
+            title_edits[row] = found.changed_figures, found.negations, found.swaps
+    counts = np.column_stack([title_edits, body_edits, respelled, title_likeness])
+    return np.column_stack([body_shares, title_shares, start_share, np.log1p(counts)])

@@ -44,17 +44,13 @@ class _Pair:
 
 def guarded(features: Features, match: Floats) -> Floats:
     """0 for a pair that a rule finds news in, and nearly 1 for a plain copy."""
-    news = np.logical_or.reduce(list(signs_of_news(features).values()))
-    return np.where(news, 0, np.where(is_plain_copy(features), np.maximum(match, _SURE), np.maximum(match, _LEAST)))
-
-
-def signs_of_news(features: Features) -> dict[str, Mask]:
-    """Each rule by name, with the pairs that it holds for."""
     pair = _Pair(features)
-    return _changed_facts(pair) | _other_subjects(pair)
+    news = np.logical_or.reduce([*_changed_facts(pair).values(), *_other_subjects(pair).values()])
+    return np.where(news, 0, np.where(_is_plain_copy(pair), np.maximum(match, _SURE), np.maximum(match, _LEAST)))
 
 
 def _changed_facts(pair: _Pair) -> dict[str, Mask]:
+    """Each rule by name, with the pairs that it holds for."""
     edited = pair.swaps + pair.inserted + pair.prefixed + pair.appended > 0
     title_figures_part = np.maximum(pair.new_title_numbers_in_text, pair.earlier_title_numbers_in_text) < 0.3
     return {
@@ -115,9 +111,8 @@ def _other_subjects(pair: _Pair) -> dict[str, Mask]:
     }
 
 
-def is_plain_copy(features: Features) -> Mask:
+def _is_plain_copy(pair: _Pair) -> Mask:
     """The same body word for word, perhaps with a footer; or, on one day, the same headline or a flash of a report."""
-    pair = _Pair(features)
     is_long = pair.new_body_length > _SHORT
     title_fits = (pair.new_title_tied >= 0.3) | (is_long & (pair.earlier_title_tied >= 0.5)) | pair.captions
     has_substance = (pair.new_title_terms_in_text >= 0.6) | (pair.earlier_body_copied >= np.where(is_long, 0.4, 0.9))

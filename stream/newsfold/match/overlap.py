@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from newsfold.match.candidates import firsts
 from newsfold.match.packing import ROLE_SHIFT, SLOT_SHIFT, Unpacked
 from newsfold.text.counts import TERM_SLOTS
 from newsfold.text.terms import KINDS, ROLES, ZONES
@@ -54,12 +55,12 @@ def _look_up(articles: Unpacked, new: Articles, slots: Articles, bounds: Article
     """For each term of each earlier article, its role and weight in the pair's new article, or 0."""
     table = np.zeros(TERM_SLOTS, np.uint16)
     found = np.empty(len(slots), np.uint16)
-    firsts = np.flatnonzero(np.concatenate([[True], new[1:] != new[:-1]]))
-    owners = new.take(firsts)
+    starts = np.flatnonzero(firsts(new))
+    owners = new.take(starts)
     terms = articles.terms(owners.tolist())
     own_slots, values = (terms >> SLOT_SHIFT).astype(np.intp), terms.astype(np.uint16)
     own_bounds = pairwise([0, *np.cumsum(articles.heads["terms"].take(owners)).tolist()])
-    for (first, last), (start, end) in zip(own_bounds, pairwise([*bounds[firsts].tolist(), len(slots)]), strict=True):
+    for (first, last), (start, end) in zip(own_bounds, pairwise([*bounds[starts].tolist(), len(slots)]), strict=True):
         table[own_slots[first:last]] = values[first:last]
         table.take(slots[start:end], out=found[start:end], mode="wrap")
         table[own_slots[first:last]] = 0
