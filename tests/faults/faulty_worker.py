@@ -1,8 +1,8 @@
 """The real worker, with one fault built in: `python -m tests.faults.faulty_worker worker [FLAGS]`.
 
 FAULT names the step and what happens there, as in `after_redis_write:kill`. It strikes once, in the first batch
-that has an article with "trigger" in its id. `engine:raise` strikes for every article with "poison" in its id, and
-`rebuild:stall` makes each step of a rebuild outlast the other workers' patience.
+that has an article with "trigger" in its id. `engine:raise` strikes for every article with "poison" in its id.
+`rebuild:stall` makes each step of a rebuild outlast the other workers' patience, and `rebuild:hold` lets none end.
 """
 
 import os
@@ -55,9 +55,17 @@ def install(step, action):
         time.sleep(18)
         return restore(*arguments, **options)
 
+    def read_for_ever(settings, topics, beat):
+        print(STRUCK, flush=True)
+        while True:
+            beat()
+            time.sleep(0.05)
+
     Engine.judge, RedisStore.commit, Publisher.flush = faulty_judge, faulty_commit, faulty_flush
-    if step == "rebuild":
+    if (step, action) == ("rebuild", "stall"):
         rebuild.restore = slow_restore
+    if (step, action) == ("rebuild", "hold"):
+        rebuild.read_topics = read_for_ever
 
 
 def start(pipeline, fault, *flags):

@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -14,8 +15,14 @@ import pytest
 from dev.articles import copy_of, make_articles
 from dev.waiting import wait_until
 from newsfold.errors import NewsfoldError
+from newsfold.index.head import Rebuilding
+from newsfold.index.inspect import read_head
+from newsfold.kafka.rebuild import Watchdog
 from newsfold.ops import metrics, monitor
-from tests.ops.observing import families, get, series, start_serve, start_worker, total
+from newsfold.store.redis import RedisStore
+from tests.faults import faulty_worker
+from tests.faults.promise import assert_promise
+from tests.ops.observing import families, get, logged_url, series, start_serve, start_worker, total
 
 
 def readiness(url):
@@ -88,17 +95,44 @@ def test_an_idle_worker_and_the_server_notice_kafka_freezing_and_coming_back(mak
     def problems():
         return [problem["summary"] for problem in get(f"{server_url}/v1/overview").json()["status"]["problems"]]
 
+    # The server reads Redis every few seconds, so it must have seen the finished index, and not the lack of one.
+    pipeline.produce(make_articles(1, seed=1))
+    wait_until(lambda: total(server_url, "newsfold_index_articles") == 1, "the server to see the index")
+    pipeline.wait_until_done()
     wait_until(lambda: readiness(url)[0] == 200 and not problems(), "readiness")
     kafka.process.signal(signal.SIGSTOP)
     wait_until(lambda: readiness(url) == (503, "waiting for kafka"), "the worker to notice")
     wait_until(lambda: problems() == ["Kafka is down"], "the server to notice")
-    assert series(url, "newsfold_lag_messages") == series(server_url, "newsfold_group_lag_messages") == {}
+    assert series(server_url, "newsfold_group_lag_messages") == {}
+    wait_until(lambda: series(url, "newsfold_lag_messages") == {}, "the worker's lag to be unknown")
 
     kafka.process.signal(signal.SIGCONT)
     pipeline.produce(make_articles(1))
     wait_until(lambda: readiness(url)[0] == 200 and not problems(), "both to resume", timeout=120)
-    wait_until(lambda: get(f"{server_url}/v1/overview").json()["articles"], "the feed to resume")
+    wait_until(lambda: len(get(f"{server_url}/v1/overview").json()["articles"]) == 2, "the feed to resume")
     assert "sasl-s3cret" not in worker.output + server.output
+
+
+def test_a_rebuilding_worker_is_not_ready_and_hands_over_when_stopped(pipeline):
+    places = pipeline.produce(make_articles(5))
+    pipeline.start_worker()
+    pipeline.wait_until_done()
+    pipeline.workers[0].stop()
+    pipeline.delete_keys()
+
+    slow = faulty_worker.start(pipeline, "rebuild:hold", "--metrics-port", "0")
+    url = logged_url(slow)
+    assert readiness(url)[0] == 503
+    wait_until(lambda: faulty_worker.STRUCK in slow.output, "the rebuild")
+    wait_until(lambda: readiness(url) == (503, "waiting for the index"), "both servers to answer")
+    slow.stop()
+
+    with closing(RedisStore(pipeline.settings.redis, pipeline.name)) as store, pytest.raises(Rebuilding) as closed:
+        read_head(store).require_open(read_head(store).shape)
+    assert Watchdog().check(closed.value), "the next worker would have to wait"
+    _, url = start_worker(pipeline)
+    assert_promise(pipeline, places + pipeline.produce(map(copy_of, make_articles(5))))
+    wait_until(lambda: readiness(url) == (200, "ok"), "readiness")
 
 
 def test_health_fails_once_the_loop_stops_turning(pipeline, monkeypatch, caplog):

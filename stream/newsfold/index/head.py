@@ -70,7 +70,7 @@ class Head(Struct, kw_only=True):
     epoch: int
     """Rises with every rebuild."""
     rebuild_beat: int | None = None
-    """Set during a rebuild, and rising while its worker lives."""
+    """Set during a rebuild, and rising while its worker lives. Negative once that has given up."""
     sequence: int = 0
     """The next article's number."""
     counts_version: int = 0

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from statistics import median_low
 from typing import Literal
 
@@ -14,6 +14,7 @@ from msgspec import DecodeError, json, structs
 
 from newsfold.article import Origin
 from newsfold.engine import Engine
+from newsfold.errors import NewsfoldError
 from newsfold.events import Event, Filing, Match
 from newsfold.index import layout, timeline
 from newsfold.index.head import Head, IndexLost, Mark, Rebuilding
@@ -30,13 +31,15 @@ PUBLISH_SECONDS = 2.0
 
 _BEAT_SECONDS = 3
 _ABANDONED_SECONDS = 15
+_GIVEN_UP = -1
+"""The last beat of a rebuild that failed or was stopped."""
 _LATEST_TIMES = 65
 
 log = logging.getLogger(__name__)
 
 
 class Watchdog:
-    """Tells a waiting worker when the process that was rebuilding has died."""
+    """Tells a waiting worker when the process that was rebuilding has died or given up."""
 
     def __init__(self) -> None:
         self._last: tuple[int, int] | None = None
@@ -45,7 +48,7 @@ class Watchdog:
     def check(self, rebuilding: Rebuilding) -> IndexLost | None:
         if rebuilding.progress != self._last:
             self._last, self._since = rebuilding.progress, time.monotonic()
-        if self._last and time.monotonic() - self._since > _ABANDONED_SECONDS:
+        if self._last and (self._last[1] == _GIVEN_UP or time.monotonic() - self._since > _ABANDONED_SECONDS):
             return IndexLost("its rebuild was abandoned", self._last[0])
         return None
 
@@ -60,6 +63,7 @@ def rebuild(engine: Engine, idle: Callable[[], None], lost: IndexLost | None = N
         return None
 
     with (
+        _giving_up_on_failure(index, epoch),
         _heartbeat(engine, epoch) as heartbeat,
         closing(Spool()) as spool,
         closing(make_consumer(settings, required={"group.id": settings.group})) as member,
@@ -146,6 +150,21 @@ def _amend(index: Index, epoch: int, edit: Callable[[Head], None]) -> None:
         return index.commit(head, Change(), {}) or None
 
     index.retry(attempt)
+
+
+@contextmanager
+def _giving_up_on_failure(index: Index, epoch: int) -> Iterator[None]:
+    """Then the next to try need not wait for the heartbeat to be missed."""
+
+    def give_up(head: Head) -> None:
+        head.rebuild_beat = _GIVEN_UP
+
+    try:
+        yield
+    except BaseException:
+        with suppress(NewsfoldError):
+            _amend(index, epoch, give_up)
+        raise
 
 
 @contextmanager

@@ -93,10 +93,13 @@ class Session:
                     pass
                 except IndexLost as error:
                     lost = error
+                    self._note_closed_index()
                 except Rebuilding as error:
                     lost = watchdog.check(error)
+                    self._note_closed_index()
                     self._wait("the index is being built", logging.INFO)
                 except RedisUnreachable as error:
+                    self._monitor.set_ready("redis", False)
                     self._wait(str(error))
 
     def _work(self) -> None:
@@ -132,12 +135,13 @@ class Session:
             if (message := self._consumer.poll(0.1)) is not None and self._group is None and message.error():
                 raise KafkaException(message.error())  # such as a refusal to let it join
         standings = survey(self._admin, self._consumer, self._topic, self._beat)
+        self._monitor.set_ready("kafka", True)
         require_fit(self._engine.index.require_intact(read_head(self._store)), standings)
         self._lanes = list(standings)
         self._committed = {lane: standing.committed for lane, standing in standings.items()}
         own = {lane: standing for lane, standing in standings.items() if standing.partition in self._partitions}
         self._inbox = Inbox(self._consumer, self._topic, own, self._open)
-        self._monitor.set_ready("kafka", True)
+        self._monitor.set_index_open(True)
         return self._inbox
 
     def _process(self, letters: Sequence[Letter], progress: Progress) -> None:
@@ -212,8 +216,12 @@ class Session:
         if lanes_of(description) != self._lanes:
             raise Unreachable(f"the topic {self._topic} was recreated or has new partitions")
 
+    def _note_closed_index(self) -> None:
+        """Redis itself answered, so a long rebuild must not look like its outage."""
+        self._monitor.set_index_open(False)
+        self._monitor.set_ready("redis", True)
+
     def _wait(self, why: str, level: int = logging.WARNING) -> None:
-        self._monitor.set_ready("redis", False)
         if self._is_due("waiting", _WARN_SECONDS):
             log.log(level, "waiting: %s", why)
         time.sleep(0.5)

@@ -39,6 +39,7 @@ class Monitor:
         self._stack = ExitStack()
         self._last_beat = time.monotonic()
         self._ready: dict[Server, bool] = {"kafka": True, "redis": True}
+        self._index_open = False
         self._partitions: frozenset[int] = frozenset()
 
         disable_created_metrics()  # type: ignore[no-untyped-call]
@@ -77,6 +78,10 @@ class Monitor:
     def set_ready(self, server: Server, ready: bool) -> None:
         """What the worker found out and a probe cannot, such as that Redis is too full to write to."""
         self._ready[server] = ready
+
+    def set_index_open(self, is_open: bool) -> None:
+        """It is not until the worker has joined its group and checked the index, nor during a rebuild."""
+        self._index_open = is_open
 
     def set_partitions(self, partitions: set[int]) -> None:
         self._partitions = frozenset(partitions)
@@ -147,4 +152,6 @@ class Monitor:
         down = [server for server, up in self._servers_up().items() if not up]
         if down:
             return HTTPStatus.SERVICE_UNAVAILABLE, f"waiting for {' and '.join(down)}\n"
+        if not self._index_open:
+            return HTTPStatus.SERVICE_UNAVAILABLE, "waiting for the index\n"
         return HTTPStatus.OK, "ok\n"
