@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 
 import pytest
 from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient
+from confluent_kafka.admin import AdminClient, NewTopic
 
 from dev.topics import end_offsets
 from dev.waiting import wait_until
@@ -108,6 +108,15 @@ def test_a_timestamp_in_the_future_is_no_negative_age(pipeline, viewer):
     pipeline.produce([b"{}"], partition=0, timestamp=time.time() + 1800)
     lag = read_lag(viewer, pipeline.settings)[0]
     assert (lag.messages, lag.seconds) == (1, 0)
+
+
+def test_a_new_topic_that_has_no_leaders_yet_is_no_outage(pipeline, viewer):
+    topic = pipeline.topics.raw + ".new"
+    assert viewer.partitions([topic]) == []
+    pipeline.admin.create_topics([NewTopic(topic, 12)])[topic].result()
+    partitions = wait_until(lambda: viewer.partitions([topic]), "the topic")
+    assert set(viewer.extents(partitions).values()) == {range(0)}
+    pipeline.admin.delete_topics([topic])[topic].result()
 
 
 def test_looking_creates_no_topic(make_pipeline):

@@ -30,7 +30,7 @@ T = TypeVar("T")
 Options = dict[str, Any]
 
 _REFUSALS = (KafkaError._AUTHENTICATION, KafkaError._SSL, KafkaError.SASL_AUTHENTICATION_FAILED)
-_NO_LEADER_YET = (KafkaError.NOT_LEADER_FOR_PARTITION, KafkaError.LEADER_NOT_AVAILABLE)
+NO_LEADER_YET = (KafkaError.NOT_LEADER_FOR_PARTITION, KafkaError.LEADER_NOT_AVAILABLE)
 """What a broker says for a moment of a new topic."""
 _QUIET_SECONDS = 120
 
@@ -121,7 +121,7 @@ def offsets_at(admin: AdminClient, topics: Sequence[str], spec: OffsetSpec) -> d
         answers = admin.list_offsets(asked, isolation_level=IsolationLevel.READ_UNCOMMITTED, request_timeout=TIMEOUT)
         return {(where.topic, where.partition): answer.result().offset for where, answer in answers.items()}
 
-    return ask_patiently(ask, _NO_LEADER_YET, TIMEOUT)
+    return ask_patiently(ask, NO_LEADER_YET, TIMEOUT)
 
 
 def ask_patiently(ask: Callable[[], T], passing: Collection[int], seconds: float) -> T:

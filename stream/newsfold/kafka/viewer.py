@@ -19,7 +19,7 @@ from confluent_kafka import (
 from confluent_kafka.admin import AdminClient, MemberDescription, OffsetSpec
 
 from newsfold.errors import Unreachable
-from newsfold.kafka.clients import ask_patiently, kafka_errors, make_admin, make_consumer, position_of
+from newsfold.kafka.clients import NO_LEADER_YET, ask_patiently, kafka_errors, make_admin, make_consumer, position_of
 from newsfold.settings import Servers
 
 T = TypeVar("T")
@@ -176,12 +176,16 @@ class Viewer:
     def _offsets(self, partitions: list[Partition], spec: OffsetSpec) -> dict[Partition, int]:
         if not partitions:
             return {}
-        with self._asking():
-            asked = {TopicPartition(*partition): spec for partition in partitions}
+        asked = {TopicPartition(*partition): spec for partition in partitions}
+
+        def ask() -> dict[Partition, int]:
             answers = self._admin.list_offsets(
                 asked, isolation_level=IsolationLevel.READ_COMMITTED, request_timeout=TIMEOUT
             )
             return {(at.topic, at.partition): self._result(answer).offset for at, answer in answers.items()}
+
+        with self._asking():
+            return ask_patiently(ask, NO_LEADER_YET, TIMEOUT)
 
     def _ask_coordinator(self, ask: Callable[[], T]) -> T:
         """A group's coordinator moves at every rolling restart, and that is no outage."""
