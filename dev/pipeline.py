@@ -56,6 +56,15 @@ class Pipeline:
         for created in self.admin.create_topics(topics).values():
             created.result()
         wait_until(lambda: len(partitions_of(self.admin, [*self.topics])) == partitions * len(topics), "the topics")
+        wait_until(self._answers, "the topics' leaders and the group's coordinator")
+
+    def _answers(self) -> bool:
+        """A broker lists a topic before it leads it, and makes its coordinator only when first asked."""
+        try:
+            self._viewer.committed(end_offsets(self.admin, [*self.topics]))
+        except (KafkaException, Unreachable):
+            return False
+        return True
 
     def start(self, command: Sequence[str], *, env: Mapping[str, str] | None = None) -> Process:
         """Start any command with this pipeline's NEWSFOLD_* variables."""

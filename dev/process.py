@@ -108,9 +108,14 @@ def is_listening(port: int) -> bool:
 
 
 def free_port() -> int:
-    """A loopback port below the ephemeral range, so that no client takes it while its server restarts."""
+    """A loopback port below the ephemeral range, so that no client takes it while its server restarts.
+
+    This process keeps the UDP port of that number, so that no other call, here or in another process, gives it too.
+    """
     while True:
         port = random.SystemRandom().randrange(20_000, 32_000)
-        with socket.socket() as probe, suppress(OSError):
+        with socket.socket() as probe, socket.socket(type=socket.SOCK_DGRAM) as claim, suppress(OSError):
             probe.bind(("127.0.0.1", port))
+            claim.bind(("127.0.0.1", port))
+            claim.detach()
             return port

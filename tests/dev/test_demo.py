@@ -8,6 +8,7 @@ from dev.demo import REASONS, check_exactly_once
 from dev.process import Process
 from dev.waiting import wait_until
 from newsfold.errors import NewsfoldError
+from tests.dev.processes import has_ended, name_of
 
 
 def start_demo(cleanup, tmp_path):
@@ -26,11 +27,11 @@ def test_the_sample_shows_every_reason(cleanup, tmp_path):
 def test_a_signal_leaves_no_process(cleanup, tmp_path):
     demo = start_demo(cleanup, tmp_path)
     parent = psutil.Process(demo.pid)
-    wait_until(lambda: any(child.name() == "java" for child in parent.children()), "Java to start")
+    wait_until(lambda: "java" in map(name_of, parent.children()), "Java to start")
     children = parent.children()
     demo.signal(signal.SIGTERM)
     assert demo.wait() == 130
-    assert psutil.wait_procs(children, timeout=10)[1] == []
+    wait_until(lambda: all(map(has_ended, children)), "its children to end", timeout=10)
     assert "Traceback" not in demo.output
 
 

@@ -1,11 +1,21 @@
+import random
 import sys
 
 import psutil
 import pytest
 from confluent_kafka import Producer
 
+from dev.process import free_port
 from dev.waiting import wait_until
 from newsfold.errors import NewsfoldError
+from tests.dev.processes import has_ended
+
+
+def test_a_port_is_not_given_again_before_its_server_listens(monkeypatch):
+    given, draw = free_port(), random.SystemRandom().randrange
+    draws = [given]
+    monkeypatch.setattr(random.SystemRandom, "randrange", lambda _, *ends: draws.pop() if draws else draw(*ends))
+    assert free_port() != given
 
 
 def test_redis_keeps_its_data_and_password_after_a_kill(start_redis):
@@ -45,4 +55,4 @@ def test_a_child_ends_when_its_parent_is_killed(pipeline):
     parent = pipeline.start([sys.executable, "-c", script])
     child = psutil.Process(int(wait_until(lambda: parent.output)))
     parent.kill()
-    wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE, timeout=10)
+    wait_until(lambda: has_ended(child), "the child to end", timeout=10)
