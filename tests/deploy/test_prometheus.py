@@ -3,7 +3,6 @@
 import json
 import math
 
-import httpx
 import yaml
 
 from dev import ROOT
@@ -11,6 +10,7 @@ from dev.articles import make_articles
 from dev.pipeline import NEWSFOLD
 from dev.process import free_port
 from dev.waiting import wait_until
+from tests.ops.observing import get
 
 DEPLOY = ROOT / "deploy"
 TOKEN = "a-token-for-this-test"
@@ -35,7 +35,7 @@ class Prometheus:
         pipeline.start(["prometheus", *flags]).wait_for_output("Server is ready")
 
     def values(self, query):
-        answer = httpx.get(f"http://{self.address}/api/v1/query", params={"query": query}, trust_env=False).json()
+        answer = get(f"http://{self.address}/api/v1/query", query=query).json()
         assert answer["status"] == "success", answer
         return [float(series["value"][1]) for series in answer["data"]["result"]]
 

@@ -3,13 +3,16 @@
 import re
 import shutil
 import signal
+from contextlib import suppress
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import pytest
+from confluent_kafka import KafkaException
 
 from dev.articles import abridged, copy_of, make_articles
 from dev.waiting import wait_until
+from newsfold.errors import Unreachable
 from tests.faults import faulty_worker
 from tests.faults.promise import (
     SOON_EXPELLED,
@@ -153,7 +156,7 @@ def test_a_batch_admitted_before_a_rebuild_is_not_published_after_it(fragile):
 
 
 def test_a_rebuild_whose_worker_dies_is_taken_over(fragile):
-    first = fragile.start_worker(*SOON_EXPELLED)
+    first = faulty_worker.start(fragile, "rebuild:stall", *SOON_EXPELLED)
     places = fragile.produce(make_articles(20))
     fragile.wait_until_done()
     with fragile.redis.client() as client:
@@ -186,8 +189,12 @@ def test_workers_resume_after_the_broker_restarts(make_pipeline, start_kafka):
     pipeline.wait_until_done()
     restart_broker(pipeline)  # idle workers notice nothing, and go on with the clients that they have
 
+    def work_has_begun():
+        with suppress(KafkaException, Unreachable):  # the group's coordinator comes back later than the topics
+            return pipeline.lag() < 1300
+
     places += pipeline.produce(articles[100:1400])
-    wait_until(lambda: pipeline.lag() < 1300, "the work to begin", timeout=120)
+    wait_until(work_has_begun, "the work to begin", timeout=120)
     restart_broker(pipeline)
     assert_promise(pipeline, places + pipeline.produce(articles[1400:]))
     assert all(worker.running and len(worker.output.splitlines()) < 100 for worker in workers)

@@ -31,7 +31,7 @@ def test_a_crash_in_mid_batch_loses_nothing(pipeline, fault):
     pipeline.produce(originals + [copy_of(article) for article in originals])
 
     start_app(pipeline, FAULT=fault).wait(timeout=120)
-    assert 0 < len(pipeline.events()) <= 20
+    assert len(wait_until(pipeline.events, "the first batch's commit markers")) <= 20
     start_app(pipeline)
 
     events = wait_for_articles(pipeline, 100)

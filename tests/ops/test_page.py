@@ -64,6 +64,7 @@ def test_hostile_text_stays_text_from_the_stream_to_the_comparison(pipeline, pag
     page.set_viewport_size({"width": 375, "height": 700})
     assert fits(page, "#reader")
     page.keyboard.press("Escape")
+    expect(page).to_have_url(f"{url}/")
     wait_until(lambda: fits(page, "html"), "the page to fit 375 px")
     page.get_by_role("searchbox").fill(HOSTILE)
     page.keyboard.press("Enter")

@@ -151,7 +151,12 @@ def test_a_server_started_later_shows_the_past_and_finds_what_lies_further_back(
     assert get(f"{url}/v1/comparison", event_id="0" * 24).status_code == 404
 
     def titles(id):
-        return [article["title"] for article in as_described(url, get(f"{url}/v1/articles", id=id))["articles"]]
+        found, skip = {}, 0
+        while skip is not None:  # one answer searches only for so long
+            answer = as_described(url, get(f"{url}/v1/articles", id=id, skip=skip))
+            found |= {article["event_id"]: article["title"] for article in answer["articles"]}
+            skip = answer["next_skip"]
+        return list(found.values())
 
     [deleted] = pipeline.admin.delete_records([TopicPartition(pipeline.topics.duplicate, 0, -1)]).values()
     deleted.result(timeout=30)
