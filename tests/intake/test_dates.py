@@ -26,6 +26,8 @@ def utc(text):
         "Fri, 24 Nov 2023 07:49:00 -0000",
         "Fri, 24 Nov 2023 02:49:00 EST",
         "Fri Nov 24 16:49:00 KST 2023",
+        "Fri Nov 24 15:49:00 +0800 2023",
+        "2023년 11월 24일 낮 4시 49분",
         "November 24, 2023 4:49 PM",
         "1700812140",
         "1700812140000",
@@ -93,6 +95,15 @@ def test_cst_is_china_on_a_chinese_article():
     assert parse("Mon Apr 01 10:00:00 CST 2024", "Asia/Shanghai") == utc("2024-04-01T02:00")
 
 
-@pytest.mark.parametrize(("said", "hour"), [("早上8", 8), ("中午11", 11), ("中午12", 12), ("中午1", 13)])
-def test_a_chinese_time_of_day_keeps_its_hour(said, hour):
+def test_the_night_of_a_day_runs_past_midnight():
+    assert (
+        parse("2024년 4월 1일 밤 12시 30분", "UTC") == parse("2024年4月1日 晚上12:30", "UTC") == utc("2024-04-02T00:30")
+    )
+
+
+@pytest.mark.parametrize(
+    ("said", "hour"),
+    [("早上8", 8), ("中午11", 11), ("中午12", 12), ("中午1", 13), ("새벽 3", 3), ("저녁 7", 19), ("밤 11", 23)],
+)
+def test_a_time_of_day_keeps_its_hour(said, hour):
     assert parse(f"2024年4月1日 {said}:30", "UTC") == utc(f"2024-04-01T{hour:02}:30")

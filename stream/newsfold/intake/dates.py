@@ -19,18 +19,32 @@ _UNITS_A_SECOND = {9: 1, 10: 1, 12: 10**3, 13: 10**3, 16: 10**6, 19: 10**9}  # b
 _NUMBER = re.compile(r"(\d+)(\.\d+)?", re.ASCII)
 _COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})?")
 _RFC_822 = re.compile(r"(?:\w{3}, )?\d\d? \w{3} \d{2,4} \d\d:\d\d(?::\d\d)? (?:[+-]\d{4}|GMT|UTC?|Z)")
+_POST_DATE = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d [+-]\d{4} \d{4}")  # Twitter and Weibo
 _YEAR_UNSURE = re.compile(r"(?<![\d./:-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 # As Korean and Chinese sites print it, often between a label and a second date: "입력 2023.11.24. 오후 4:49 수정 …".
 _YEAR_FIRST = re.compile(
     r"""(?<!\d) (?P<year>\d{4}) \ ?[-./년年]\ ? (?P<month>\d\d?) \ ?[-./월月]\ ? (?P<day>\d\d?) (?!\d) \ ?[.일日]?
         (?: \ ?(?:\(\w{1,3}\)|\w요일|星期\w|周\w) )?
-        (?: (?:[ T,|·]|-\ )* (?P<before>오전|오후|上午|下午|凌晨|早上|中午|傍晚|晚上|[AP]M)? \ ?
+        (?: (?:[ T,|·]|-\ )*
+            (?P<before>오전|오후|새벽|아침|낮|저녁|밤|上午|下午|凌晨|早上|中午|傍晚|晚上|[AP]M)? \ ?
             (?P<hour>\d\d?) \ ?(?:[:시时点]\ ?(?P<minute>\d\d?)|[시时点]) (?:\ ?[:분分]\ ?(?P<second>\d\d?))? (?:\.\d+)?
             (?: \ ?(?P<after>[AP])\.?M\.? )?
             (?: \ ?(?P<zone>(?:GMT|UTC)?[+-]\d\d?(?::?\d\d)?|(?-i:[Zz]|[A-Z]{2,4}T|ET|UTC)\b) )? )?""",
     re.VERBOSE | re.IGNORECASE,
 )
-_AFTERNOON = {"오후", "下午", "傍晚", "晚上", "PM", "P"}
+_FIRST_HOURS = {
+    "오후": 12,
+    "下午": 12,
+    "PM": 12,
+    "P": 12,
+    "낮": 9,
+    "中午": 9,
+    "저녁": 12,
+    "傍晚": 12,
+    "밤": 18,
+    "晚上": 15,
+}
+"""Where the twelve hours begin that a word may mean. Midnight, for the others."""
 _CHINA_STANDARD_TIME = re.compile(r" ?\bCST\b")
 
 
@@ -61,7 +75,7 @@ def _read(text: str, zone: Callable[[], tzinfo], order: DateOrder | None) -> dat
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     text = " ".join(unicodedata.normalize("NFKC", text).split())
-    if _RFC_822.fullmatch(text):
+    if _RFC_822.fullmatch(text) or _POST_DATE.fullmatch(text):
         moment = parsedate_to_datetime(text)
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     if "CST" in text and str(zone()) == "Asia/Shanghai":
@@ -102,12 +116,13 @@ def _assemble(parts: re.Match[str]) -> datetime:
     year, month, day, hour, minute, second = (
         int(parts[name] or 0) for name in ("year", "month", "day", "hour", "minute", "second")
     )
-    if half := parts["before"] or parts["after"]:
-        is_past_noon = half.upper() in _AFTERNOON or hour > 12 or (half == "中午" and hour != 11)
-        hour = hour % 12 + (12 if is_past_noon else 0)
-    return datetime(
-        year, month, day, hour, minute, second, tzinfo=_named_zone(parts["zone"]) if parts["zone"] else None
-    )
+    if hour > 24:
+        raise ValueError("no such hour")
+    if hour <= 12 and (word := parts["before"] or parts["after"]):
+        first = _FIRST_HOURS.get(word.upper(), 0)
+        hour = first + (hour - first) % 12
+    zone = _named_zone(parts["zone"]) if parts["zone"] else None
+    return datetime(year, month, day, 0, minute, second, tzinfo=zone) + timedelta(hours=hour)
 
 
 @lru_cache(maxsize=64)
