@@ -188,3 +188,15 @@ def test_a_broken_spreadsheet_is_refused():
 def test_no_list_of_an_envelope_hides_another():
     envelope = {"results": [], "data": [{"page": 1}], "items": [{"title": "a"}], "news": {"docs": [{"title": "b"}]}}
     assert outline(json.dumps(envelope)) == ["a", "b"]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_broken_envelope_costs_only_its_broken_article(indent):
+    def causes(content):
+        return [row if isinstance(row, str) else row[1] for row in outline(content, "news.json")]
+
+    whole = json.dumps({"total": 3, "items": [{"title": title} for title in "abc"], "next": None}, indent=indent)
+    assert causes(whole[: whole.index('"c"') + 2]) == ["a", "b", "not_json"]
+    assert causes(whole.replace('"b"', "b")) == ["a", "not_json", "c"]
+    assert causes(whole[:-1]) == ["a", "b", "c", "not_json"]
+    assert causes(whole.encode().replace(b'"b"', '"가나다'.encode() + b'\xea"')) == ["a", "not_utf8", "c"]

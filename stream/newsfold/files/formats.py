@@ -55,7 +55,8 @@ def _format_of(opening: str, suffix: str) -> Literal["lines", "document", "table
     named_lines = suffix in (".jsonl", ".ndjson", ".jl")
     if _ARRAY.match(opening):
         return "document"
-    if _OBJECT.match(opening) and (_OPEN_ENDED.match(opening) or not (named_lines or _WHOLE_LINE.search(opening))):
+    has_lines = named_lines or ("\n" in opening.strip() and _WHOLE_LINE.search(opening))
+    if _OBJECT.match(opening) and (_OPEN_ENDED.match(opening) or not has_lines):
         return "document"
     if named_lines or (suffix not in (".csv", ".tsv") and _WHOLE_LINE.search(opening)):
         return "lines"

@@ -15,6 +15,7 @@ from newsfold.intake.payload import LENIENT, as_record, not_json, parse_json
 
 _ENVELOPES = ("items", "articles", "data", "results", "documents", "docs", "records", "news", "response")
 _ENVELOPE_DEPTH = 3
+_ENVELOPED_LIST = re.compile(rf'"(?:{"|".join(_ENVELOPES)})"\s*:\s*\[\s*(?=\{{)', re.IGNORECASE)
 _BETWEEN_ROWS = re.compile(r"(?:[\s,\ufeff\]]|\[(?=\s*[{\]]))*")  # appending to an array file gives `][`
 
 
@@ -34,10 +35,19 @@ def read_json_lines(lines: Iterable[str], chosen: Mapping[str, str]) -> Iterator
 
 
 def read_json_document(text: str, chosen: Mapping[str, str]) -> Iterator[Row]:
-    """Takes an array one element at a time, so that a broken or unfinished one costs only itself."""
+    """Takes an array one element at a time, so that a broken or unfinished one costs only itself.
+
+    So too the list in an envelope that cannot be parsed whole.
+    """
     line, counted, item = 1, 0, 0
+    is_array, in_envelope = text.lstrip().startswith("["), False
+    untold: Row | None = None
     position = len(text) - len(text.lstrip().removeprefix("["))
     while (position := _skip(text, position)) < len(text):
+        if in_envelope and text[position] in '}"':  # its list has ended, and another may follow
+            listed = _ENVELOPED_LIST.search(text, position)
+            position = listed.end() if listed else len(text)
+            continue
         line += text.count("\n", counted, position)
         counted, item = position, item + 1
         place = f"line {line}" if line >= item else f"line {line}, item {item}"
@@ -45,11 +55,17 @@ def read_json_document(text: str, chosen: Mapping[str, str]) -> Iterator[Row]:
             value, end = LENIENT.raw_decode(text, position)
             require_decoded(text[position:end])
         except (json.JSONDecodeError, RecursionError, Unusable) as error:
-            yield Row(place, _as_unusable(error))
-            position = _next_sibling(text, position)
+            bad, sibling = Row(place, _as_unusable(error)), _next_sibling(text, position)
+            if not (is_array or in_envelope) and (listed := _ENVELOPED_LIST.search(text, position, sibling + 1)):
+                position, item, in_envelope, untold = listed.end(), item - 1, True, bad
+            else:
+                position, untold = sibling, None
+                yield bad
         else:
             yield from _rows(value, place, chosen)
             position = end
+    if untold:  # the fault lay in no article
+        yield untold
 
 
 def _skip(text: str, position: int) -> int:
