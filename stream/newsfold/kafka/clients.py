@@ -33,6 +33,8 @@ _REFUSALS = (KafkaError._AUTHENTICATION, KafkaError._SSL, KafkaError.SASL_AUTHEN
 NO_LEADER_YET = (KafkaError.NOT_LEADER_FOR_PARTITION, KafkaError.LEADER_NOT_AVAILABLE)
 """What a broker says for a moment of a new topic."""
 _QUIET_SECONDS = 120
+_QUOTED_SECRET = re.compile(r"(?<=sasl\.oauthbearer\.config).*")
+"""librdkafka goes on to quote the part of this option that it cannot read."""
 
 
 class _NoRepeats(logging.Filter):
@@ -91,7 +93,8 @@ def make_admin(settings: Servers, timeout: float = TIMEOUT) -> AdminClient:
         except KafkaException as failure:
             admin.poll(0)
             if refusal := next((error for error in errors if error.code() in _REFUSALS), None):
-                raise NewsfoldError(f"Kafka at {settings.kafka} refused the connection: {refusal.str()}") from None
+                why = _QUOTED_SECRET.sub("", refusal.str())
+                raise NewsfoldError(f"Kafka at {settings.kafka} refused the connection: {why}") from None
             if time.monotonic() >= deadline:
                 raise Unreachable(f"cannot reach Kafka at {settings.kafka}: {failure.args[0].str()}") from None
 
