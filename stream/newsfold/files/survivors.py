@@ -32,6 +32,8 @@ def choose_survivors(events: Sequence[Event], centers: Mapping[str, Mention], ke
 
 
 def _choose(members: list[Event], center: Mention | None, keep: Keep) -> Event:
+    """A bare headline never takes the place of a full article."""
+    members = [member for member in members if member.body.strip()] or members
     if keep == "latest":
         return max(reversed(members), key=lambda member: member.published_at or _UNDATED)
     return next((member for member in members if center and member.event_id == center.event_id), members[0])
