@@ -45,6 +45,22 @@ def test_a_bad_row_is_reported_and_the_rest_is_judged(newsfold, save):
     assert "--date-order" in done.said
 
 
+def test_each_file_without_dates_or_bodies_is_named(newsfold, save):
+    bare, undated = {"title": "Ferry sails", "date": "2024-04-01"}, {"title": "Bridge shut", "body": "It is shut."}
+    files = save("bare.jsonl", [bare]), save("mixed.jsonl", [bare, undated]), save("undated.jsonl", [undated])
+    said = newsfold("dedupe", *files, "--history", save("old.jsonl", [undated])).said
+    assert "No article in bare.jsonl has a body" in said
+    assert "No article in old.jsonl, undated.jsonl has a date" in said
+    assert "has a date" not in newsfold("dedupe", *files, "--field", "published_at=").said
+
+
+def test_a_later_bare_headline_does_not_replace_a_full_article(newsfold, save):
+    full = {"title": "Dale shuts its bridge", "body": "Dale shuts its bridge for a month.", "date": "2024-04-01 09:00"}
+    records = [full, full | {"date": "2024-04-01 10:00"}, {"title": full["title"], "date": "2024-04-01 11:00"}]
+    done = newsfold("dedupe", save("a.jsonl", records), "--keep", "latest")
+    assert done.column("verdict") == ["duplicate", "unique", "duplicate"]
+
+
 def test_a_key_keeps_articles_apart_and_a_field_that_nobody_has_is_warned_of(newsfold, save):
     name = save("a.jsonl", [{"제목": FIRST["title"], "본문": FIRST["body"], "언론사": press} for press in "가나가"])
     done = newsfold("dedupe", name, "--key", "언론사")

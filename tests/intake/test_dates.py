@@ -45,6 +45,13 @@ def utc(text):
         "2023.11.24 - 16:49",
         "24/11/2023 16:49",
         "11/24/2023 4:49 PM",
+        "11/24/2023, 07:49 AM, +0000 UTC",
+        "2023-11-24 15:49 (GMT+8)",
+        "오후 4:49 2023.11.24",
+        "입력 16시 49분 | 2023-11-24",
+        "07:49 GMT, 24/11/2023",
+        "Updated 2:49 AM EST, Fri November 24, 2023",
+        "First published on: November 24, 2023 4:49 PM",
     ],
 )
 def test_one_moment_in_many_forms(text):
@@ -89,6 +96,11 @@ def test_an_order_settles_an_ambiguous_date(text, order, day):
 @pytest.mark.parametrize("text", ["3시간 전", "3시간전", "3小时前", "3 hours ago", "어제 23:00"])
 def test_a_relative_date_counts_from_the_crawl(text):
     assert parse(text, crawled_at="2025-03-10 02:00") == utc("2025-03-09T14:00")
+
+
+def test_ten_digits_are_a_date_and_an_hour_if_they_can_be():
+    assert parse("2023112416") == utc("2023-11-24T07:00")
+    assert parse("2000000000") == utc("2033-05-18T03:33:20")
 
 
 def test_cst_is_china_on_a_chinese_article():

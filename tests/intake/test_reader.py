@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from newsfold.errors import NewsfoldError
+from newsfold.intake import vocabulary
 from newsfold.intake.limits import MAX_LABEL, MAX_URL
-from newsfold.intake.names import COMMON_NAMES, fold
 from newsfold.intake.payload import CAUSES
 from newsfold.intake.reader import ArticleReader, with_instructions
 from newsfold.intake.urls import canonical_url
@@ -134,9 +134,11 @@ def test_a_wrong_setting_is_refused(options):
 
 def test_the_input_page_lists_every_name_and_cause():
     page = (Path(__file__).parents[2] / "docs" / "input.md").read_text(encoding="utf-8")
-    for ours, names in COMMON_NAMES.items():
-        (row,) = re.findall(rf"^\| `{ours}` \| (.*) \|$", page, re.MULTILINE)
-        assert list(map(fold, row.split(","))) == list(map(fold, names.split()))
+    cells = [re.sub("^ (Stems|Alone):", "", cell) for line in page.splitlines() for cell in line.split("|")]
+    listed = [list(map(vocabulary.fold, cell.split(","))) for cell in cells]
+    tables = (vocabulary.WORDS, vocabulary.ENDINGS, vocabulary.DATE_STEMS)
+    for words in (vocabulary.DAY_WORDS, vocabulary.TIME_WORDS, *(each for table in tables for each in table.values())):
+        assert list(map(vocabulary.fold, words.split())) in listed
     assert [cause for cause in CAUSES if f"`{cause}`" not in page] == []
 
 

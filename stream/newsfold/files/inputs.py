@@ -16,7 +16,7 @@ from newsfold.files.summary import Summary
 from newsfold.files.tables import NoTextColumn
 from newsfold.files.terminal import Terminal
 from newsfold.intake.limits import MAX_BYTES, too_large
-from newsfold.intake.names import find_fields, has_text
+from newsfold.intake.names import fields_of, has_text
 from newsfold.intake.reader import ArticleReader
 from newsfold.intake.values import plain_record
 from newsfold.printing import printable
@@ -48,7 +48,7 @@ class Inputs:
         self._names: set[str] = set()
 
     def read(self, paths: Sequence[Path], *, counted: bool = True) -> Iterator[Entry]:
-        """Refuses a missing file at once, and reads on demand. The summary describes only `counted` articles."""
+        """Refuses a missing file at once, and reads on demand. The summary counts only `counted` articles."""
         for path in paths:
             if path != STANDARD_STREAM and (path.is_dir() or not path.exists()):
                 raise NewsfoldError(printable(f"{path}: {'a folder, not a file' if path.is_dir() else 'no such file'}"))
@@ -77,6 +77,7 @@ class Inputs:
                         self.summary.bad_rows += 1
                         self._terminal.say(f"{shown}: {place}: {error} ({error.cause})")
                         continue
+                    self.summary.note_gaps(shown, entry.article)
                     if counted:
                         self.summary.count_article(entry.record, entry.article, f"{shown}, {place}")
                         self._terminal.count(self.summary.articles)
@@ -103,7 +104,7 @@ class Inputs:
             held.append(row)
             if isinstance(row.content, dict):
                 names |= dict.fromkeys(row.content)
-                if has_text(find_fields(list(row.content), self._chosen)):
+                if has_text(fields_of(row.content, self._chosen)):
                     names = {}
                     break
             if len(held) == _PATIENCE:

@@ -1,21 +1,19 @@
-"""Reads JSON Lines, JSON arrays, and the envelopes that APIs put around them."""
+"""Reads JSON Lines and JSON documents, and what is sound in a broken one."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from contextlib import suppress
 from typing import Any
 
 from newsfold.errors import Unusable
 from newsfold.files.decoding import require_decoded
+from newsfold.files.layouts import OWN_LIST, USUAL_LISTS, filled, unpack
 from newsfold.files.rows import Row
 from newsfold.intake.limits import MAX_BYTES, too_deep, too_large
-from newsfold.intake.names import find_fields, has_text
 from newsfold.intake.payload import LENIENT, as_record, not_json, parse_json
 
-_ENVELOPES = ("items", "articles", "data", "results", "documents", "docs", "records", "news", "response")
-_ENVELOPE_DEPTH = 3
-_ENVELOPED_LIST = re.compile(rf'"(?:{"|".join(_ENVELOPES)})"\s*:\s*\[\s*(?=\{{)', re.IGNORECASE)
+_LIST_OF_OBJECTS = re.compile(r'"([^"\\\n]{1,100})"\s*:\s*\[\s*(?=\{)')
 _BETWEEN_ROWS = re.compile(r"(?:[\s,\ufeff\]]|\[(?=\s*[{\]]))*")  # appending to an array file gives `][`
 
 
@@ -45,8 +43,12 @@ def read_json_document(text: str, chosen: Mapping[str, str]) -> Iterator[Row]:
     position = len(text) - len(text.lstrip().removeprefix("["))
     while (position := _skip(text, position)) < len(text):
         if in_envelope and text[position] in '}"':  # its list has ended, and another may follow
-            listed = _ENVELOPED_LIST.search(text, position)
-            position = listed.end() if listed else len(text)
+            following = text.find("\n{", position) + 1 or len(text)
+            listed = _next_list(text, position, following, chosen)
+            position, in_envelope = listed or following, listed is not None
+            if untold and not in_envelope:
+                yield untold
+                untold = None
             continue
         line += text.count("\n", counted, position)
         counted, item = position, item + 1
@@ -56,8 +58,8 @@ def read_json_document(text: str, chosen: Mapping[str, str]) -> Iterator[Row]:
             require_decoded(text[position:end])
         except (json.JSONDecodeError, RecursionError, Unusable) as error:
             bad, sibling = Row(place, _as_unusable(error)), _next_sibling(text, position)
-            if not (is_array or in_envelope) and (listed := _ENVELOPED_LIST.search(text, position, sibling + 1)):
-                position, item, in_envelope, untold = listed.end(), item - 1, True, bad
+            if not (is_array or in_envelope) and (listed := _next_list(text, position, sibling, chosen)):
+                position, item, in_envelope, untold = listed, item - 1, True, bad
             else:
                 position, untold = sibling, None
                 yield bad
@@ -71,6 +73,17 @@ def read_json_document(text: str, chosen: Mapping[str, str]) -> Iterator[Row]:
 def _skip(text: str, position: int) -> int:
     between = _BETWEEN_ROWS.match(text, position)
     return between.end() if between else position
+
+
+def _next_list(text: str, start: int, end: int, chosen: Mapping[str, str]) -> int | None:
+    """Where the first article of a broken envelope's next list starts."""
+    for listed in _LIST_OF_OBJECTS.finditer(text, start, end + 1):
+        if listed[1].lower() in USUAL_LISTS:
+            return listed.end()
+        with suppress(json.JSONDecodeError, RecursionError):
+            if not OWN_LIST.search(listed[1]) and "title" in filled(LENIENT.raw_decode(text, listed.end())[0], chosen):
+                return listed.end()
+    return None
 
 
 def _next_sibling(text: str, position: int) -> int:
@@ -88,7 +101,7 @@ def _as_unusable(error: Exception) -> Unusable:
 
 
 def _rows(value: Any, place: str, chosen: Mapping[str, str]) -> Iterator[Row]:
-    items = _unwrap(value, chosen, _ENVELOPE_DEPTH)
+    items = unpack(value, chosen)
     if items is None:
         yield _row(value, place)
     else:
@@ -97,32 +110,6 @@ def _rows(value: Any, place: str, chosen: Mapping[str, str]) -> Iterator[Row]:
 
 def _row(value: Any, place: str) -> Row:
     try:
-        return Row(place, as_record(value))
+        return Row(place, value if isinstance(value, Unusable) else as_record(value))
     except Unusable as error:
         return Row(place, error)
-
-
-def _unwrap(value: Any, chosen: Mapping[str, str], depth: int) -> list[Any] | None:
-    """The articles in all of an envelope's lists. An article that has a list of its own is not one."""
-    if not (depth and isinstance(value, dict)):
-        return None
-    parts = [inner for name, inner in value.items() if isinstance(inner, list | dict) and name.lower() in _ENVELOPES]
-    if not parts or _is_article(value, chosen):
-        return None
-    unwrapped = (inner if isinstance(inner, list) else _unwrap(inner, chosen, depth - 1) for inner in parts)
-    lists = [items for items in unwrapped if items is not None]
-    with_articles = [items for items in lists if any(_has_text(item, chosen) for item in items)]
-    return list(chain.from_iterable(with_articles or lists)) if lists else None
-
-
-def _has_text(item: Any, chosen: Mapping[str, str]) -> bool:
-    return isinstance(item, dict) and has_text(find_fields(list(item), chosen))
-
-
-def _is_article(value: dict[str, Any], chosen: Mapping[str, str]) -> bool:
-    """A feed has a title and a description too, but beside `items` that have their own."""
-    fields = find_fields(list(value), chosen)
-    items = value.get("items")
-    if items and isinstance(items, list) and _has_text(items[0], chosen):
-        return any(path != ("description",) for path in fields.get("body", []))
-    return has_text(fields)

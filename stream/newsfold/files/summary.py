@@ -7,10 +7,13 @@ from typing import Any
 from newsfold.article import Article
 from newsfold.events import Verdict
 from newsfold.intake.dates import needs_order
-from newsfold.intake.names import find_fields, find_path, follow
+from newsfold.intake.fields import Fields
+from newsfold.intake.names import find_path, follow
 from newsfold.intake.reader import OWN_KEYS
-from newsfold.intake.values import text_of
 from newsfold.settings import Settings
+
+_GAPS = {"title": "a title", "body": "a body", "published_at": "a date, so the window did not apply"}
+_FILES_NAMED = 5
 
 
 class Summary:
@@ -19,17 +22,26 @@ class Summary:
         self.verdicts: Counter[Verdict] = Counter()
         self._chosen = settings.field
         self._first_bad_date = ("", "")
-        self._unseen_texts = [name for name in ("title", "body") if name not in settings.field]
+        self._gaps: dict[str, list[str]] = {}
         self._unseen_key = None if settings.key == "place" else settings.key
         self._unseen_fields = {ours: theirs for ours, theirs in settings.field.items() if theirs}
 
+    def note_gaps(self, file: str, article: Article) -> None:
+        """Keeps, for each file, the fields that none of its articles has. An unusable date has its own note."""
+        if gaps := self._gaps.get(file, list(_GAPS)):
+            given = {
+                "title": article.title,
+                "body": article.body,
+                "published_at": article.published_at or article.bad_date,
+            }
+            self._gaps[file] = [ours for ours in gaps if not given[ours]]
+
     def count_article(self, record: Mapping[str, Any], article: Article, place: str) -> None:
         self.articles += 1
-        self._unseen_texts = [name for name in self._unseen_texts if not getattr(article, name)]
         if article.bad_date:
             self.bad_dates += 1
             if self.bad_dates == 1:
-                self._first_bad_date = self._date_in(record)[:40], place
+                self._first_bad_date = Fields(record, self._chosen).first("published_at").text.strip()[:40], place
         if (key := self._unseen_key) and (getattr(article, key) if key in OWN_KEYS else key in article.extra):
             self._unseen_key = None
         self._unseen_fields = {ours: theirs for ours, theirs in self._unseen_fields.items() if not _has(record, theirs)}
@@ -63,12 +75,14 @@ class Summary:
             yield f"Warning: no article has the --key field {self._unseen_key!r}, so all share one key."
         for ours, theirs in self._unseen_fields.items():
             yield f"Warning: no article has the field {theirs!r} that --field names for {ours}."
-        for ours in self._unseen_texts:
-            yield f"No article has a {ours}. If the file has one under another name, give --field {ours}=NAME."
-
-    def _date_in(self, record: Mapping[str, Any]) -> str:
-        paths = find_fields(list(record), self._chosen).get("published_at", [])
-        return next(filter(None, (text_of(follow(record, path)).strip() for path in paths)), "")
+        for ours, what in _GAPS.items():
+            files = [file for file, gaps in self._gaps.items() if ours in gaps]
+            if files and self._chosen.get(ours) != "" and ours not in self._unseen_fields:
+                more = f" and {len(files) - _FILES_NAMED:,} more" if len(files) > _FILES_NAMED else ""
+                yield (
+                    f"No article in {', '.join(files[:_FILES_NAMED])}{more} has {what}. "
+                    f"If it is there under another name, give --field {ours}=NAME."
+                )
 
 
 def counted(number: int, noun: str) -> str:

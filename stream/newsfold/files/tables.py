@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from newsfold.errors import Unusable
 from newsfold.files.rows import BadFile, Row
-from newsfold.intake.names import find_fields, fold, has_text, list_names
+from newsfold.intake.names import find_fields, has_text, list_names
+from newsfold.intake.vocabulary import fold
 
 HEADER_WITHIN = 30
 """Rows that are not blank."""

@@ -18,20 +18,24 @@ _UNITS_A_SECOND = {9: 1, 10: 1, 12: 10**3, 13: 10**3, 16: 10**6, 19: 10**9}  # b
 
 _NUMBER = re.compile(r"(\d+)(\.\d+)?", re.ASCII)
 _COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})?")
+_TO_THE_HOUR = re.compile(r"(20\d\d(?:0[1-9]|1[0-2])[0-3]\d)([0-2]\d)")  # as an epoch, it would be after 2033
 _RFC_822 = re.compile(r"(?:\w{3}, )?\d\d? \w{3} \d{2,4} \d\d:\d\d(?::\d\d)? (?:[+-]\d{4}|GMT|UTC?|Z)")
 _POST_DATE = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d [+-]\d{4} \d{4}")  # Twitter and Weibo
 _YEAR_UNSURE = re.compile(r"(?<![\d./:-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
+_TIME = r"""(?P<before>오전|오후|새벽|아침|낮|저녁|밤|上午|下午|凌晨|早上|中午|傍晚|晚上|[AP]M)? \ ?
+    (?P<hour>\d\d?) \ ?(?:[:시时点]\ ?(?P<minute>\d\d?)|[시时点]) (?:\ ?[:분分]\ ?(?P<second>\d\d?))? (?:\.\d+)?
+    [분分초秒]? (?: \ ?(?P<after>[AP])\.?M\.? )?
+    (?: (?:,?\ |\ ?\()? (?P<zone>(?:GMT|UTC)?[+-]\d\d?(?::?\d\d)?|(?-i:[Zz]|[A-Z]{2,4}T|ET|UTC)\b) \)? )?"""
+_BETWEEN = r"(?:[ T,|·]|-\ )*"
+_CLOCK = re.compile(rf"(?<![\d:]) {_TIME} {_BETWEEN} $", re.VERBOSE | re.IGNORECASE)
 # As Korean and Chinese sites print it, often between a label and a second date: "입력 2023.11.24. 오후 4:49 수정 …".
 _YEAR_FIRST = re.compile(
     r"""(?<!\d) (?P<year>\d{4}) \ ?[-./년年]\ ? (?P<month>\d\d?) \ ?[-./월月]\ ? (?P<day>\d\d?) (?!\d) \ ?[.일日]?
-        (?: \ ?(?:\(\w{1,3}\)|\w요일|星期\w|周\w) )?
-        (?: (?:[ T,|·]|-\ )*
-            (?P<before>오전|오후|새벽|아침|낮|저녁|밤|上午|下午|凌晨|早上|中午|傍晚|晚上|[AP]M)? \ ?
-            (?P<hour>\d\d?) \ ?(?:[:시时点]\ ?(?P<minute>\d\d?)|[시时点]) (?:\ ?[:분分]\ ?(?P<second>\d\d?))? (?:\.\d+)?
-            (?: \ ?(?P<after>[AP])\.?M\.? )?
-            (?: \ ?(?P<zone>(?:GMT|UTC)?[+-]\d\d?(?::?\d\d)?|(?-i:[Zz]|[A-Z]{2,4}T|ET|UTC)\b) )? )?""",
+        (?: \ ?(?:\(\w{1,3}\)|\w요일|星期\w|周\w) )?"""
+    f"(?: {_BETWEEN} {_TIME} )?",
     re.VERBOSE | re.IGNORECASE,
 )
+_LABEL = re.compile(r"^(?:\w+ )?(?:published|updated|posted|modified|created)(?: on| at)?[ :-]*", re.IGNORECASE)
 _FIRST_HOURS = {
     "오후": 12,
     "下午": 12,
@@ -69,6 +73,11 @@ def needs_order(text: str) -> bool:
     return not _YEAR_FIRST.search(text) and bool(_YEAR_UNSURE.search(text))
 
 
+def is_clock(text: str) -> bool:
+    """A time of day with no date."""
+    return _CLOCK.match(text.strip()) is not None
+
+
 def _read(text: str, zone: Callable[[], tzinfo], order: DateOrder | None) -> datetime | None:
     if number := _NUMBER.fullmatch(text):
         return _read_number(number[1], float(number[2] or 0))
@@ -81,14 +90,15 @@ def _read(text: str, zone: Callable[[], tzinfo], order: DateOrder | None) -> dat
     if "CST" in text and str(zone()) == "Asia/Shanghai":
         text = _CHINA_STANDARD_TIME.sub("", text)
     if needs_order(text) and (unsure := _YEAR_UNSURE.search(text)):
-        text = _put_year_first(unsure, order) + text[unsure.end() :]
+        text = text[: unsure.start()] + _put_year_first(unsure, order) + text[unsure.end() :]
     if parts := _YEAR_FIRST.search(text):
-        return _assemble(parts)
+        return _assemble(parts, parts if parts["hour"] else _CLOCK.search(text[: parts.start()]) or parts)
+    text = _LABEL.sub("", text)
     return _read_words(text) if re.search(r"\d{4}|\d\d?[ -][A-Za-z]{3}[ -]\d\d", text) else None
 
 
 def _read_number(digits: str, fraction: float) -> datetime | None:
-    if compact := _COMPACT.fullmatch(digits):
+    if compact := _COMPACT.fullmatch(digits) or _TO_THE_HOUR.fullmatch(digits):
         return datetime.fromisoformat(f"{compact[1]}T{compact[2] or '00'}")
     if len(digits) in _UNITS_A_SECOND:
         return _EPOCH + timedelta(seconds=(int(digits) + fraction) / _UNITS_A_SECOND[len(digits)])
@@ -112,16 +122,15 @@ def _put_year_first(found: re.Match[str], order: DateOrder | None) -> str:
     return dates.pop().isoformat()
 
 
-def _assemble(parts: re.Match[str]) -> datetime:
-    year, month, day, hour, minute, second = (
-        int(parts[name] or 0) for name in ("year", "month", "day", "hour", "minute", "second")
-    )
+def _assemble(date: re.Match[str], time: re.Match[str]) -> datetime:
+    year, month, day = (int(date[name]) for name in ("year", "month", "day"))
+    hour, minute, second = (int(time[name] or 0) for name in ("hour", "minute", "second"))
     if hour > 24:
         raise ValueError("no such hour")
-    if hour <= 12 and (word := parts["before"] or parts["after"]):
+    if hour <= 12 and (word := time["before"] or time["after"]):
         first = _FIRST_HOURS.get(word.upper(), 0)
         hour = first + (hour - first) % 12
-    zone = _named_zone(parts["zone"]) if parts["zone"] else None
+    zone = _named_zone(time["zone"]) if time["zone"] else None
     return datetime(year, month, day, 0, minute, second, tzinfo=zone) + timedelta(hours=hour)
 
 

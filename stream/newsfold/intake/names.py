@@ -1,75 +1,63 @@
 """Which of a record's fields are ours, by the names that crawlers commonly give them."""
 
-import re
-import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
+from newsfold.intake.vocabulary import fold, meanings
+
 Path = tuple[str, ...]
 """A field's name in the record, and then the names to follow inside it."""
 
-_LONGEST_NAME = 100
+TEXTS = ("title", "body", "html", "summary")
+HOLDERS = ("_source", "fields")
+"""Objects whose fields count as the record's own, as Elasticsearch and the Guardian write them."""
 
-# The best name comes first, so a full text wins over a summary and a publication date over any other.
-COMMON_NAMES = {
-    "id": """id article_id news_id 뉴스_식별자 기사_id 기사_번호 식별자 文章id 新闻id 编号
-        doc_id guid uuid _id""",
-    "title": """title headline article_title news_title 제목 기사_제목 뉴스_제목 기사명 헤드라인 타이틀
-        标题 新闻标题 文章标题 標題 titles""",
-    "body": """body full_text article_body article_text article_content news_body news_text news_content main_text
-        body_text content_text content:encoded full_content content contents text 본문 기사_본문 뉴스_본문 기사_내용
-        뉴스_내용 본문_내용 내용 正文 新闻正文 新闻内容 文章内容 内容 內容 內文 body_html content_html article 기사
-        description summary abstract snippet excerpt lead desc 요약 기사_요약 摘要 简介""",
-    "url": """url original_link original_url article_url news_url web_url canonical_url link article_link news_link
-        permalink 링크 기사_링크 뉴스_링크 원문_링크 기사_url 기사_주소 链接 新闻链接 网址 連結 網址
-        nlink naver_link naver_url href urls links""",
-    "source": """source source_name press press_name publisher news_company media media_name outlet publication
-        newspaper office_name provider 언론사 언론사명 신문사 매체 매체명 출처 来源 新闻来源 媒体 來源 site_name""",
-    "category": """category category_name section section_name categories 카테고리 분류 통합_분류1 기사_주제 섹션 분야
-        分类 类别 栏目 频道 分類""",
-    "region": "region region_name 지역 지역명 地区 地區",
-    "published_at": """published_at published pub_date publish_date published_date date_published publication_date
-        publish_time published_time pub_time web_publication_date date_publish article_date news_date datetime date
-        일자 일시 날짜 발행일 발행일시 발행일자 작성일 작성일시 작성일자 게시일 등록일 입력일 보도일 기사_날짜 기사_일자
-        发布时间 发布日期 发表时间 日期 时间 發布時間 時間 posted_at written_at reg_date write_date created_at
-        period time timestamp""",
-    "crawled_at": """crawled_at crawl_time crawl_date scraped_at fetched_at collected_at 수집일 수집일시 수집_시간
-        抓取时间 采集时间 爬取时间 timestamp""",
-}
+_STAND_INS = {"body": ("html", "summary"), "published_at": ("other_date",)}
+_CACHED_NAMES = 4096  # characters; a record with more is not worth remembering
 
 
-@lru_cache(maxsize=1024)
-def _fold_short(name: str) -> str:
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+def fields_of(record: Mapping[str, Any], chosen: Mapping[str, str]) -> dict[str, list[Path]]:
+    """As `find_fields`, and remembered, since a crawler's records all have the same names."""
+    names = tuple(record)
+    held = tuple(
+        (holder, name) for holder in HOLDERS if isinstance(record.get(holder), dict) for name in record[holder]
+    )
+    size = sum(map(len, names)) + sum(map(len, chosen.values())) + sum(len(name) for _, name in held)
+    find = _find_remembered if size <= _CACHED_NAMES else _find_remembered.__wrapped__
+    return find(names, tuple(chosen.items()), held)
 
 
-def fold(name: str) -> str:
-    """Letter case, spaces and punctuation do not count: `pubDate`, `PUB_DATE` and `Pub date` are one name."""
-    return _fold_short(name) if len(name) <= _LONGEST_NAME else name
+@lru_cache(maxsize=256)
+def _find_remembered(
+    names: tuple[str, ...], chosen: tuple[tuple[str, str], ...], held: tuple[Path, ...]
+) -> dict[str, list[Path]]:
+    return find_fields(names, dict(chosen), held)
 
 
-_FOLDED = {ours: [fold(name) for name in names.split()] for ours, names in COMMON_NAMES.items()}
-
-
-def find_fields(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, list[Path]]:
+def find_fields(names: Sequence[str], chosen: Mapping[str, str], held: Sequence[Path] = ()) -> dict[str, list[Path]]:
     """For each of our fields, where it may be in a record that has these names. The user's choice is tried first."""
     paths = {ours: find_path(names, theirs) for ours, theirs in chosen.items() if theirs}
-    free = _by_folded(name for name in names if (name,) not in paths.values())
-    found: dict[str, list[Path]] = {
-        ours: [(free[name],) for name in common if name in free] for ours, common in _FOLDED.items()
-    }
+    taken = {*paths.values(), *(path[:1] for path in held)}
+    free = [*((name,) for name in _by_folded(name for name in names if (name,) not in taken).values()), *held]
+    found: dict[str, list[Path]] = {}
+    ranked = sorted((rank, len(path), path, kind) for path in free for kind, rank in meanings(path[-1]))
+    for _, _, path, kind in ranked:
+        found.setdefault(kind, []).append(path)
+    if "source" in found:  # a feed's source is an object with a title
+        found["source"].append((*found["source"][0], "title"))
     for ours in chosen:
         if ours not in paths:  # chosen as nothing
-            found[ours] = []
-        elif path := paths[ours]:
-            found[ours].insert(0, path)
-    return {ours: places for ours, places in found.items() if places}
+            for kind in (ours, *_STAND_INS.get(ours, ())):
+                found.pop(kind, None)
+        elif choice := paths[ours]:
+            found.setdefault(ours, []).insert(0, choice)
+    return found
 
 
-def has_text(fields: Mapping[str, list[Path]]) -> bool:
-    return "title" in fields or "body" in fields
+def has_text(fields: Container[str]) -> bool:
+    return any(kind in fields for kind in TEXTS)
 
 
 def list_names(names: Iterable[str]) -> str:

@@ -1,8 +1,8 @@
 """From a crawler's record to an `Article`. Whatever is not taken as it is stays in `extra`."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime, tzinfo
-from functools import lru_cache, partial
+from datetime import UTC, tzinfo
+from functools import partial
 from hashlib import blake2b
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -11,12 +11,12 @@ import msgspec
 
 from newsfold.article import Article
 from newsfold.errors import NewsfoldError, Unusable
-from newsfold.intake.dates import parse_date
+from newsfold.intake.fields import SEPARATORS, Fields, Found
 from newsfold.intake.limits import MAX_BYTES, MAX_LABEL, MAX_URL, too_large
 from newsfold.intake.markup import decode_markup
-from newsfold.intake.names import Path, find_fields, find_path, follow, list_names
+from newsfold.intake.names import find_path, follow, list_names
 from newsfold.intake.urls import canonical_url
-from newsfold.intake.values import plain_record, text_of
+from newsfold.intake.values import plain_record
 from newsfold.settings import Reading, Settings
 from newsfold.text.language import language_of
 
@@ -26,8 +26,6 @@ OWN_KEYS = ("id", "url", "source", "category", "region")
 """The fields of an `Article` that can be the key. Any other key is put in `extra`, under the name the user gave."""
 
 _ZONES = {"ko": "Asia/Seoul", "zh": "Asia/Shanghai"}
-_SEPARATORS = {"title": " ", "body": "\n"}  # between paragraphs, in markup or in a list
-_CACHED_NAMES = 4096  # characters; a record with more is not worth remembering
 
 
 class ArticleReader:
@@ -41,29 +39,29 @@ class ArticleReader:
         """Raises only `Unusable`. The record is left as it is."""
         given = plain_record(record)
         reading = _take_instructions(given) or self._settings
-        fields = _Fields(given, reading.field)
-        title, body = fields.prose("title"), fields.prose("body")
+        fields = Fields(given, reading.field)
+        title, body = _prose(fields, fields.first("title"), "title"), _prose(fields, fields.body(), "body")
         if not (title.strip() or body.strip()):
             raise Unusable("no_text", f"no title and no body among the fields: {list_names(given) or 'none'}")
         article = Article(
-            id=fields.label("id") or "",
+            id=_label(fields, "id") or "",
             title=title,
             body=body,
-            source=fields.label("source"),
-            category=fields.label("category"),
-            region=fields.label("region"),
+            source=_label(fields, "source"),
+            category=_label(fields, "category"),
+            region=_label(fields, "region"),
             extra=fields.extra,
         )
-        url = fields.text("url").strip()
+        link = fields.first("url")
+        url = link.text.strip()
         if 0 < len(url) <= MAX_URL:
             article.url = url
-            fields.take("url")
+            fields.take(link)
         if not article.id:
             article.id = _digest(canonical_url(url) if url else f"{title}\n{body}")
             article.id_derived = True
-        if date := fields.text("published_at"):
-            article.published_at = _date_of(article, date, fields, reading)
-            article.bad_date = article.published_at is None
+        article.published_at = fields.date(partial(_zone_of, article, reading.timezone), reading.date_order)
+        article.bad_date = article.published_at is None and bool(fields.first("published_at").text)
         if self._key and (key := _find_key(given, self._key)) is not None:
             article.extra[self._key] = key
         return article
@@ -75,56 +73,23 @@ def with_instructions(record: dict[str, Any], reading: Reading) -> dict[str, Any
     return {INSTRUCTIONS: chosen} | record if chosen else record
 
 
-class _Fields:
-    """Our fields in one record, and what is left of it."""
-
-    def __init__(self, record: dict[str, Any], chosen: dict[str, str]) -> None:
-        self.extra = dict(record)
-        self._found: dict[str, tuple[str, Path]] = {}
-        names = tuple(record)
-        size = sum(map(len, names)) + sum(map(len, chosen.values()))
-        find = _find_remembered if size <= _CACHED_NAMES else _find_remembered.__wrapped__
-        for ours, paths in find(names, tuple(chosen.items())).items():
-            for path in paths:
-                value = follow(record, path)
-                text = text_of(value, _SEPARATORS.get(ours, ", "))
-                if text and not text.isspace():
-                    self._found[ours] = text, path
-                    break
-                if len(path) == 1 and (value is None or isinstance(value, str)):
-                    self.extra.pop(path[0], None)  # an empty cell and a missing field are the same
-
-    def text(self, ours: str) -> str:
-        return self._found[ours][0] if ours in self._found else ""
-
-    def take(self, ours: str) -> None:
-        """The article has all of this field, so `extra` need not."""
-        name = self._found[ours][1][0]
-        if not isinstance(self.extra.get(name), dict | list):
-            self.extra.pop(name, None)
-
-    def prose(self, ours: str) -> str:
-        text = self.text(ours)
-        if len(text) > MAX_BYTES:
-            raise too_large()
-        decoded = decode_markup(text, _SEPARATORS[ours])
-        if text and decoded == text:
-            self.take(ours)
-        return decoded
-
-    def label(self, ours: str) -> str | None:
-        text = self.text(ours).strip()
-        if len(text) > MAX_LABEL:
-            ending = f"…{_digest(text)}"  # so that long values that differ still do
-            return text[: MAX_LABEL - len(ending)] + ending
-        if text:
-            self.take(ours)
-        return text or None
+def _prose(fields: Fields, found: Found, ours: str) -> str:
+    if len(found.text) > MAX_BYTES:
+        raise too_large()
+    decoded = decode_markup(found.text, SEPARATORS[ours])
+    if decoded == found.text:
+        fields.take(found)
+    return decoded
 
 
-@lru_cache(maxsize=256)
-def _find_remembered(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> dict[str, list[Path]]:
-    return find_fields(names, dict(chosen))
+def _label(fields: Fields, ours: str) -> str | None:
+    found = fields.first(ours)
+    text = found.text.strip()
+    if len(text) > MAX_LABEL:
+        ending = f"…{_digest(text)}"  # so that long values that differ still do
+        return text[: MAX_LABEL - len(ending)] + ending
+    fields.take(found)
+    return text or None
 
 
 def _take_instructions(record: dict[str, Any]) -> Reading | None:
@@ -145,14 +110,6 @@ def _find_key(record: dict[str, Any], key: str) -> Any:
         return record[key]
     path = find_path(list(record), key) or find_path(list(record), f"extra.{key}")
     return follow(record, path) if path else None
-
-
-def _date_of(article: Article, date: str, fields: _Fields, reading: Reading) -> datetime | None:
-    zone = partial(_zone_of, article, reading.timezone)
-    moment = parse_date(date, zone, reading.date_order, fields.text("crawled_at"))
-    if moment:
-        fields.take("published_at")
-    return moment
 
 
 def _zone_of(article: Article, chosen: str | None) -> tzinfo:

@@ -12,7 +12,15 @@ from newsfold.intake.limits import MAX_DEPTH, too_deep
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LONGEST_INTEGER = 10 ** (sys.int_info.default_max_str_digits - 1)
-_WRAPPED = ("name", "rendered", "#text", "$oid", "$date", "$numberLong")  # NewsAPI, WordPress, XML, MongoDB
+_WRAPPED = ("name", "rendered", "value", "main", "text", "#text", "$oid", "$date", "$numberLong")
+_PLACEHOLDER = re.compile(
+    r"""[\s<\[(\#]*
+        (?: null | none | nil | undefined | nan | nat | n/?a | \\N | removed | deleted | [-.]*
+          | (?:내용|본문)?\ ?없음 | [원전본]문\ ?보기 | 暂?无(?:内容|正文)? | only\ available\ in\ [a-z\ ]+\ plans? )
+        [\s>\])]*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LONGEST_PLACEHOLDER = 80
 
 
 def plain_record(record: Mapping[Any, Any], depth: int = 1) -> dict[str, Any]:
@@ -37,6 +45,11 @@ def text_of(value: object, separator: str = ", ") -> str:
     if value is None or isinstance(value, bool):
         return ""
     return str(value).removesuffix(".0")
+
+
+def is_placeholder(text: str) -> bool:
+    """What a database, pandas, R or a feed writes where it has no value, or the caption of a link to it."""
+    return len(text) <= _LONGEST_PLACEHOLDER and _PLACEHOLDER.fullmatch(text) is not None
 
 
 def _plain(value: Any, depth: int) -> Any:

@@ -1,0 +1,93 @@
+"""Chooses, among the places where a record may have one of our fields, the one whose value is best."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime, time, tzinfo
+from itertools import chain
+from typing import Any, NamedTuple
+
+from newsfold.intake.dates import is_clock, parse_date
+from newsfold.intake.markup import decode_markup
+from newsfold.intake.names import Path, fields_of, follow
+from newsfold.intake.values import is_placeholder, text_of
+from newsfold.settings.reading import DateOrder
+
+SEPARATORS = {"title": " ", "body": "\n", "html": "\n", "summary": "\n"}
+"""Between paragraphs, in markup or in a list."""
+
+_LITERAL = ("title", "region")  # a film may be called None, and NA is North America
+_ADDRESS = re.compile(r"\s*+(?:https?://|www\.)[!-~]++\s*+")
+_CUT_OFF = re.compile(r"(?:\.\.\.|…|\[\+\d+ chars)\]?\s*$")
+_SHORTEST_GUESS, _EARLIEST_GUESS = len("20240401"), 2000  # a duration, too, can be read as a serial number or an epoch
+
+
+class Found(NamedTuple):
+    text: str = ""
+    path: Path = ()
+
+
+class Fields:
+    """Our fields in one record, and what is left of it."""
+
+    def __init__(self, record: Mapping[str, Any], chosen: Mapping[str, str]) -> None:
+        self.extra = dict(record)
+        self._record, self._chosen = record, chosen
+        self._paths = fields_of(record, chosen)
+
+    def first(self, kind: str) -> Found:
+        return next(self._all(kind), Found()) if kind in self._paths else Found()
+
+    def body(self) -> Found:
+        """A full text wins over a summary, whichever has the better name. A link to the text is no text."""
+        texts = self._texts("body")
+        if (best := next(texts, None)) is None:
+            return next(chain(self._texts("html"), self._texts("summary")), Found())
+        if "body" not in self._chosen:
+            for other in texts:
+                if _is_fuller(other.text, best.text):
+                    best = other
+        return best
+
+    def date(self, zone: Callable[[], tzinfo], order: DateOrder | None) -> datetime | None:
+        """The first that can be read, with the time of day from another field if it has none itself."""
+        dates = list(self._all("published_at"))
+        for found in dates:
+            if moment := parse_date(found.text, zone, order, self.first("crawled_at").text):
+                self.take(found)
+                clock = next((other for other in dates if other is not found and is_clock(other.text)), None)
+                if clock and (day := moment.astimezone(zone())).time() == time.min:
+                    timed = parse_date(f"{day.date()} {clock.text}", zone)
+                    if timed:
+                        self.take(clock)
+                        return timed
+                return moment
+        for found in self._all("other_date"):
+            moment = parse_date(found.text, zone, order) if len(found.text) >= _SHORTEST_GUESS else None
+            if moment and moment.year >= _EARLIEST_GUESS:
+                return moment
+        return None
+
+    def take(self, found: Found) -> None:
+        """The article has all of this field, so `extra` need not."""
+        if found.path and not isinstance(self.extra.get(found.path[0]), dict | list):
+            self.extra.pop(found.path[0], None)
+
+    def _texts(self, kind: str) -> Iterator[Found]:
+        return (found for found in self._all(kind) if not _ADDRESS.fullmatch(found.text))
+
+    def _all(self, kind: str) -> Iterator[Found]:
+        for path in self._paths.get(kind, ()):
+            value = follow(self._record, path)
+            text = text_of(value, SEPARATORS.get(kind, ", "))
+            if text and not text.isspace():
+                if kind in _LITERAL or not is_placeholder(text):
+                    yield Found(text, path)
+            elif len(path) == 1 and (value is None or isinstance(value, str)):
+                self.extra.pop(path[0], None)  # an empty cell and a missing field are the same
+
+
+def _is_fuller(text: str, than: str) -> bool:
+    """Only a clear difference overrules the names, since the longer text may just have more of the page."""
+    length = len(decode_markup(than))
+    enough = length if _CUT_OFF.search(than[-30:]) else 2 * length
+    return len(text) > enough and len(decode_markup(text)) > enough

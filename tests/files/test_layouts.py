@@ -1,0 +1,60 @@
+import pytest
+
+from newsfold.files.layouts import unpack
+from newsfold.intake.reader import ArticleReader
+from newsfold.settings import Settings
+
+TITLES, BODIES = ["Bridge shut", "Ferry sails"], ["It is shut.", "It has left."]
+ROWS = [{"title": title, "text": body} for title, body in zip(TITLES, BODIES, strict=True)]
+LINKS = [{"title": title, "url": "https://a.example/2", "description": "More"} for title in TITLES]
+
+LAYOUTS = {
+    "lists": {"query": "Dale", "date": "2024-04-01", "title": TITLES, "body": BODIES},
+    "columns": {"title": dict(zip("01", TITLES, strict=True)), "body": dict(zip("01", BODIES, strict=True))},
+    "index": dict(zip(("a-1", "a-2"), ROWS, strict=True)),
+    "split": {"columns": ["title", "body"], "index": [0, 1], "data": [list(row.values()) for row in ROWS]},
+    "any name": {"code": 200, "answer": {"page": {"found": ROWS}}},
+    "titled wrapper": {"title": "Search", "url": "https://a.example", "date": "2024-04-01", "found": ROWS},
+    "feed": {"feed": {"title": "Dale Post", "links": LINKS}, "href": "https://a.example", "entries": ROWS},
+    "channel": {"rss": {"channel": {"title": "Dale Post", "description": "All the news", "item": ROWS}}},
+    "hits": {"hits": {"total": {"value": 2}, "hits": [{"_id": "1", "_source": row} for row in ROWS]}},
+    "under body": {"response": {"header": {"code": 0}, "body": {"items": ROWS, "total": 2}}},
+    "under content": {"content": ROWS, "last": True},
+    "groups": {"desks": [{"name": "A", "articles": ROWS}, {"name": "B", "articles": []}]},
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_gives_the_same_articles(layout):
+    articles = list(map(ArticleReader(Settings()).read, unpack(LAYOUTS[layout], {})))
+    assert ([each.title for each in articles], [each.body for each in articles]) == (TITLES, BODIES)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"title": "a", "body": "b", "more": ROWS},
+        {"title": "a", "related": ROWS, "images": LINKS},
+        {"title": "a", "url": "https://a.example/1", "summary": "b", "see_also": LINKS},
+        {"title": "a", "blocks": [{"text": body} for body in BODIES]},
+        {"title": "a", "body": BODIES},
+        {"body": BODIES, "tags": ["x", "y"]},
+        {"title": ["a"], "body": BODIES, "url": ["https://a.example/1"]},
+        {"title": ["Bridge", "shut"], "body": BODIES, "url": "https://a.example/1"},
+        {"title": {"rendered": "a"}, "content": {"rendered": "b"}},
+        {"title": None, "items": []},
+        {"words": "a", "tags": []},
+        {"words": "a", "url": "https://a.example/1", "images": LINKS},
+    ],
+)
+def test_a_record_with_lists_of_its_own_stays_one(record):
+    assert unpack(record, {}) is None
+
+
+def test_columns_that_do_not_line_up_are_refused():
+    (row,) = unpack({"title": TITLES, "body": BODIES[:1], "link": ["a", "b"]}, {})
+    assert row.cause == "bad_row"
+
+
+def test_an_index_is_kept():
+    assert [row["index"] for row in unpack(LAYOUTS["index"], {})] == ["a-1", "a-2"]
