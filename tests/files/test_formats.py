@@ -80,6 +80,7 @@ FORMS = {
     "feed": lambda records: json.dumps({"title": "Feed", "description": "All", "items": records}, ensure_ascii=False),
     "pages": lambda records: lines({"response": {"docs": [record]}} for record in records),
     "csv": delimited,
+    "backslashes": lambda records: delimited(records, quoting=csv.QUOTE_ALL, doublequote=False, escapechar="\\"),
     "tsv": lambda records: delimited(records, "\t"),
     "semicolons": lambda records: "sep=;\n" + delimited(records, ";"),
     "bars, all quoted": lambda records: delimited(records, "|", quoting=csv.QUOTE_ALL),
@@ -130,6 +131,12 @@ def test_unnamed_and_repeated_columns_lose_nothing():
         ("title\nShut, at last\n", ["Shut, at last"]),
         ('id, title\n1, "Shut, at last"\n', ["Shut, at last"]),
         ('id\ttitle\n1\t"Shut" or "open"\n2\t"Cut sho\n3\tc\n', ['"Shut" or "open"', '"Cut sho', "c"]),
+        ('id,title\n1,"\\"Shut\\", in C:\\news"\n', ['"Shut", in C:\\news']),
+        ('id,title\n1,"{""a"": ""\\""b\\""""}"\n2,"C:\\"\n', ['{"a": "\\"b\\""}', "C:\\"]),
+        ('"title" "body"\n"1" "Shut, \\"at last\\"" "x"\n"2" "b" NA\n', ['Shut, "at last"', "b"]),
+        ("title\tbody\n1\ta\tx\n2\tb\ty\n", ["a", "b"]),
+        ("id\ttitle\n1\ta\t\n2\tb\t\n", ["a", "b"]),
+        ("id,title\n1,Shut, at last\n", [("line 2", "bad_row")]),
         ('id,title\n1,"Shut" he said\n', ['"Shut" he said']),
         ('id,title\n1,"a\nb"\n2,x,y\n3,c\n', ["a\nb", ("line 4", "bad_row"), "c"]),
         ('id,title\n1,"open\n2,b\n3,"c"\n', [("line 2", "bad_row"), "b", "c"]),
@@ -190,12 +197,18 @@ def test_no_list_of_an_envelope_hides_another():
     assert outline(json.dumps(envelope)) == ["a", "b"]
 
 
+def test_a_broken_object_with_a_list_hides_nothing_after_it():
+    broken = '{\n "total": oops,\n "links": [{"title": "x"}],\n "found": [{"title": "a"}]\n}\n'
+    assert outline(broken + '{\n "title": "b"\n}\n') == ["a", ("line 1", "not_json"), "b"]
+
+
+@pytest.mark.parametrize("name", ["items", "found"])
 @pytest.mark.parametrize("indent", [None, 2])
-def test_a_broken_envelope_costs_only_its_broken_article(indent):
+def test_a_broken_envelope_costs_only_its_broken_article(indent, name):
     def causes(content):
         return [row if isinstance(row, str) else row[1] for row in outline(content, "news.json")]
 
-    whole = json.dumps({"total": 3, "items": [{"title": title} for title in "abc"], "next": None}, indent=indent)
+    whole = json.dumps({"total": 3, name: [{"title": title} for title in "abc"], "next": None}, indent=indent)
     assert causes(whole[: whole.index('"c"') + 2]) == ["a", "b", "not_json"]
     assert causes(whole.replace('"b"', "b")) == ["a", "not_json", "c"]
     assert causes(whole[:-1]) == ["a", "b", "c", "not_json"]

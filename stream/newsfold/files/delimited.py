@@ -1,9 +1,10 @@
 """Reads CSV and TSV, whatever the separator."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from newsfold.errors import Unusable
@@ -14,6 +15,8 @@ from newsfold.intake.limits import MAX_BYTES, too_large
 
 _SEPARATORS = "\t,;|"
 _NO_SEPARATOR = "\x1f"  # in a file of one column, a comma is just a comma
+_SPACED_NAMES = re.compile(r'"[^"]*"(?: "[^"]*")+\s*')  # as R's write.table has them by default
+_ESCAPE = re.compile(r'\\([\\"])')
 
 
 class _Dialect(NamedTuple):
@@ -27,9 +30,45 @@ def read_delimited(
 ) -> Iterator[Row]:
     """`head` is a copy of the first lines, by which the separator is told."""
     csv.field_size_limit(LONGEST_LINE // 2)
-    openings = {separator: _opening(head, separator) for separator in _SEPARATORS}
+    separators = " " if head and _SPACED_NAMES.fullmatch(head[0]) else _SEPARATORS
+    openings = {separator: _opening(head, separator) for separator in separators}
     dialect = _by_width(openings, len(columns)) if columns else _by_header(openings, chosen)
+    if any('\\"' in line for line in head) and _faults(map(_unescape, head), dialect) < _faults(head, dialect):
+        head, lines = list(map(_unescape, head)), map(_unescape, lines)
+    if not columns and _has_row_names(head, dialect.separator):
+        lines = iter(lines)
+        lines = chain([dialect.separator + next(lines)], lines)
     return read_table(_split(lines, dialect), chosen, columns)
+
+
+def _unescape(line: str) -> str:
+    """The csv module's `escapechar` would also take the backslash from `\\N` and `C:\\news`."""
+    return _ESCAPE.sub(lambda escape: '""' if escape[1] == '"' else escape[1], line)
+
+
+def _faults(lines: Iterable[str], dialect: _Dialect) -> int:
+    """How often the rules of quoting are broken."""
+    reader, faults = _reader(lines, dialect), 0
+    while True:
+        try:
+            deque(reader, maxlen=0)
+        except csv.Error:
+            faults += 1
+        else:
+            return faults
+
+
+def _has_row_names(head: Sequence[str], separator: str) -> bool:
+    """R numbers its rows in a first column that the header leaves out.
+
+    Between commas and with no quotes, one cell too many is more likely a comma in the text.
+    """
+    header, *rows = _opening(head, separator) or [()]
+    return (
+        all(len(row) == len(header) + 1 and row[0].isdigit() for row in rows)
+        and any(row[-1].strip() for row in rows)
+        and (separator == "\t" or head[0].startswith('"'))
+    )
 
 
 def _opening(head: Sequence[str], separator: str) -> list[Sequence[str]]:
@@ -79,9 +118,13 @@ class _Feed:
         del self.taken[1:]
 
 
+def _reader(lines: Iterable[str], dialect: _Dialect) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=dialect.separator, skipinitialspace=dialect.spaced, strict=True)
+
+
 def _split(lines: Iterable[str], dialect: _Dialect) -> Iterator[Cells]:
     feed = _Feed(lines)
-    reader = csv.reader(feed, delimiter=dialect.separator, skipinitialspace=dialect.spaced, strict=True)
+    reader = _reader(feed, dialect)
     line, width, broken = 1, 0, False
     while True:
         values: Sequence[str] | Unusable
