@@ -18,6 +18,7 @@ from training.variants import variant_examples
 SHIFTS: dict[Language, float] = {"ko": -0.12, "zh": 0.05, "en": 0.7}
 """Chosen on held-out articles, so that the default threshold is about as safe in every language."""
 _STORY_PAIRS = 6000
+_STARTS = 3
 
 
 class Lesson(NamedTuple):
@@ -47,7 +48,7 @@ def learn(lessons: Sequence[Lesson]) -> Model:
     examples = [part for lesson in lessons for part in lesson.examples]
     teacher = fit(examples)
     taught = [part.taught_by(teacher) for lesson in lessons for part in lesson.fragments]
-    return replace(fit(examples + taught), shifts=SHIFTS)
+    return replace(fit(examples + taught, _STARTS), shifts=SHIFTS)
 
 
 def _balanced(examples: Examples) -> Examples:

@@ -20,6 +20,7 @@ _ARTICLES = 60
 _LABELLED_PAIRS = 500
 _WEIGHT = 0.2
 _STRANGERS = 4
+_UPDATES = 0.5
 _WORD = re.compile(r"[一-鿿]{2}|[^\W一-鿿]{2,}")
 _FIGURE = re.compile(r"(?<![\d.,])\d+(?![\d.,])")
 
@@ -62,6 +63,9 @@ def _from_pairs(stream: Stream, fingerprinter: Fingerprinter, chance: random.Ran
                 _Variant(_cut(new, 0.8), _cut(earlier, 0.8), letter, place, apart),
             ]
         )
+        if letter in ("S", "R") and chance.random() < _UPDATES:  # a wire's update: a new top on the old text
+            update = new._replace(body=f"{_cut(new, 0.6).body}. {earlier_short.body}")
+            yield _Variant(update, earlier_short, letter, place, apart)
         if letter == "S":
             other = _text(stream, chance.randrange(len(stream.articles)))
             for edited, relation in _edited(short, earlier, other, fingerprinter.analyzers[new.language], chance):

@@ -3,9 +3,9 @@ import pytest
 import newsfold
 from newsfold.article import Article
 from newsfold.index.keys import key_of
-from newsfold.methods.gazetteer import gazetteer
 from newsfold.settings import Settings
 from newsfold.text.clean import clean
+from newsfold.text.gazetteer import gazetteer
 from tests.methods.reports import CRASH, REWRITE
 
 

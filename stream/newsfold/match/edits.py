@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, LCSseq
+from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 
 from newsfold.text.wording import FIRST_DAY, FIRST_NEGATION
 
@@ -54,6 +54,19 @@ def edits(new: str, earlier: str) -> Edits:
         else:
             inserted += len(came)
     return Edits(changed, early, added, negations, swaps, inserted, prefixed, appended)
+
+
+def is_exchange(new: str, earlier: str) -> bool:
+    """The two are the same but that two short stretches have changed places, as who sues whom."""
+    if len(new) != len(earlier) or new == earlier:
+        return False
+    start, end = Prefix.similarity(new, earlier), len(new) - Postfix.similarity(new, earlier)
+    ours, theirs = new[start:end], earlier[start:end]
+    return any(
+        ours[-last:] + ours[first:-last] + ours[:first] == theirs
+        for first in range(1, _WORDS + 1)
+        for last in range(1, min(_WORDS, len(ours) - first) + 1)
+    )
 
 
 def is_respelling(new: list[str], earlier: list[str]) -> bool:

@@ -4,20 +4,20 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq, Prefix
 
-from newsfold.match.edits import Edits, edits, is_respelling
+from newsfold.match.edits import Edits, edits, is_exchange, is_respelling
 from newsfold.match.measures import COSINES, SHARE_NAMES, Measures, roles
 from newsfold.match.overlap import Articles, Floats
 from newsfold.match.packing import Unpacked
 from newsfold.text.cues import CUES
 from newsfold.text.language import LANGUAGES
-from newsfold.text.stages import DEATH, INJURY
+from newsfold.text.stages import DEATH, FALL, GRAVE, INJURY, RISE
 from newsfold.text.weights import STEPS
 
 _SIDES = ("new", "earlier")
 _OWN = ("body_length", "title_length", "no_body", "no_title", "title_tied", "title_in_lead", "numbers", *CUES)
 _ALIGNED = ("new_body_copied", "earlier_body_copied", "new_title_copied", "earlier_title_copied", "new_start_copied")
 _TITLE_EDITS = ("title_changed_figures", "title_negations", "title_swaps")
-_FURTHER = ("respelled", "same_title", "title_start_shared")
+_FURTHER = ("respelled", "same_title", "title_start_shared", "title_exchange")
 _EVIDENCE = ("title_terms_in_title", "opening_names_in_text", "text_numbers_in_text")
 _EVIDENCE_COLUMNS = [SHARE_NAMES.index(share) for share in _EVIDENCE]
 FEATURES = (
@@ -29,6 +29,8 @@ FEATURES = (
     *Edits._fields,
     *_FURTHER,
     *("new_title_turns", "earlier_title_turns", "new_turns", "shared_title_turns", "new_death", "new_toll"),
+    *("new_title_death", "higher_toll", "same_toll", "grave_end", "reversed"),
+    *("came_true", "lead_came_true", "other_title_province", "other_province", "shared_province", "other_asides"),
     *("shared_day", "other_day", "new_day", "new_dated", "earlier_dated"),
     *(f"shared_{share}" for share in _EVIDENCE),
     *("growth", "same_source", "same_page", "hours_apart", "next_day", *LANGUAGES),
@@ -57,6 +59,8 @@ def pair_features(articles: Unpacked, times: NDArray[np.int64], new: Articles, e
         *_own(theirs),
         _wording(articles, measures, new, earlier),
         *_turns(ours, theirs),
+        *_grave_turns(ours, theirs),
+        *_subjects(ours, theirs),
         *_days(ours["days"], theirs["days"]),
         np.log1p(measures.new_found[:, _EVIDENCE_COLUMNS] / (4 * STEPS)),
         np.clip(np.log((ours["body_length"] + 60.0) / (theirs["body_length"] + 60.0)), -1, 3),
@@ -105,6 +109,37 @@ def _turns(ours: NDArray[np.void], theirs: NDArray[np.void]) -> list[NDArray[np.
     ]
 
 
+def _grave_turns(ours: NDArray[np.void], theirs: NDArray[np.void]) -> list[NDArray[np.generic]]:
+    untold = ~(theirs["stages"] | theirs["end_stages"])
+    directions = ours["title_stages"] & (RISE | FALL), theirs["title_stages"] & (RISE | FALL)
+    ended = theirs["cues"] & ~ours["cues"]
+    return [
+        ours["title_stages"] & untold & DEATH != 0,
+        (ours["toll"] > theirs["toll"]) & (theirs["toll"] > 0),
+        (ours["toll"] == theirs["toll"]) & (theirs["toll"] > 0),
+        ours["end_stages"] & untold & GRAVE != 0,
+        (directions[0] ^ directions[1] == RISE | FALL) & (np.minimum(*directions) > 0),
+        *(ended >> CUES.index(cue) & 1 for cue in ("ahead", "lead_ahead")),
+    ]
+
+
+def _subjects(ours: NDArray[np.void], theirs: NDArray[np.void]) -> list[NDArray[np.generic]]:
+    """Signs that each of the two is about something that the other is not."""
+    shared = ours["provinces"] & theirs["provinces"] != 0
+
+    def both_have(field: str) -> NDArray[np.bool_]:
+        both: NDArray[np.bool_] = (ours[field] != 0) & (theirs[field] != 0)
+        return both
+
+    crossed = ours["title_provinces"] & theirs["provinces"] | theirs["title_provinces"] & ours["provinces"]
+    return [
+        both_have("title_provinces") & (crossed == 0),
+        both_have("provinces") & ~shared,
+        shared,
+        both_have("asides") & (ours["asides"] != theirs["asides"]),
+    ]
+
+
 def _days(ours: NDArray[np.uint32], theirs: NDArray[np.uint32]) -> list[NDArray[np.generic]]:
     shared, both_dated = ours & theirs != 0, (ours != 0) & (theirs != 0)
     return [shared, both_dated & ~shared, ours & ~theirs != 0, ours != 0, theirs != 0]
@@ -114,7 +149,7 @@ def _wording(articles: Unpacked, measures: Measures, new: Articles, earlier: Art
     """How much is the same word for word, and what was changed there. Zeros for the many pairs that are far apart."""
     body_shares, title_shares, start_share = np.zeros((len(new), 2)), np.zeros((len(new), 2)), np.zeros(len(new))
     title_edits, body_edits = np.zeros((len(new), len(_TITLE_EDITS))), np.zeros((len(new), len(Edits._fields)))
-    respelled, title_likeness = np.zeros(len(new)), np.zeros((len(new), 2))
+    respelled, title_likeness = np.zeros(len(new)), np.zeros((len(new), 3))
     ours, theirs = new.tolist(), earlier.tolist()
     contained = np.maximum(measures.cosine("body"), measures.new_share("lead_terms_in_text") / 2)
     for row in np.flatnonzero(contained >= _WORTH_ALIGNING).tolist():
@@ -135,7 +170,8 @@ def _wording(articles: Unpacked, measures: Measures, new: Articles, earlier: Art
             continue
         copied = LCSseq.similarity(title, earlier_title)
         title_shares[row] = copied / len(title), copied / len(earlier_title)
-        title_likeness[row] = 2 * (title == earlier_title), min(Prefix.similarity(title, earlier_title), 4)
+        shared_start = min(Prefix.similarity(title, earlier_title), 4)
+        title_likeness[row] = 2 * (title == earlier_title), shared_start, is_exchange(title, earlier_title)
         if title != earlier_title and copied >= _NEAR_TITLE * min(len(title), len(earlier_title)):
             found = edits(title, earlier_title)
             title_edits[row] = found.changed_figures, found.negations, found.swaps

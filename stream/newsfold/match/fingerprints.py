@@ -15,11 +15,13 @@ from newsfold.text.clean import Text
 from newsfold.text.counts import Count, TermCounts
 from newsfold.text.cues import cues_in
 from newsfold.text.days import days_in
+from newsfold.text.gazetteer import provinces_named
 from newsfold.text.language import LANGUAGES, Language
-from newsfold.text.passage import Passage, read_passages
-from newsfold.text.stages import body_stages, stages_in
+from newsfold.text.passage import LEAD, Passage, read_passages
+from newsfold.text.stages import DEATH, body_stages, end_stages, title_stages
 from newsfold.text.terms import KINDS, MOST_PASSAGES, ROLES, ZONES, Terms, find_terms
 from newsfold.text.tokens import DIGIT, Tokens
+from newsfold.text.tolls import toll_in
 from newsfold.text.weights import Prior, counted_slots, heaviest, weigh
 from newsfold.text.wording import wordings
 from newsfold.text.words import Analyzer
@@ -70,13 +72,7 @@ def _packed(
     heads["body_tokens"] = [len(body) for body in parts[1::2]]
     heads["title_length"] = [len(passage.title) for passage in passages]
     heads["body_length"] = [min(len(passage.body), 0xFFFF) for passage in passages]
-    heads["cues"] = [cues_in(text.title, passage) for text, passage in zip(texts, passages, strict=True)]
-    heads["title_stages"] = [stages_in(passage.title, passage.language) for passage in passages]
-    heads["stages"] = heads["title_stages"] | [body_stages(passage.body, passage.language) for passage in passages]
-    heads["days"] = [days_in(passage.body, passage.language) for passage in passages]
-    heads["language"] = [LANGUAGES.index(text.language) for text in texts]
-    for name in ("source", "id", "url"):
-        heads[name] = [mmh3.hash(getattr(text, name), signed=False) for text in texts]
+    _note_signs(heads, texts, passages)
     heads["weights"] = np.minimum(np.bincount(cells, exact, size), 0xFFFF).reshape(-1, ROLES)
     heads["squares"] = np.bincount(cells, exact * exact, size).reshape(-1, len(ZONES), len(KINDS)).sum(2)
 
@@ -87,6 +83,25 @@ def _packed(
         pack(head_bytes[n * width : (n + 1) * width], term_bytes[start:end], parts[2 * n] + parts[2 * n + 1], facts)
         for n, ((start, end), facts) in enumerate(zip(bounds, _facts(passages, tokens), strict=True))
     ]
+
+
+def _note_signs(heads: NDArray[np.void], texts: Sequence[Text], passages: Sequence[Passage]) -> None:
+    """Fill in what is known of each article apart from its terms."""
+    heads["cues"] = [cues_in(text.title, passage) for text, passage in zip(texts, passages, strict=True)]
+    heads["title_stages"] = [title_stages(passage.title, passage.language) for passage in passages]
+    heads["stages"] = heads["title_stages"] | [body_stages(passage.body, passage.language) for passage in passages]
+    heads["end_stages"] = [end_stages(passage.body, passage.language) for passage in passages]
+    heads["toll"] = [
+        toll_in(f"{passage.title}. {passage.body[: 3 * LEAD[passage.language]]}", passage.language) if has_death else 0
+        for passage, has_death in zip(passages, (heads["stages"] & DEATH).tolist(), strict=True)
+    ]
+    heads["title_provinces"] = [provinces_named(dict(each.title_words), each.language) for each in passages]
+    heads["provinces"] = [provinces_named(dict(each.title_words + each.lead_words), each.language) for each in passages]
+    heads["days"] = [days_in(passage.body, passage.language) for passage in passages]
+    heads["language"] = [LANGUAGES.index(text.language) for text in texts]
+    heads["asides"] = [mmh3.hash("|".join(passage.asides), signed=False) for passage in passages]
+    for name in ("source", "id", "url"):
+        heads[name] = [mmh3.hash(getattr(text, name), signed=False) for text in texts]
 
 
 def _facts(passages: Sequence[Passage], tokens: Tokens) -> list[Facts]:

@@ -13,6 +13,7 @@ _A_WORD = 0.45
 _A_NAME = 1.4
 """That of a Korean or Chinese name."""
 _FEW_EDITS = np.log1p(3.5)
+_A_PARAGRAPH = np.log1p(60)
 _SHORT = np.log(180)
 """A body of 150 characters, as its feature has it."""
 _LEAST, _SURE = 0.0001, 0.97
@@ -37,6 +38,7 @@ class _Pair:
         )
         self.captions = np.minimum(self.new_caption, self.earlier_caption) > 0
         self.no_body = self.new_no_body + self.earlier_no_body > 0
+        self.brief = self.no_body | ((self.new_body_length < _SHORT) & (self.new_caption == 0))
 
     def __getattr__(self, name: str) -> NDArray[np.float32]:
         return self._features[:, COLUMN[name]]
@@ -62,13 +64,36 @@ def _changed_facts(pair: _Pair) -> dict[str, Mask]:
         "another figure, and only in what the titles tell": title_figures_part
         & (pair.new_text_numbers_in_text_missing == pair.new_title_numbers_in_text_missing)
         & ~pair.no_body,
+        "other figures under one title": (pair.same_title > 0)
+        & pair.brief
+        & (np.minimum(pair.new_text_numbers_in_text_missing, pair.earlier_text_numbers_in_text_missing) > _A_WORD),
         "negation": (pair.negations > 0) & pair.retouched & (pair.both_bodies_copied >= 0.8),
         "negation in the title": (pair.title_negations > 0) & (pair.no_body | (pair.negations > 0)),
         "new toll": (pair.new_toll > 0)
         & (pair.new_title_numbers_in_text_missing > 0)
         & (pair.new_head_count + pair.new_turns > 0),
+        "higher toll": pair.higher_toll > 0,
+        "a death in the title": pair.new_title_death > 0,
         "new death": (pair.new_death > 0) & (pair.earlier_body_copied >= 0.75) & (pair.new_body_copied >= 0.6),
+        "grave turn at the end": (pair.grave_end > 0)
+        & (pair.earlier_body_copied >= 0.95)
+        & (pair.appended > 0)
+        & (pair.appended < _A_PARAGRAPH),
+        "new top on the old text": (pair.earlier_body_copied >= 0.9)
+        & (pair.new_start_copied < 0.85)
+        & (np.minimum(pair.new_gist_terms_in_top_missing, pair.new_title_words_in_text_missing) > _A_WORD)
+        & (pair.new_echo_terms_in_text_missing > _A_WORD)
+        & (pair.new_caption == 0),
+        "the other direction": (pair.reversed > 0) & pair.same_frame,
+        "what was expected has happened": (pair.came_true > 0)
+        & pair.same_frame
+        & (pair.brief | (pair.lead_came_true > 0)),
+        "it has happened again": (pair.new_again > pair.earlier_again) & pair.same_frame & pair.brief,
+        "an opinion": (pair.new_opinion > 0) & (pair.new_body_copied < 0.5) & (pair.new_title_copied < 0.9),
         "new turn": (pair.new_title_turns > 0) & pair.same_frame & (pair.no_body | pair.retouched),
+        "new turn in the title of the old text": (pair.new_title_turns > 0)
+        & (pair.earlier_body_copied >= 0.9)
+        & (pair.new_body_copied < 1),
         "new turn in the body": (pair.new_turns > 0) & pair.reworded,
         "a rare word replaced": pair.reworded
         & (pair.same_title > 0)
@@ -96,9 +121,19 @@ def _other_subjects(pair: _Pair) -> dict[str, Mask]:
         & ((pair.earlier_echo_terms_in_text_missing > _A_WORD) | (pair.retouched & (pair.both_bodies_copied >= 0.85))),
         "another name in one text": names_part & pair.reworded & (pair.respelled == 0),
         "another word in one headline": pair.no_body
-        & titles_part
+        & title_adds
         & (pair.both_titles_copied >= 0.65)
         & (pair.title_swaps > 0),
+        "another province": pair.other_title_province > 0,
+        "another subject in brackets or after a bar": (pair.other_asides > 0)
+        & pair.brief
+        & (pair.earlier_body_length < _SHORT)
+        & ((pair.both_titles_copied >= 0.65) | title_adds),
+        "another list under one title": (pair.same_title > 0)
+        & is_notice
+        & ~pair.no_body
+        & (np.maximum(pair.new_body_terms_in_text, pair.earlier_body_terms_in_text) < 0.6),
+        "who did it to whom": (pair.title_exchange > 0) & (pair.brief | (pair.swaps > 0)),
         "another subject over one notice": same_frame_and_body
         & titles_part
         & is_notice

@@ -16,11 +16,16 @@ HEAD = np.dtype(
         ("title_length", "<u2"),
         ("body_length", "<u2"),
         ("cues", "<u2"),
-        ("title_stages", "<u2"),
-        ("stages", "<u2"),
         ("language", "<u2"),
+        ("toll", "<u2"),
+        ("title_stages", "<u4"),
+        ("stages", "<u4"),
+        ("end_stages", "<u4"),
+        ("title_provinces", "<u8"),
+        ("provinces", "<u8"),
         ("days", "<u4"),
-        ("source", "<u4"),  # these three are hashes, and 0 for none
+        ("asides", "<u4"),  # these four are hashes, and 0 for none
+        ("source", "<u4"),
         ("id", "<u4"),
         ("url", "<u4"),
         ("weights", "<u2", ROLES),  # summed by role

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from newsfold.article import Article
-from newsfold.methods.gazetteer import Gazetteer, Meaning, Place, gazetteer
 from newsfold.text.boilerplate import bare_text
 from newsfold.text.clean import Text
+from newsfold.text.gazetteer import Gazetteer, Meaning, Place, gazetteer
 from newsfold.text.language import language_of
 
 _LEAD = {"ko": 200, "zh": 120}

@@ -1,41 +1,43 @@
-"""Known kinds of text that are the outlet's and not the news: tags, bylines, captions, footers and paywalls."""
+"""Known kinds of text in a body that are the outlet's and not the news: bylines, captions, footers and paywalls."""
 
 import re
 
 from newsfold.text.clean import Text
 from newsfold.text.language import Language
+from newsfold.text.titles import headline_of
 
-LONGEST_TITLE = 300
 LONGEST_BODY = 12_000
 _END = 2_000
 _LONGEST_NOTICE = 300
 _LONGEST_CAPTION = 200
+_LONGEST_CUT = 40
+_LEAST_HEADLINE, _BEFORE_HEADLINE = 10, 60
 
 _SENTENCE = re.compile(r"""[▶▷☞■◀ ]*+(?:[^.!?。\n▶▷☞■◀]++|\.(?=[0-9a-z]))++[.!?。]*+["'”’]?""")
-_TAG = re.compile(
-    r"\[[^\[\]]{1,14}\]|【[^【】]{1,14}】|^<(?:사진|포토|속보|단독)[^<>]{0,8}>"
-    r"|\((?:종합|상보|속보|영상|사진|전문|\d보|组图|图|视频|高清|VIDEO|[Vv]ideo|PHOTOS?|[Pp]hotos?)[^()]{0,4}\)"
-    r"|^(?:UPDATE ?\d*|RPT|REFILE|CORRECTED|BREAKING|EXCLUSIVE|Breaking|Exclusive|Update|WATCH|快讯|独家) ?[-:|]"
-)
-_OUTLET = re.compile(r" [-–|] | ?[|_]")
-_COLUMN = re.compile(r"^[一-鿿·“”\"]{2,14}[|丨](?=[^|]{10,}$)")
+LEADING_TAG = re.compile(r"^\[([^\[\]\d]{1,14})\]")
+_STAMP = r"\d{4}[-./]\d\d?[-./]\d\d?\.? ?(?:오전|오후)? ?\d\d?:\d\d(?::\d\d)?"
+_CUT_OFF = re.compile(r"[A-Za-z\d,.]*\.\.\.(?: ?\[\+\d+ chars\])?\s*$")
 _BYLINES: dict[Language, re.Pattern[str]] = {
     "ko": re.compile(
         r"[\[(【<][^\[\]()【】<>]{0,30}?(?:=|기자|특파원|뉴스|일보|경제|신문|앵커|리포트|사진|제공)[^\[\]()【】<>]{0,30}[\])】>]"
         r"(?: ?[가-힣 ]{2,16}(?:기자|특파원) ?=| ?=)?"
-        r"|^\[[^\[\]\d]{1,14}\]|동영상 뉴스|기사내용 요약"
+        rf"|{LEADING_TAG.pattern}|동영상 뉴스|기사내용 요약"
+        rf"|(?:입력|수정|승인|등록|송고) ?:? ?{_STAMP}|조회 ?수? ?:? ?[\d,]+(?m:\s*$)"
     ),
     "zh": re.compile(
         r"[(【\[][^()【】\[\]]{0,12}(?:记者|编辑|来源|原标题|通讯员|作者|责编)[^()【】\[\]]{0,60}[)】\]]|\(完\)"
         r"|(?m:^)[一-鿿]{2,12}\d{1,2}月\d{1,2}日[电讯] ?(?:\([^()]{1,20}\))?|本报讯"
+        rf"|发布时间: ?{_STAMP}|{_STAMP} ?来源:(?: ?\S{{1,12}}(?!\S))?"
     ),
     "en": re.compile(
         r"(?m:^)(?:[A-Z][\w.]*,? ){1,5}(?:\d\d? )?\([A-Z][\w /.-]{1,20}\) ?[-–—]+|\b(?:Reuter|REUTER)S?\s*$"
+        r"|\b\d\d? min(?:ute)? read\b|(?m:^)(?:Updated|Published|Posted)\b[^\n]{0,40}?\d:\d\d(?: ?[AaPp]\.?[Mm]\.?)?"
     ),
 }
 _NOTICES: dict[Language, re.Pattern[str]] = {
     "ko": re.compile(
-        r"[ⓒ©▶☞]|@[a-z]|Copyright|무단 ?(?:전재|복제)|재배포|인용보도|저작권은 |▷ ?(?:전화|카카오톡|뉴스홈)"
+        r"[ⓒ©☞]|▶.*(?:관련 ?기사|가기|보기|구독|네이버|카카오톡|http)|@[a-z]"
+        r"|Copyright|무단 ?(?:전재|복제)|재배포|인용보도|저작권은 |▷ ?(?:전화|카카오톡|뉴스홈)"
         r"|구독(?:하|해|신청| 신청)|제보(?:하기|받|를 기다|가 뉴스)|보내주시면"
         r"|채널 추가|영상(?:편집|취재) ?:|촬영기자|유료 ?회원 전용|로그인 ?(?:후|하시)|회원 ?전용 기사"
     ),
@@ -47,44 +49,58 @@ _NOTICES: dict[Language, re.Pattern[str]] = {
         r"©|Copyright (?:\(c\) )?(?:\d{4}|[A-Z])|[Aa]ll [Rr]ights [Rr]eserved|may not be published|subscribers only"
         r"|Already a (?:subscriber|member)|Subscribe (?:now|to|for)|Sign (?:up for|in (?:or|to)) |your free trial"
         r"|[Ww]e use cookies|site uses cookies|[Ee]nable JavaScript|[Cc]lick here|CLICK HERE|Follow .{2,30} on Twitter"
-        r"|Image \d+ of|contributed to this"
+        r"|appeared first on|Image \d+ of|contributed to this"
     ),
 }
 _CAPTION = re.compile(r"[고어려여져돼아] ?있다\.")
+_AFTER_HEADLINE = re.compile(r"$|\s++(?![a-z])")
+_LIST_FOLLOWS = re.compile(r"(?:다음|아래)[과와] 같")
 _CREDIT = re.compile(r" ?(?:/|\d{4}\.|ⓒ|©|사진|연합뉴스|뉴스1|뉴시스|.{0,20}(?:기자|제공)\b)")
 
 
-def bare_title(title: str) -> str:
-    """The headline without tags such as [속보] and without the outlet's name after it."""
-    title = title[:LONGEST_TITLE]
-    headline, *rest = _OUTLET.split(_COLUMN.sub("", _TAG.sub(" ", title).strip()))
-    if rest and len(headline.encode()) < 25:
-        headline = " ".join([headline, *rest])
-    return " ".join(headline.split()) or title
-
-
-def news_sentences(text: Text) -> list[str]:
+def news_sentences(text: Text, headline: str) -> list[str]:
     """The body's sentences, less those that match a known pattern. Of a huge body, the start and the end."""
-    body = text.lines or text.body
+    body = _without_headline(text.lines or text.body, headline)
     if len(body) > LONGEST_BODY:
         body = f"{body[: LONGEST_BODY - _END]}\n{body[-_END:]}"
+    if cut_off := _CUT_OFF.search(body, max(len(body) - _LONGEST_CUT, 0)):  # half a figure is no changed figure
+        body = body[: cut_off.start()]
     language = "en" if text.language == "other" else text.language
     body = _BYLINES[language].sub("\n", body)
     sentences: list[str] = _SENTENCE.findall(body)
     is_notice = _NOTICES[language].search
     kept = [s for s in sentences if len(s) > _LONGEST_NOTICE or not is_notice(s)]
-    return _without_caption(kept) if language == "ko" else kept
+    return _without_caption(_without_links(kept)) if language == "ko" else kept
 
 
 def bare_text(text: Text) -> Text:
     """The text without its known boilerplate."""
-    body = " ".join(" ".join(news_sentences(text)).split())
-    return text._replace(title=bare_title(text.title), body=body, lines="")
+    headline = headline_of(text.title, text.source).text
+    body = " ".join(" ".join(news_sentences(text, headline)).split())
+    return text._replace(title=headline, body=body, lines="")
 
 
 def is_caption(text: str) -> bool:
     """Korean captions are short and tell what someone is doing."""
     return len(text) < _LONGEST_CAPTION and bool(_CAPTION.search(text))
+
+
+def _without_headline(body: str, headline: str) -> str:
+    """Many pages print it again above the text, where it would pass for a lead that bears it out."""
+    start = body.find(headline, 0, len(headline) + _BEFORE_HEADLINE) if len(headline) >= _LEAST_HEADLINE else -1
+    if start >= 0 and not body[start - 1 : start].isalnum() and _AFTER_HEADLINE.match(body, start + len(headline)):
+        return f"{body[:start]}\n{body[start + len(headline) :]}"
+    return body
+
+
+def _without_links(sentences: list[str]) -> list[str]:
+    """Arrows after a report's last sentence are links. Elsewhere they mark a list's items or an interview's answers."""
+    for number in reversed(range(len(sentences))):
+        if "다." in sentences[number] and "▶" not in sentences[number]:
+            if _LIST_FOLLOWS.search(sentences[number]):
+                break
+            return sentences[:number] + [each for each in sentences[number:] if "▶" not in each]
+    return sentences
 
 
 def _without_caption(sentences: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from newsfold.article import Article
 from newsfold.text.language import Language, language_of
+from newsfold.text.spelling import in_simplified
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 # Normalising is quadratic in a run of combining marks, so it is done in pieces.
@@ -13,7 +14,7 @@ _PIECE = re.compile(r".{1,2000}\S{0,100}", re.DOTALL)
 
 
 class Text(NamedTuple):
-    """An article's words, in NFKC with single spaces and no invisible characters."""
+    """An article's words, in NFKC and Simplified Chinese, with single spaces and no invisible characters."""
 
     title: str
     body: str
@@ -31,6 +32,8 @@ def clean(article: Article) -> Text:
     lines = _normal(article.body)
     body = " ".join(lines.split())
     language = language_of(f"{title[:100]} {body[:300]}")
+    if language == "zh":
+        title, body, lines = map(in_simplified, (title, body, lines))
     id = "" if article.id_derived else article.id
     return Text(title, body, language, article.source or "", id, article.url or "", lines)
 

@@ -1,6 +1,7 @@
 """One spelling for a number or a headline's abbreviation, so that `six` meets `6` and `美` meets `미국`."""
 
 import re
+from functools import cache
 
 from newsfold.text.language import Language
 
@@ -81,6 +82,25 @@ def in_digits(text: str, language: Language) -> str:
 def in_hangul(title: str) -> str:
     """Spell out the Hanja and the arrows of a Korean headline."""
     return title.translate(_KO_HANJA)
+
+
+def in_simplified(text: str) -> str:
+    """Chinese in Simplified characters, one for one."""
+    pattern, simplified = _traditional()
+    return pattern.sub(lambda found: simplified[found[0]], text)
+
+
+@cache
+def _traditional() -> tuple[re.Pattern[str], dict[str, str]]:
+    """OpenCC is asked once about each character: converting every article takes it far longer."""
+    from opencc import OpenCC
+
+    characters = list(map(chr, range(ord("一"), ord("鿿") + 1)))
+    converted = OpenCC("t2s").convert(" ".join(characters)).split(" ")
+    simplified = {
+        old: new for old, new in zip(characters, converted, strict=True) if old != new and "一" <= new <= "鿿"
+    }
+    return re.compile(f"[{''.join(simplified)}]"), simplified
 
 
 def _english(found: re.Match[str]) -> str:

@@ -23,7 +23,7 @@ _NEGATIONS = """not no never neither nor without cannot t denied denies
     못했다 못한 못한다 못했다고 못했습니다 不 未 没 无 非 否"""
 _DAYS = """monday tuesday wednesday thursday friday saturday sunday
     january february march april june july august september october november december
-    월요일 화요일 수요일 목요일 금요일 토요일 일요일"""
+    월요일 화요일 수요일 목요일 금요일 토요일 일요일 오전 오후 am pm"""
 
 
 def wordings(tokens: Tokens) -> list[str]:

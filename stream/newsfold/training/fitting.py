@@ -18,13 +18,17 @@ _STEPS = 160
 _LEAST_SCALE = 0.25
 
 
-def fit(parts: Sequence[Examples]) -> Model:
+def fit(parts: Sequence[Examples], starts: int = 1) -> Model:
+    """Each random start judges a few pairs its own way, so the mean of several is steadier."""
     examples = _joined(parts)
     means = examples.features.mean(0, dtype=np.float64).round(4)
     scales = np.maximum(examples.features.std(0, dtype=np.float64), _LEAST_SCALE).round(4)
-    start = np.random.default_rng(0).normal(0, 0.1, (len(means) + 2) * _UNITS + 1)
+    firsts = np.random.default_rng(0).normal(0, 0.1, (starts, (len(means) + 2) * _UNITS + 1))
     standard = ((examples.features - means) / scales).astype(np.float32)
-    match, story = (_fit_network(standard, examples, head, start, np.zeros_like(start)) for head in range(2))
+    match, story = (
+        _mean([_fit_network(standard, examples, head, start, np.zeros_like(start)) for start in firsts])
+        for head in range(2)
+    )
     return Model(means, scales, match, story, {})
 
 
@@ -35,6 +39,17 @@ def refit(model: Model, parts: Sequence[Examples]) -> Model:
     starts = _flat(model.match), _flat(model.story)
     match, story = (_fit_network(standard, examples, head, start, start) for head, start in enumerate(starts))
     return replace(model, match=match, story=story)
+
+
+def _mean(networks: Sequence[Network]) -> Network:
+    """One wider network, whose log-odds are the mean of theirs. The division is shared between its two layers."""
+    scale = len(networks) ** -0.5
+    return Network(
+        scale * np.hstack([network.inputs for network in networks]),
+        scale * np.hstack([network.biases for network in networks]),
+        scale * np.hstack([network.outputs for network in networks]),
+        float(np.mean([network.bias for network in networks])),
+    )
 
 
 def _joined(parts: Sequence[Examples]) -> Examples:

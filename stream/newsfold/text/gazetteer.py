@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -30,7 +30,7 @@ Gazetteer = Mapping[str, list[Meaning]]
 
 @cache
 def gazetteer(language: str) -> Gazetteer:
-    listed = tomllib.loads((files("newsfold.methods") / "places.toml").read_text(encoding="utf-8"))[language]
+    listed = tomllib.loads((files("newsfold.text") / "places.toml").read_text(encoding="utf-8"))[language]
     meanings: defaultdict[str, list[Meaning]] = defaultdict(list)
     cities: list[tuple[str, str]] = []
     for entry, own_cities in listed["provinces"].items():
@@ -50,6 +50,22 @@ def gazetteer(language: str) -> Gazetteer:
         for name, is_sure in own:
             meanings[name].append(Meaning(place, is_sure))
     return dict(meanings)
+
+
+def provinces_named(words: Iterable[str], language: str) -> int:
+    """One bit for each province that one of these words is, or is in."""
+    bits = _province_bits(language) if language in _CITY else {}
+    return sum({bits[word] for word in words if word in bits})
+
+
+@cache
+def _province_bits(language: str) -> dict[str, int]:
+    """By spelling, for those that are sure."""
+    sure = {
+        name: only[0].place.province for name, only in gazetteer(language).items() if len(only) == 1 and only[0].is_sure
+    }
+    provinces = sorted(set(sure.values()))
+    return {name: 1 << provinces.index(province) for name, province in sure.items()}
 
 
 def _spellings(entry: str, city_suffix: str) -> Iterator[tuple[str, bool]]:

@@ -1,0 +1,137 @@
+"""Short texts in which little differs, and that little is the news or is only the crawler's debris."""
+
+import pytest
+
+from newsfold.library import dedupe
+from newsfold.text.titles import headline_of
+from newsfold.text.tolls import toll_in
+from tests.match.reports import CHINESE, ENGLISH, KOREAN
+
+
+def is_dropped(*articles):
+    return dedupe(articles)[-1].verdict == "duplicate"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("[다온전자] 유상증자 결정 공시", "[미르화학] 유상증자 결정 공시"),
+        ("【东湾科技】关于变更董事长的公告", "【青禾药业】关于变更董事长的公告"),
+        ("Marlow regatta, day by day - Kestrel takes the lead", "Marlow regatta, day by day - Storm halts all racing"),
+        ("가람시의회 행정사무감사 중계 | 교통국장 사의 표명", "가람시의회 행정사무감사 중계 | 급식 예산 전액 삭감"),
+        ("东湾市年度民生实事解读_公交票价下调", "东湾市年度民生实事解读_新建学校开工"),
+        ("Orwin Glass sues Talbot over patents", "Talbot sues Orwin Glass over patents"),
+        ("다온전자, 미르화학 인수 추진", "미르화학, 다온전자 인수 추진"),
+        ("东湾队击败青禾队晋级决赛", "青禾队击败东湾队晋级决赛"),
+        ("통영 앞바다서 어선 전복 사고", "통영 앞바다서 또 어선 전복 사고"),
+        ("Landslide blocks Marlow coast road", "Another landslide blocks Marlow coast road"),
+        ("Kestrel Lines chief may resign", "Kestrel Lines chief resigns"),
+        ("东湾大桥即将通车", "东湾大桥通车"),
+        ("Orwin Glass revises profit forecast up", "Orwin Glass revises profit forecast down"),
+        ("House passes harbour dredging bill", "Senate passes harbour dredging bill"),
+        ("北京10月居民消费价格同比持平", "广东10月居民消费价格同比持平"),
+    ],
+)
+def test_a_headline_with_another_subject_actor_or_outcome_is_kept(first, second):
+    assert not is_dropped({"title": first}, {"title": second})
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("통영 어선 전복 - 누리일보", "통영 어선 전복 - 가람뉴스"),
+        ("통영 앞바다서 어선 전복 : 네이버 뉴스", "통영 앞바다서 어선 전복 < 사회 < 기사본문 - 누리일보"),
+        ("[속보] 통영 앞바다서 어선 전복", "[누리포토] 통영 앞바다서 어선 전복"),
+        ("东湾大桥正式通车-东湾网", "东湾大桥正式通车_青禾新闻"),
+        ("Ferry runs aground off Marlow - Marlow Herald", "Ferry runs aground off Marlow | WXQZ 7 News, Weather"),
+    ],
+)
+def test_the_same_headline_from_another_outlet_is_dropped(first, second):
+    assert is_dropped({"title": first}, {"title": second})
+
+
+def test_an_outlet_is_also_known_by_the_articles_source():
+    assert headline_of("Ferry runs aground off Marlow - Lantern").asides == ["Lantern"]
+    assert headline_of("Ferry runs aground off Marlow - Lantern", "lantern") == ("Ferry runs aground off Marlow", [])
+
+
+def test_a_columns_name_does_not_stand_for_the_headline():
+    assert headline_of("走进东湾看发展变化 | 老船厂改建的图书馆正式开放").text == "老船厂改建的图书馆正式开放"
+
+
+@pytest.mark.parametrize(
+    ("title", "first", "second"),
+    [
+        ("[인사] 가람시", "▶도로과장 한서준 ▶공원과장 오미래", "▶세무과장 류하람 ▶복지과장 문지안"),
+        ("오늘의 공시", "공시는 다음과 같다.\n▶다온전자 자사주 매입", "공시는 다음과 같다.\n▶미르화학 공장 가동 중단"),
+        ("상장폐지 결정", "[다온전자] 거래소가 상장폐지를 결정했다.", "[미르화학] 거래소가 상장폐지를 결정했다."),
+        ("복권 당첨번호", "1등 번호는 4, 12, 19, 27, 33, 40이다.", "1등 번호는 7, 8, 15, 22, 38, 45이다."),
+        ("누리교 통제", "가람시는 8일 오전 9시부터 누리교를 통제한다.", "가람시는 8일 오후 9시부터 누리교를 통제한다."),
+    ],
+)
+def test_notices_under_one_title_are_kept(title, first, second):
+    assert not is_dropped({"title": title, "body": first}, {"title": title, "body": second})
+
+
+@pytest.mark.parametrize(
+    ("report", "first", "second"),
+    [
+        (KOREAN, "입력 2026.04.08 09:00 {}", "입력 2026.04.08 11:25 {}"),
+        (KOREAN, "{}\n조회수 310", "{}\n조회수 1,204"),
+        (KOREAN, "{} ▶누리 맛집 지도 12선", "{} ▶가람 축제 일정 30선"),
+        (CHINESE, "2026-04-08 09:00 来源：东湾网\n{}", "2026-04-08 11:25 来源：青禾网\n{}"),
+        (ENGLISH, "Updated April 8, 2026 9:00 AM\n3 min read\n{}", "Updated April 8, 2026 11:25 AM\n2 min read\n{}"),
+        (ENGLISH, "{} The bill came to… [+1840 chars]", "{} The bill came to… [+2075 chars]"),
+        (ENGLISH, "{} The bill came to 45000 pounds.", "{} The bill came to 45..."),
+    ],
+)
+def test_a_pages_own_figures_are_no_news(report, first, second):
+    assert is_dropped(*({"title": report.title, "body": page.format(report.body)} for page in (first, second)))
+
+
+def test_a_copy_in_traditional_characters_is_dropped():
+    first = {"title": "东湾大桥正式通车", "body": "东湾大桥8日建成通车，两岸车程缩短至十分钟。"}
+    second = {"title": "東灣大橋正式通車", "body": "東灣大橋8日建成通車，兩岸車程縮短至十分鐘。"}
+    assert is_dropped(first, second)
+    assert dedupe([second])[0].title == second["title"]
+
+
+@pytest.mark.parametrize(
+    ("report", "ending"),
+    [
+        (KOREAN, " 해경은 선장을 긴급 체포했다."),
+        (CHINESE, "公司负责人已被刑拘。"),
+        (ENGLISH, " Its owner is bankrupt."),
+    ],
+)
+def test_a_grave_turn_added_at_the_end_is_kept(report, ending):
+    assert not is_dropped(report.whole(), {"title": report.title, "body": report.body + ending})
+
+
+def test_a_new_top_on_the_old_text_is_kept():
+    top = "Kestrel Lines lost its operating licence on Friday, the regulator said. "
+    assert not is_dropped(ENGLISH.whole(), {"title": "Kestrel Lines loses licence", "body": top + ENGLISH.body})
+
+
+def test_a_correction_without_a_title_is_kept():
+    assert not is_dropped(ENGLISH.whole(), {"body": f"CORRECTION - {ENGLISH.body}"})
+
+
+def test_an_editorial_is_no_rewrite_of_the_report():
+    assert not is_dropped(KOREAN.whole(), KOREAN.rewrite | {"title": f"[사설] {KOREAN.rewrite['title']}"})
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "toll"),
+    [
+        ("7명이 매몰돼 3명이 숨졌다", "ko", 3),
+        ("사망자는 12명, 부상자는 40명", "ko", 12),
+        ("7人被埋,已致3人遇难", "zh", 3),
+        ("死亡人数升至26", "zh", 26),
+        ("9 hurt and 4 people killed", "en", 4),
+        ("Death toll rises to 31", "en", 31),
+        ("Crash kills 19-year-old", "en", 0),
+    ],
+)
+def test_the_toll_is_the_figure_that_counts_the_dead(text, language, toll):
+    assert toll_in(text, language) == toll
