@@ -136,6 +136,8 @@ def test_unnamed_and_repeated_columns_lose_nothing():
         ('"title" "body"\n"1" "Shut, \\"at last\\"" "x"\n"2" "b" NA\n', ['Shut, "at last"', "b"]),
         ("title\tbody\n1\ta\tx\n2\tb\ty\n", ["a", "b"]),
         ("id\ttitle\n1\ta\t\n2\tb\t\n", ["a", "b"]),
+        ("type,title\nvideo,a\narticle,Up a third time\n", ["a", "Up a third time"]),
+        ("id\ttitle\n1\ta\tx\n2\tb\ty\n", [("line 2", "bad_row"), ("line 3", "bad_row")]),
         ("id,title\n1,Shut, at last\n", [("line 2", "bad_row")]),
         ('id,title\n1,"Shut" he said\n', ['"Shut" he said']),
         ('id,title\n1,"a\nb"\n2,x,y\n3,c\n', ["a\nb", ("line 4", "bad_row"), "c"]),

@@ -20,6 +20,9 @@ LAYOUTS = {
     "hits": {"hits": {"total": {"value": 2}, "hits": [{"_id": "1", "_source": row} for row in ROWS]}},
     "under body": {"response": {"header": {"code": 0}, "body": {"items": ROWS, "total": 2}}},
     "under content": {"content": ROWS, "last": True},
+    "desks": {"url": "https://a.example", "media": ROWS[:1], "heritage": ROWS[1:]},
+    "with metadata": {"articles": ROWS, "desks": [{"id": 1, "title": "Politics"}], "errors": [{"title": "Slow down"}]},
+    "a lead story": {"top": ROWS[0], "articles": ROWS[1:]},
     "groups": {"desks": [{"name": "A", "articles": ROWS}, {"name": "B", "articles": []}]},
 }
 
@@ -43,6 +46,12 @@ def test_every_layout_gives_the_same_articles(layout):
         {"title": ["Bridge", "shut"], "body": BODIES, "url": "https://a.example/1"},
         {"title": {"rendered": "a"}, "content": {"rendered": "b"}},
         {"title": None, "items": []},
+        {"title": "a", "url": "https://a.example/1", "topics": LINKS},
+        {"title": "a", "summary": "b", "entries": [{"text": "c"}]},
+        {"title": ["Bridge", "shut"], "description": "b"},
+        {"_source": ROWS[0]},
+        {"id": 3, "title": "", "body": "", "comments": [{"text": "c"}]},
+        {"data": ROWS[0], "related": LINKS, "meta": {"hits": []}},
         {"words": "a", "tags": []},
         {"words": "a", "url": "https://a.example/1", "images": LINKS},
     ],
@@ -58,3 +67,16 @@ def test_columns_that_do_not_line_up_are_refused():
 
 def test_an_index_is_kept():
     assert [row["index"] for row in unpack(LAYOUTS["index"], {})] == ["a-1", "a-2"]
+
+
+def test_a_blank_row_costs_only_itself():
+    assert len(unpack({"0": ROWS[0], "1": {"title": None, "text": None}, "2": ROWS[1]}, {})) == 3
+
+
+def test_a_list_of_dates_that_falls_short_is_refused():
+    (row,) = unpack({"title": list("abc"), "body": list("xyz"), "date": ["2024-04-01"] * 2}, {})
+    assert row.cause == "bad_row"
+
+
+def test_an_object_that_the_user_points_into_is_one_article():
+    assert unpack({"payload": {"head": "a", "story": "b"}}, {"title": "payload.head", "body": "payload.story"}) is None

@@ -73,7 +73,8 @@ def test_words_that_resemble_a_placeholder_are_kept():
     [
         *({name: FULL} for name in ("article_contents", "news_article", "기사원문", "正文内容", "short_description")),
         {"content": FULL[:50] + "...", "article": FULL},
-        {"내용": "Shut for a month.", "기사": FULL},
+        {"내용": "shut for a month", "기사": FULL},
+        {"body": FULL, "text": "Please subscribe to read on. " * 9},
         {"body": FULL, "text": f"Bridge shut. {FULL}"},
         {"body": FULL, "content": f"<p style='{'x' * 300}'>Other words</p>"},
         {"원문": "https://a.example/1", "요약": FULL},
@@ -98,3 +99,17 @@ def test_nested_titles_and_sources_are_read():
     assert (article.title, article.source) == ("Ferry sails", "Dale Post")
     hit = read({"title": None, "_id": "7", "_source": {"title": "Ferry sails"}})
     assert (hit.id, hit.title, hit.source) == ("7", "Ferry sails", None)
+
+
+def test_a_sites_title_does_not_displace_the_headline():
+    assert read({"title": None, "web_title": "Dale Post", "headline": "Ferry sails"}).title == "Ferry sails"
+
+
+def test_a_crawl_time_does_not_cover_for_a_date_that_the_user_can_mend():
+    assert read({"date": "01/02/2019", "timestamp": MOMENT.timestamp()}).bad_date
+    assert read({"when": "page 3", "created_at": "2024-04-01"}, field={"published_at": "when"}).bad_date
+    assert read({"time": "2024-04-01 16:49", "create_time": "2024-06-06"}).published_at == MOMENT
+
+
+def test_the_last_day_of_time_takes_no_clock():
+    assert read({"date": "9999-12-31T23:59:59Z", "time": "16:49"}, timezone="Asia/Seoul").published_at.year == 9999

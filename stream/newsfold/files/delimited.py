@@ -12,6 +12,7 @@ from newsfold.files.decoding import LONGEST_LINE, require_decoded
 from newsfold.files.rows import Row
 from newsfold.files.tables import HEADER_WITHIN, Cells, find_header, read_table
 from newsfold.intake.limits import MAX_BYTES, too_large
+from newsfold.intake.names import TEXTS, find_fields
 
 _SEPARATORS = "\t,;|"
 _NO_SEPARATOR = "\x1f"  # in a file of one column, a comma is just a comma
@@ -61,11 +62,14 @@ def _faults(lines: Iterable[str], dialect: _Dialect) -> int:
 def _has_row_names(head: Sequence[str], separator: str) -> bool:
     """R numbers its rows in a first column that the header leaves out.
 
-    Between commas and with no quotes, one cell too many is more likely a comma in the text.
+    Between commas and with no quotes, one cell too many is more likely a comma in the text. Under a first name that
+    suits a number, it is more likely the last name that is missing.
     """
     header, *rows = _opening(head, separator) or [()]
     return (
         all(len(row) == len(header) + 1 and row[0].isdigit() for row in rows)
+        and len({row[0] for row in rows}) == len(rows)
+        and find_fields(header[:1], {}).keys() <= {*TEXTS, "source", "url"}
         and any(row[-1].strip() for row in rows)
         and (separator == "\t" or head[0].startswith('"'))
     )

@@ -3,17 +3,20 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from typing import Any
 
 from newsfold.errors import Unusable
 from newsfold.files.decoding import require_decoded
-from newsfold.files.layouts import OWN_LIST, USUAL_LISTS, filled, unpack
+from newsfold.files.layouts import OWN_LIST, USUAL_LISTS, unpack
 from newsfold.files.rows import Row
 from newsfold.intake.limits import MAX_BYTES, too_deep, too_large
+from newsfold.intake.names import fields_of
 from newsfold.intake.payload import LENIENT, as_record, not_json, parse_json
 
 _LIST_OF_OBJECTS = re.compile(r'"([^"\\\n]{1,100})"\s*:\s*\[\s*(?=\{)')
+_NAME = re.compile(r'"([^"\\\n]{1,100})"\s*:')
+_OPENING = 2_000
+"""The characters at the start of a list in which to look for a title."""
 _BETWEEN_ROWS = re.compile(r"(?:[\s,\ufeff\]]|\[(?=\s*[{\]]))*")  # appending to an array file gives `][`
 
 
@@ -80,9 +83,9 @@ def _next_list(text: str, start: int, end: int, chosen: Mapping[str, str]) -> in
     for listed in _LIST_OF_OBJECTS.finditer(text, start, end + 1):
         if listed[1].lower() in USUAL_LISTS:
             return listed.end()
-        with suppress(json.JSONDecodeError, RecursionError):
-            if not OWN_LIST.search(listed[1]) and "title" in filled(LENIENT.raw_decode(text, listed.end())[0], chosen):
-                return listed.end()
+        opening = dict.fromkeys(_NAME.findall(text, listed.end(), listed.end() + _OPENING))
+        if not OWN_LIST.search(listed[1]) and "title" in fields_of(opening, chosen):
+            return listed.end()
     return None
 
 

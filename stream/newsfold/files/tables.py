@@ -39,7 +39,7 @@ def find_header(rows: Sequence[Sequence[Any]], chosen: Mapping[str, str]) -> Hea
     for number, values in enumerate(rows):
         fields = find_fields([str(value) for value in values], chosen)
         if has_text(fields):
-            headers.append(Header(len(fields), len(values), number))
+            headers.append(Header(len(fields.keys() - {"other_date"}), len(values), number))
     return max(headers, key=lambda header: header.known, default=None)
 
 
@@ -56,7 +56,7 @@ def read_table(table: Iterable[Cells], chosen: Mapping[str, str], columns: Seque
         header, start = opening[found.row], start[found.row + 1 :]
     elif not has_text(find_fields(columns, chosen)):
         raise NoTextColumn(columns)
-    names = _distinct_names(header)
+    names = distinct_names(header)
     for place, values in chain(start, rows):
         if isinstance(values, Unusable):
             yield Row(place, values)
@@ -79,7 +79,7 @@ def _repeats(header: Sequence[Any], values: Sequence[Any]) -> bool:
     return len(values) >= len(header) and all(fold(str(name)) == fold(str(value)) for name, value in pairs)
 
 
-def _distinct_names(header: Sequence[Any]) -> list[str]:
+def distinct_names(header: Sequence[Any]) -> list[str]:
     names: dict[str, None] = {}
     for number, cell in enumerate(header, 1):
         name = str(cell).strip() or f"column_{number}"

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from datetime import datetime, time, tzinfo
+from datetime import MAXYEAR, datetime, time, tzinfo
 from itertools import chain
 from typing import Any, NamedTuple
 
-from newsfold.intake.dates import is_clock, parse_date
+from newsfold.intake.dates import is_clock, needs_order, parse_date
 from newsfold.intake.markup import decode_markup
 from newsfold.intake.names import Path, fields_of, follow
 from newsfold.intake.values import is_placeholder, text_of
@@ -18,6 +18,7 @@ SEPARATORS = {"title": " ", "body": "\n", "html": "\n", "summary": "\n"}
 _LITERAL = ("title", "region")  # a film may be called None, and NA is North America
 _ADDRESS = re.compile(r"\s*+(?:https?://|www\.)[!-~]++\s*+")
 _CUT_OFF = re.compile(r"(?:\.\.\.|…|\[\+\d+ chars)\]?\s*$")
+_LONGEST_TEASER = 300
 _SHORTEST_GUESS, _EARLIEST_GUESS = len("20240401"), 2000  # a duration, too, can be read as a serial number or an epoch
 
 
@@ -43,7 +44,7 @@ class Fields:
         if (best := next(texts, None)) is None:
             return next(chain(self._texts("html"), self._texts("summary")), Found())
         if "body" not in self._chosen:
-            for other in texts:
+            for other in chain(texts, self._texts("html")):
                 if _is_fuller(other.text, best.text):
                     best = other
         return best
@@ -54,13 +55,9 @@ class Fields:
         for found in dates:
             if moment := parse_date(found.text, zone, order, self.first("crawled_at").text):
                 self.take(found)
-                clock = next((other for other in dates if other is not found and is_clock(other.text)), None)
-                if clock and (day := moment.astimezone(zone())).time() == time.min:
-                    timed = parse_date(f"{day.date()} {clock.text}", zone)
-                    if timed:
-                        self.take(clock)
-                        return timed
-                return moment
+                return self._with_clock(moment, [other for other in dates if other is not found], zone)
+            if "published_at" in self._chosen or needs_order(found.text):  # the user must hear of it
+                return None
         for found in self._all("other_date"):
             moment = parse_date(found.text, zone, order) if len(found.text) >= _SHORTEST_GUESS else None
             if moment and moment.year >= _EARLIEST_GUESS:
@@ -71,6 +68,15 @@ class Fields:
         """The article has all of this field, so `extra` need not."""
         if found.path and not isinstance(self.extra.get(found.path[0]), dict | list):
             self.extra.pop(found.path[0], None)
+
+    def _with_clock(self, moment: datetime, others: list[Found], zone: Callable[[], tzinfo]) -> datetime:
+        clock = next((other for other in others if is_clock(other.text)), None)
+        if clock and moment.year < MAXYEAR and (day := moment.astimezone(zone())).time() == time.min:
+            timed = parse_date(f"{day.date()} {clock.text}", zone)
+            if timed:
+                self.take(clock)
+                return timed
+        return moment
 
     def _texts(self, kind: str) -> Iterator[Found]:
         return (found for found in self._all(kind) if not _ADDRESS.fullmatch(found.text))
@@ -87,7 +93,8 @@ class Fields:
 
 
 def _is_fuller(text: str, than: str) -> bool:
-    """Only a clear difference overrules the names, since the longer text may just have more of the page."""
-    length = len(decode_markup(than))
-    enough = length if _CUT_OFF.search(than[-30:]) else 2 * length
-    return len(text) > enough and len(decode_markup(text)) > enough
+    """Length alone never overrules the names: the longer text may be a notice that every page has."""
+    shorter, longer = decode_markup(than).strip(), decode_markup(text)
+    if _CUT_OFF.search(shorter[-30:]):
+        return len(longer) > len(shorter)
+    return len(shorter) <= min(_LONGEST_TEASER, len(longer) // 2) and shorter in longer

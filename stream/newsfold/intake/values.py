@@ -47,6 +47,13 @@ def text_of(value: object, separator: str = ", ") -> str:
     return str(value).removesuffix(".0")
 
 
+def has_words(value: object) -> bool:
+    try:
+        return bool(text_of(value))
+    except RecursionError:  # the reader refuses it
+        return True
+
+
 def is_placeholder(text: str) -> bool:
     """What a database, pandas, R or a feed writes where it has no value, or the caption of a link to it."""
     return len(text) <= _LONGEST_PLACEHOLDER and _PLACEHOLDER.fullmatch(text) is not None

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import product
 
 _LONGEST_NAME = 100
+_LAST = 10_000
 
 PREFIXES = "article news web 기사 뉴스 新闻 文章"
 
@@ -34,7 +35,7 @@ ENDINGS = {
     "region": "name 명",
 }
 DAY_WORDS = "datetime date dates 일시 일자 날짜 日期"
-TIME_WORDS = "time 시간 시각 时间 時間 timestamp"
+TIME_WORDS = "time 시간 시각 时间 時間"
 DATE_STEMS = {
     "published": "published publish pub publication 발행 보도 게시 게재 송고 发布 发表 發布 發表 article news 기사",
     "written": "posted post written write created create reg 작성 입력 등록 创建",
@@ -42,7 +43,7 @@ DATE_STEMS = {
     "crawled": """crawled crawl crawling scraped scrape fetched fetch collected collect downloaded download ingested
         ingest 수집 크롤링 抓取 采集 爬取""",
 }
-_DATE_ENDINGS = (*DAY_WORDS.split(), *TIME_WORDS.split())
+_DATE_ENDINGS = (*DAY_WORDS.split(), *TIME_WORDS.split(), "timestamp")
 
 
 @lru_cache(maxsize=1024)
@@ -65,7 +66,8 @@ def meanings(name: str) -> Iterator[tuple[str, int]]:
     if known := _MEANINGS.get(name):
         yield from ((kind, 2 * rank) for kind, rank in known.items())
     elif known := _MEANINGS.get(bare):
-        yield from ((kind, 2 * rank + 1) for kind, rank in known.items())
+        behind = _LAST if name.startswith("web") else 1  # a web_title or a web_id may be the site's
+        yield from ((kind, 2 * rank + behind) for kind, rank in known.items())
     elif name.endswith(_DATE_ENDINGS) and not any(stem in name for stem in DATE_STEMS["crawled"].split()):
         yield "other_date", 0
 
@@ -89,9 +91,10 @@ def _list_meanings() -> dict[str, dict[str, int]]:
     names["published_at"] = [
         *_dates("published"),
         *DAY_WORDS.split(),
-        *_dates("written"),
         *TIME_WORDS.split(),
+        *_dates("written"),
         "period",
+        "timestamp",
         *_dates("updated"),
     ]
     names["crawled_at"] = [*_dates("crawled"), "timestamp"]
