@@ -52,13 +52,13 @@ def copy_of(article: Mapping[str, Any], number: int = 1) -> dict[str, Any]:
 
 
 def abridged(article: Mapping[str, Any], number: int = 1, *, share: float = 0.7) -> dict[str, Any]:
-    """A copy that is not exact: the title loses a word, and the body keeps its opening and a share of the rest."""
+    """A copy that is not exact: the title loses a word, and the body keeps its two ends and a share of the rest."""
     random = Random(f"{article['id']}-{number}")
     words = article["title"].split()
     del words[random.randrange(len(words))]
-    opening, *rest = article["body"].split("\n")
+    opening, *rest, ending = article["body"].split("\n")
     chosen = sorted(random.sample(range(len(rest)), round(len(rest) * share)))
-    body = "\n".join([opening, *(rest[index] for index in chosen)])
+    body = "\n".join([opening, *(rest[index] for index in chosen), ending])
     return copy_of(article, number) | {"title": " ".join(words), "body": body}
 
 

@@ -62,7 +62,8 @@ def audit(pipeline, places):
 
 def assert_promise(pipeline, places):
     pipeline.wait_until_done()
-    assert audit(pipeline, places) == Audit()
+    found = audit(pipeline, places)
+    assert found == Audit(), found
 
 
 def wait_for_members(pipeline, count):

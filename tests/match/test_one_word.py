@@ -79,13 +79,17 @@ def test_notices_under_one_title_are_kept(title, first, second):
         (KOREAN, "입력 2026.04.08 09:00 {}", "입력 2026.04.08 11:25 {}"),
         (KOREAN, "{}\n조회수 310", "{}\n조회수 1,204"),
         (KOREAN, "{} ▶누리 맛집 지도 12선", "{} ▶가람 축제 일정 30선"),
+        (KOREAN, "{}", "{}\n많이 본 뉴스\n등산객 실족해 사망\n누리은행 전 대표 구속"),
+        (CHINESE, "{}", "{}\n相关阅读：\n青禾山区一游客坠崖身亡"),
+        (ENGLISH, "{}", "{}\nRead more: Climber killed on Dale Fell"),
+        (ENGLISH, "{} It costs 2 billion, up 5 percent.", "{} It costs 2bn, up 5%."),
         (CHINESE, "2026-04-08 09:00 来源：东湾网\n{}", "2026-04-08 11:25 来源：青禾网\n{}"),
         (ENGLISH, "Updated April 8, 2026 9:00 AM\n3 min read\n{}", "Updated April 8, 2026 11:25 AM\n2 min read\n{}"),
         (ENGLISH, "{} The bill came to… [+1840 chars]", "{} The bill came to… [+2075 chars]"),
         (ENGLISH, "{} The bill came to 45000 pounds.", "{} The bill came to 45..."),
     ],
 )
-def test_a_pages_own_figures_are_no_news(report, first, second):
+def test_a_pages_own_figures_links_and_style_are_no_news(report, first, second):
     assert is_dropped(*({"title": report.title, "body": page.format(report.body)} for page in (first, second)))
 
 
@@ -111,6 +115,26 @@ def test_a_grave_turn_added_at_the_end_is_kept(report, ending):
 def test_a_new_top_on_the_old_text_is_kept():
     top = "Kestrel Lines lost its operating licence on Friday, the regulator said. "
     assert not is_dropped(ENGLISH.whole(), {"title": "Kestrel Lines loses licence", "body": top + ENGLISH.body})
+
+
+def test_a_new_lead_in_place_of_the_old_is_kept():
+    background = KOREAN.body.partition("다. ")[2]
+    lead = "해양수산부가 통영 선사에 운항정지 명령을 내리고 특별감독에 착수했다. "
+    assert not is_dropped(KOREAN.whole(), {"title": "해양수산부, 통영 선사에 운항정지 명령", "body": lead + background})
+
+
+def test_an_addition_that_the_headline_announces_is_kept():
+    title, ending = "Governor orders inquiry into Marlow ferry", " The governor ordered an inquiry on Friday."
+    assert not is_dropped(ENGLISH.whole(), {"title": title, "body": ENGLISH.body + ending})
+
+
+def test_two_announcements_over_one_company_profile_are_kept():
+    profile = (
+        " About Orwin: Orwin makes toughened glass for ships, trains and laboratories. Founded in Marlow, it sells in"
+        " forty countries. This release contains forward-looking statements, and actual results may differ materially."
+    )
+    news = ["names finance chief", "opens furnace in Dale"]
+    assert not is_dropped(*({"title": f"Orwin {it}", "body": f"Orwin today {it}.{profile}"} for it in news))
 
 
 def test_a_correction_without_a_title_is_kept():

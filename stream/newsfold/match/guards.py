@@ -10,6 +10,7 @@ Mask = NDArray[np.bool_]
 
 _A_WORD = 0.45
 """The missing weight of one word that is not among the commonest."""
+_A_RARE_WORD = 1.15
 _A_NAME = 1.4
 """That of a Korean or Chinese name."""
 _FEW_EDITS = np.log1p(3.5)
@@ -38,6 +39,8 @@ class _Pair:
         )
         self.captions = np.minimum(self.new_caption, self.earlier_caption) > 0
         self.no_body = self.new_no_body + self.earlier_no_body > 0
+        self.title_news = np.minimum(self.new_echo_terms_in_text_missing, self.new_title_words_in_text_missing)
+        """The weight of the words that the new title and its own body share, and the earlier article lacks."""
         self.brief = self.no_body | ((self.new_body_length < _SHORT) & (self.new_caption == 0))
 
     def __getattr__(self, name: str) -> NDArray[np.float32]:
@@ -55,6 +58,9 @@ def _changed_facts(pair: _Pair) -> dict[str, Mask]:
     """Each rule by name, with the pairs that it holds for."""
     edited = pair.swaps + pair.inserted + pair.prefixed + pair.appended > 0
     title_figures_part = np.maximum(pair.new_title_numbers_in_text, pair.earlier_title_numbers_in_text) < 0.3
+    is_added_to = (pair.earlier_body_copied >= 0.95) & (pair.appended > 0) & (pair.appended < _A_PARAGRAPH)
+    is_mostly_old = (pair.new_body_copied >= 0.7) & (pair.earlier_body_copied >= 0.6)
+    new_lead = np.minimum(pair.title_news, pair.new_gist_terms_in_top_missing)
     return {
         "changed figure": (pair.changed_figures > 0) & ((pair.one_body_copied >= 0.9) | pair.retouched),
         "changed figures": (pair.changed_figures > 1) & (pair.both_bodies_copied >= 0.7),
@@ -75,15 +81,14 @@ def _changed_facts(pair: _Pair) -> dict[str, Mask]:
         "higher toll": pair.higher_toll > 0,
         "a death in the title": pair.new_title_death > 0,
         "new death": (pair.new_death > 0) & (pair.earlier_body_copied >= 0.75) & (pair.new_body_copied >= 0.6),
-        "grave turn at the end": (pair.grave_end > 0)
-        & (pair.earlier_body_copied >= 0.95)
-        & (pair.appended > 0)
-        & (pair.appended < _A_PARAGRAPH),
-        "new top on the old text": (pair.earlier_body_copied >= 0.9)
-        & (pair.new_start_copied < 0.85)
-        & (np.minimum(pair.new_gist_terms_in_top_missing, pair.new_title_words_in_text_missing) > _A_WORD)
-        & (pair.new_echo_terms_in_text_missing > _A_WORD)
-        & (pair.new_caption == 0),
+        "grave turn at the end": (pair.grave_end > 0) & is_added_to,
+        "new top on the old text": (pair.new_start_copied < 0.85)
+        & (pair.new_caption == 0)
+        & np.where(pair.earlier_body_copied >= 0.9, new_lead > _A_RARE_WORD, is_mostly_old & (new_lead > _A_NAME)),
+        "a headline for what is added at the end": is_added_to
+        & (pair.swaps + pair.inserted + pair.prefixed == 0)
+        & (pair.new_caption == 0)
+        & (pair.title_news > _A_RARE_WORD),
         "the other direction": (pair.reversed > 0) & pair.same_frame,
         "what was expected has happened": (pair.came_true > 0)
         & pair.same_frame
@@ -92,8 +97,11 @@ def _changed_facts(pair: _Pair) -> dict[str, Mask]:
         "an opinion": (pair.new_opinion > 0) & (pair.new_body_copied < 0.5) & (pair.new_title_copied < 0.9),
         "new turn": (pair.new_title_turns > 0) & pair.same_frame & (pair.no_body | pair.retouched),
         "new turn in the title of the old text": (pair.new_title_turns > 0)
-        & (pair.earlier_body_copied >= 0.9)
-        & (pair.new_body_copied < 1),
+        & (pair.new_body_copied < 1)
+        & (
+            (pair.earlier_body_copied >= 0.9)
+            | ((pair.new_body_copied >= 0.7) & (pair.new_start_copied < 0.9) & (pair.new_caption == 0))
+        ),
         "new turn in the body": (pair.new_turns > 0) & pair.reworded,
         "a rare word replaced": pair.reworded
         & (pair.same_title > 0)
@@ -108,7 +116,7 @@ def _changed_facts(pair: _Pair) -> dict[str, Mask]:
 def _other_subjects(pair: _Pair) -> dict[str, Mask]:
     title_adds = pair.new_title_terms_in_text_missing > _A_WORD
     titles_part = title_adds & (pair.earlier_title_terms_in_text_missing > _A_WORD)
-    echo_adds = np.minimum(pair.new_echo_terms_in_text_missing, pair.new_title_words_in_text_missing) > _A_WORD
+    echo_adds = pair.title_news > _A_WORD
     names_part = (
         np.minimum(pair.new_opening_names_in_text_missing, pair.earlier_opening_names_in_text_missing) > _A_WORD
     )
@@ -119,6 +127,11 @@ def _other_subjects(pair: _Pair) -> dict[str, Mask]:
         "another subject in one template": same_frame_and_body
         & echo_adds
         & ((pair.earlier_echo_terms_in_text_missing > _A_WORD) | (pair.retouched & (pair.both_bodies_copied >= 0.85))),
+        "another announcement over one company's profile": (pair.both_bodies_copied >= 0.7)
+        & (pair.new_lead_terms_in_text < 0.85)
+        & (np.minimum(pair.new_echo_terms_in_text_missing, pair.earlier_echo_terms_in_text_missing) > _A_WORD)
+        & (np.maximum(pair.new_title_terms_in_text, pair.earlier_title_terms_in_text) < 0.7)
+        & (pair.new_caption == 0),
         "another name in one text": names_part & pair.reworded & (pair.respelled == 0),
         "another word in one headline": pair.no_body
         & title_adds

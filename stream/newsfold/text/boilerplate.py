@@ -11,6 +11,7 @@ _END = 2_000
 _LONGEST_NOTICE = 300
 _LONGEST_CAPTION = 200
 _LONGEST_CUT = 40
+_LONGEST_LINKS, _LEAST_REPORT = 600, 80
 _LEAST_HEADLINE, _BEFORE_HEADLINE = 10, 60
 
 _SENTENCE = re.compile(r"""[▶▷☞■◀ ]*+(?:[^.!?。\n▶▷☞■◀]++|\.(?=[0-9a-z]))++[.!?。]*+["'”’]?""")
@@ -34,6 +35,16 @@ _BYLINES: dict[Language, re.Pattern[str]] = {
         r"|\b\d\d? min(?:ute)? read\b|(?m:^)(?:Updated|Published|Posted)\b[^\n]{0,40}?\d:\d\d(?: ?[AaPp]\.?[Mm]\.?)?"
     ),
 }
+_LINK_HEADINGS: list[tuple[Language, str, str]] = [
+    ("ko", "관련 ?(?:기사|뉴스)|많이 본 (?:기사|뉴스)|인기 ?기사|추천 ?기사", r"다\."),
+    ("zh", "相关(?:阅读|新闻|报道|链接)|延伸阅读|推荐阅读|热门推荐", "。"),
+    ("en", "Read [Mm]ore|READ MORE|Related(?: [Ss]tories| [Aa]rticles)?|RELATED|Most [Rr]ead", r"[a-z]\.(?:\s|$)"),
+]
+_OTHER_HEADLINES = {
+    language: re.compile(rf"(?:{heading})[:\]】\s▶](?:(?!{full_stop}).)*+\Z", re.DOTALL)
+    for language, heading, full_stop in _LINK_HEADINGS
+}
+"""A heading with no full sentence after it."""
 _NOTICES: dict[Language, re.Pattern[str]] = {
     "ko": re.compile(
         r"[ⓒ©☞]|▶.*(?:관련 ?기사|가기|보기|구독|네이버|카카오톡|http)|@[a-z]"
@@ -67,7 +78,8 @@ def news_sentences(text: Text, headline: str) -> list[str]:
         body = body[: cut_off.start()]
     language = "en" if text.language == "other" else text.language
     body = _BYLINES[language].sub("\n", body)
-    sentences: list[str] = _SENTENCE.findall(body)
+    links = _OTHER_HEADLINES[language].search(body, max(len(body) - _LONGEST_LINKS, _LEAST_REPORT))
+    sentences: list[str] = _SENTENCE.findall(body[: links.start()] if links else body)
     is_notice = _NOTICES[language].search
     kept = [s for s in sentences if len(s) > _LONGEST_NOTICE or not is_notice(s)]
     return _without_caption(_without_links(kept)) if language == "ko" else kept

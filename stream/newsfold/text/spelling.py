@@ -22,6 +22,15 @@ _EN_NUMBER = re.compile(
     rf"\b(?=[zotfsend])(?:({'|'.join(_EN_TENS)})[- ]({'|'.join(_EN_ONES)})|({'|'.join(_EN)}))\b",
     re.IGNORECASE | re.ASCII,
 )
+_EN_UNITS = {
+    "bn": "billion",
+    "bln": "billion",
+    "mln": "million",
+    "pct": "percent",
+    "per cent": "percent",
+    "%": "percent",
+}
+_EN_UNIT = re.compile(r"(?<=\d) ?((?:bn|bln|mln|pct|per cent)\b|%)", re.IGNORECASE | re.ASCII)
 _EN_IDLE_ZEROS = re.compile(r"\.(?<=\d\.)(?<!\.\d\.)(?<!\.\d\d\.)(\d*?)0+(?![\d.]?\d)")
 _EN_FRACTION = re.compile(r"-(?<=\d-)([1357])/([248])\b")
 
@@ -75,7 +84,8 @@ def in_digits(text: str, language: Language) -> str:
         return _ZH_NUMBER.sub(_chinese, text)
     if language == "en":
         text = _EN_IDLE_ZEROS.sub(lambda found: found[1] and f".{found[1]}", text)
-        return _EN_FRACTION.sub(_decimal, _EN_NUMBER.sub(_english, text))
+        text = _EN_FRACTION.sub(_decimal, _EN_NUMBER.sub(_english, text))
+        return _EN_UNIT.sub(lambda found: f" {_EN_UNITS[found[1].lower()]}", text)
     return text
 
 

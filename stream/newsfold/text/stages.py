@@ -10,10 +10,11 @@ _WORDS = {  # Korean, Chinese, English
     "injury": ("부상 중상 경상 다쳐 다쳤 다친 다치", "受伤 重伤 轻伤 伤者", "injur wound hurt"),
     "found": ("발견 구조 구출", "找到 获救 救出", "found rescue recovered"),
     "arrest": (
-        "체포 검거 붙잡 구속 입건",
-        "被捕 抓获 逮捕 批捕 刑拘 落网 被控制 警方控制 拘留",
+        "체포 검거 붙잡 입건",
+        "被捕 抓获 逮捕 刑拘 落网 被控制 警方控制 拘留",
         "arrest custody detain",
     ),
+    "remand": ("구속", "批捕", "remand jailed"),
     "charge": ("기소 송치 고발 고소", "起诉 公诉 指控", "indict charged charges sues sued lawsuit"),
     "ruling": ("선고 판결", "宣判 判处 判决", "sentenc convict acquit verdict"),
     "appeal": ("항소 상고", "上诉", "appeal"),
@@ -30,7 +31,9 @@ _WORDS = {  # Korean, Chinese, English
 }
 _BITS = {name: 1 << bit for bit, name in enumerate(_WORDS)}
 DEATH, INJURY, RISE, FALL = (_BITS[name] for name in ("death", "injury", "rise", "fall"))
-GRAVE = sum(_BITS[name] for name in ("death", "injury", "arrest", "charge", "ruling", "resignation", "disaster"))
+GRAVE = sum(
+    _BITS[name] for name in ("death", "injury", "arrest", "remand", "charge", "ruling", "resignation", "disaster")
+)
 _ENGLISH_DIRECTIONS = {"up": RISE, "down": FALL}
 
 
