@@ -28,7 +28,9 @@ class Network:
     bias: float
 
     def __call__(self, standard: Floats) -> Floats:
-        return np.maximum(standard @ self.inputs + self.biases, 0) @ self.outputs + self.bias
+        hidden = standard @ self.inputs
+        hidden += self.biases
+        return np.maximum(hidden, 0, out=hidden) @ self.outputs + self.bias
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,9 @@ class Model:
     """Added to the log-odds of a match, so that one threshold is about as safe in every language."""
 
     def standard(self, features: Features) -> Floats:
-        return (features - self.means) / self.scales
+        standard = features - self.means
+        standard /= self.scales
+        return standard
 
     def __call__(self, features: Features) -> tuple[Floats, Floats]:
         """The scores of a match and of one story."""

@@ -18,12 +18,20 @@ _SENTENCE = re.compile(r"""[▶▷☞■◀ ]*+(?:[^.!?。\n▶▷☞■◀]++|\
 LEADING_TAG = re.compile(r"^\[([^\[\]\d]{1,14})\]")
 _STAMP = r"\d{4}[-./]\d\d?[-./]\d\d?\.? ?(?:오전|오후)? ?\d\d?:\d\d(?::\d\d)?"
 _CUT_OFF = re.compile(r"[A-Za-z\d,.]*\.\.\.(?: ?\[\+\d+ chars\])?\s*$")
+_KO_CREDIT = (
+    r"[^\[\]()【】<>]{0,30}?(?:=|기자|특파원|뉴스|일보|경제|신문|앵커|리포트|사진|제공)[^\[\]()【】<>]{0,30}[\])】>]"
+    r"(?: ?[가-힣 ]{2,16}(?:기자|특파원) ?=| ?=)?"
+)
+# In the Korean patterns every choice starts with a plain character, which lets `re` skip the rest of the text.
 _BYLINES: dict[Language, re.Pattern[str]] = {
     "ko": re.compile(
-        r"[\[(【<][^\[\]()【】<>]{0,30}?(?:=|기자|특파원|뉴스|일보|경제|신문|앵커|리포트|사진|제공)[^\[\]()【】<>]{0,30}[\])】>]"
-        r"(?: ?[가-힣 ]{2,16}(?:기자|특파원) ?=| ?=)?"
-        rf"|{LEADING_TAG.pattern}|동영상 뉴스|기사내용 요약"
-        rf"|(?:입력|수정|승인|등록|송고) ?:? ?{_STAMP}|조회 ?수? ?:? ?[\d,]+(?m:\s*$)"
+        "|".join(
+            [
+                *(opening + _KO_CREDIT for opening in (r"\[", r"\(", "【", "<")),
+                *(f"{label} ?:? ?{_STAMP}" for label in ("입력", "수정", "승인", "등록", "송고")),
+                r"동영상 뉴스|기사내용 요약|조회 ?수? ?:? ?[\d,]+(?m:\s*$)",
+            ]
+        )
     ),
     "zh": re.compile(
         r"[(【\[][^()【】\[\]]{0,12}(?:记者|编辑|来源|原标题|通讯员|作者|责编)[^()【】\[\]]{0,60}[)】\]]|\(完\)"
@@ -47,7 +55,7 @@ _OTHER_HEADLINES = {
 """A heading with no full sentence after it."""
 _NOTICES: dict[Language, re.Pattern[str]] = {
     "ko": re.compile(
-        r"[ⓒ©☞]|▶.*(?:관련 ?기사|가기|보기|구독|네이버|카카오톡|http)|@[a-z]"
+        r"ⓒ|©|☞|▶.*(?:관련 ?기사|가기|보기|구독|네이버|카카오톡|http)|@[a-z]"
         r"|Copyright|무단 ?(?:전재|복제)|재배포|인용보도|저작권은 |▷ ?(?:전화|카카오톡|뉴스홈)"
         r"|구독(?:하|해|신청| 신청)|제보(?:하기|받|를 기다|가 뉴스)|보내주시면"
         r"|채널 추가|영상(?:편집|취재) ?:|촬영기자|유료 ?회원 전용|로그인 ?(?:후|하시)|회원 ?전용 기사"
@@ -78,6 +86,8 @@ def news_sentences(text: Text, headline: str) -> list[str]:
         body = body[: cut_off.start()]
     language = "en" if text.language == "other" else text.language
     body = _BYLINES[language].sub("\n", body)
+    if language == "ko" and (tag := LEADING_TAG.match(body)):
+        body = body[tag.end() :]
     links = _OTHER_HEADLINES[language].search(body, max(len(body) - _LONGEST_LINKS, _LEAST_REPORT))
     sentences: list[str] = _SENTENCE.findall(body[: links.start()] if links else body)
     is_notice = _NOTICES[language].search
