@@ -1,5 +1,6 @@
 """The service: checks its servers at start, then runs sessions until it is told to stop."""
 
+import gc
 import logging
 import secrets
 import signal
@@ -41,6 +42,7 @@ def run_worker(settings: Settings) -> None:
         if head := read_head(store):
             head.require_shape(engine.index.shape)
         rooms = ensure_topics(settings)
+        gc.freeze()  # or every full collection walks the libraries' objects again
         with Monitor(settings) as monitor, suppress(Stopped):
             _run_sessions(engine, store, rooms, monitor, stop)
         with suppress(Unreachable):
