@@ -15,7 +15,6 @@ app = faust.App(
     broker_commit_interval=0.2,
     broker_heartbeat_interval=0.5,
     broker_session_timeout=6,
-    web_enabled=False,
 )
 mount(app)
 

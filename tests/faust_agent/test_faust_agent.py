@@ -9,7 +9,7 @@ from dev.waiting import wait_until
 from newsfold.kafka.faust_agent import _Relay
 from newsfold.kafka.letters import Desk
 
-APP = [sys.executable, "-m", "tests.faust_agent.app", "-l", "warn", "worker"]
+APP = [sys.executable, "-m", "tests.faust_agent.app", "-l", "warn", "worker", "--without-web"]
 
 
 def start_app(pipeline, **env):
