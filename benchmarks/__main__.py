@@ -23,8 +23,9 @@ def main() -> None:
     workload = Workload(options.file, options.limit)
     options.output.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="newsfold-") as folder, ExitStack() as servers:
-        measured = Measurements(workload, Path(folder), servers, options.repeats)
-        report = {name: list(PARTS[name](measured)) for name in options.only or PARTS}
+        measured = Measurements(workload, Path(folder), servers)
+        measured.take_rounds(options.only, options.repeats)
+        report = {name: list(PARTS[name](measured)) for name in options.only}
 
     machine = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
     print(f"\n{workload.name}: {len(workload):,} articles; {machine}")
@@ -45,9 +46,11 @@ def describe(figure: Figure) -> str:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("file", nargs="?", type=Path, help="any file that newsfold reads (default: made-up articles)")
-    parser.add_argument("--only", nargs="+", choices=PARTS, metavar="PART", help=f"any of: {', '.join(PARTS)}")
+    parser.add_argument(
+        "--only", nargs="+", choices=PARTS, default=PARTS, metavar="PART", help=f"any of: {', '.join(PARTS)}"
+    )
     parser.add_argument("--limit", type=positive, help="use only this many articles")
-    parser.add_argument("--repeats", type=positive, default=3, help="runs of which a rate is the median (default: 3)")
+    parser.add_argument("--repeats", type=positive, default=5, help="rounds to take a median of (default: 5)")
     parser.add_argument("--output", type=Path, default=LOCAL / "bench", help="the folder for plots and results.json")
     return parser.parse_args()
 

@@ -36,6 +36,10 @@ class RedisRun(NamedTuple):
     """For each batch."""
     exact_copy_bytes: float
 
+    @property
+    def rate(self) -> float:
+        return self.engine.rate
+
 
 class CountingStore(RedisStore):
     round_trips = 0

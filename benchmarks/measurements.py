@@ -1,63 +1,60 @@
-"""Every measurement of one run. Each is taken when first asked for, and servers start only if one needs them."""
+"""Every measurement of one run. Only those that are wanted are taken, and servers start only if one needs them."""
 
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Collection
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from pathlib import Path
 from statistics import median
 from time import perf_counter
-from typing import TypeVar
+from typing import Any
 
 from benchmarks.baseline import BaselineRun, run_baseline
 from benchmarks.crowding import CrowdedRun, run_crowded
 from benchmarks.engine import EngineRun, RedisRun, run_in_memory, run_on_redis
 from benchmarks.nearness import find_near
+from benchmarks.runs import Runs
 from benchmarks.stream import Stream, StreamRun, open_stream
 from benchmarks.workload import Workload
 from dev.kafka_server import Kafka
 from dev.pipeline import NEWSFOLD
 from dev.redis_server import Redis
 
-T = TypeVar("T")
-
 CROWDING = 10
 
 
 class Measurements:
-    def __init__(self, workload: Workload, folder: Path, servers: ExitStack, repeats: int) -> None:
+    def __init__(self, workload: Workload, folder: Path, servers: ExitStack) -> None:
         self.workload = workload
-        self._folder, self._servers, self._repeats = folder, servers, repeats
+        self._folder, self._servers = folder, servers
+        self.baseline = Runs[BaselineRun](lambda: run_baseline(workload, self._redis))
+        self.on_redis = Runs[RedisRun](lambda: run_on_redis(workload, self._redis))
+        self.one_worker = Runs[StreamRun](lambda: self._throughput(1))
+        self.two_workers = Runs[StreamRun](lambda: self._throughput(2))
+        self.in_memory = Runs[EngineRun](lambda: run_in_memory(workload))
+
+    def take_rounds(self, parts: Collection[str], rounds: int) -> None:
+        """A machine's speed drifts, so the two sides of each ratio are timed one straight after the other."""
+        users: dict[Runs[Any], set[str]] = {
+            self.baseline: {"baseline"},
+            self.on_redis: {"engine", "redis", "baseline", "stream"},
+            self.one_worker: {"stream", "latency", "workers"},
+            self.two_workers: {"workers"},
+            self.in_memory: {"engine"},
+        }
+        wanted = [runs for runs, names in users.items() if not names.isdisjoint(parts)]
+        for number in range(rounds if wanted else 0):
+            _announce(f"rates, round {number + 1} of {rounds}")
+            for runs in wanted:
+                runs.take()
 
     def has(self, name: str) -> bool:
-        return name in vars(self)
-
-    @cached_property
-    def baseline(self) -> BaselineRun:
-        return self._median("the baseline", lambda: run_baseline(self.workload, self._redis), lambda run: run.rate)
-
-    @cached_property
-    def on_redis(self) -> RedisRun:
-        return self._median(
-            "the engine on Redis", lambda: run_on_redis(self.workload, self._redis), lambda run: run.engine.rate
-        )
-
-    @cached_property
-    def in_memory(self) -> EngineRun:
-        return self._median("the engine in memory", lambda: run_in_memory(self.workload), lambda run: run.rate)
-
-    @cached_property
-    def one_worker(self) -> StreamRun:
-        return self._median("one worker", lambda: self._throughput(1), lambda run: run.rate)
-
-    @cached_property
-    def two_workers(self) -> StreamRun:
-        return self._median("two workers", lambda: self._throughput(2), lambda run: run.cpu_seconds)
+        return bool(vars(self).get(name))
 
     @cached_property
     def latencies(self) -> list[float]:
-        rate = self.one_worker.rate / 5
+        rate = self.one_worker.median.rate / 5
         _announce("latency")
         with self._stream() as stream:
             return stream.latencies(rate)
@@ -98,10 +95,6 @@ class Measurements:
     def _throughput(self, workers: int) -> StreamRun:
         with self._stream(workers) as stream:
             return stream.throughput()
-
-    def _median(self, what: str, measure: Callable[[], T], figure: Callable[[T], float]) -> T:
-        _announce(what)
-        return sorted((measure() for _ in range(self._repeats)), key=figure)[self._repeats // 2]
 
 
 def _announce(what: str) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.measurements import CROWDING, Measurements
+from benchmarks.runs import Timed
 
 
 class Figure(NamedTuple):
@@ -33,9 +34,9 @@ RATE, MICROSECONDS, MILLISECONDS, BYTES, SHARE = "{:,.0f}/s", "{:,.0f} µs", "{:
 
 def engine(measured: Measurements) -> Iterator[Figure]:
     """The engine. Times are for one article"""
-    run = measured.on_redis.engine
+    run = measured.on_redis.median.engine
     yield Figure("On Redis", run.rate, RATE)
-    yield Figure("In memory", measured.in_memory.rate, RATE)
+    yield Figure("In memory", measured.in_memory.median.rate, RATE)
     yield Figure("CPU, on Redis", run.cpu_seconds * 1e6, MICROSECONDS)
     for stage, seconds in run.stages.items():
         yield Figure(f"Stage: {stage}{' (before the engine)' if stage == 'read' else ''}", seconds * 1e6, MICROSECONDS)
@@ -43,7 +44,7 @@ def engine(measured: Measurements) -> Iterator[Figure]:
 
 def redis(measured: Measurements) -> Iterator[Figure]:
     """What an article costs Redis"""
-    run = measured.on_redis
+    run = measured.on_redis.median
     yield Figure("Memory, in the window", run.redis.bytes, BYTES, at_most=6_000)
     yield Figure("Memory, known only as an exact copy", run.exact_copy_bytes, BYTES, at_most=150)
     yield Figure("CPU", run.redis.cpu_seconds * 1e6, MICROSECONDS)
@@ -54,22 +55,22 @@ def redis(measured: Measurements) -> Iterator[Figure]:
 
 def baseline(measured: Measurements) -> Iterator[Figure]:
     """Against datasketch's MinHashLSH on Redis, on titles alone"""
-    theirs, ours = measured.baseline, measured.on_redis
+    theirs = measured.baseline.median
+    rate = measured.on_redis.against(measured.baseline, _rates)
+    cpu = measured.on_redis.against(measured.baseline, lambda a, b: a.redis.cpu_seconds / b.redis.cpu_seconds)
     yield Figure("Its rate", theirs.rate, RATE)
     yield Figure("Its Redis memory an article", theirs.redis.bytes, BYTES)
     yield Figure("Its Redis CPU an article", theirs.redis.cpu_seconds * 1e6, MICROSECONDS)
     yield Figure("Its Redis commands an article", theirs.redis.commands)
-    yield Figure("The engine's rate, against it", ours.engine.rate / theirs.rate, "{:.1f}×", at_least=5)
-    yield Figure(
-        "The engine's Redis CPU, against it", ours.redis.cpu_seconds / theirs.redis.cpu_seconds, SHARE, at_most=1 / 8
-    )
+    yield Figure("The engine's rate, against it", rate, "{:.1f}×", at_least=5)
+    yield Figure("The engine's Redis CPU, against it", cpu, SHARE, at_most=1 / 8)
 
 
 def stream(measured: Measurements) -> Iterator[Figure]:
     """Kafka to Kafka, one worker"""
-    run = measured.one_worker
+    run, share = measured.one_worker.median, measured.one_worker.against(measured.on_redis, _rates)
     yield Figure("Rate", run.rate, RATE)
-    yield Figure("Against the engine on Redis", run.rate / measured.on_redis.engine.rate, SHARE, at_least=0.7)
+    yield Figure("Against the engine on Redis", share, SHARE, at_least=0.7)
     yield Figure("Worker CPU an article", run.cpu_seconds * 1e6, MICROSECONDS)
 
 
@@ -84,9 +85,9 @@ def latency(measured: Measurements) -> Iterator[Figure]:
 
 def workers(measured: Measurements) -> Iterator[Figure]:
     """Two workers on one key"""
-    one, two = measured.one_worker, measured.two_workers
-    yield Figure("Rate", two.rate, RATE)
-    yield Figure("CPU an article, against one worker's", two.cpu_seconds / one.cpu_seconds, SHARE, at_most=1.25)
+    cpu = measured.two_workers.against(measured.one_worker, lambda two, one: two.cpu_seconds / one.cpu_seconds)
+    yield Figure("Rate", measured.two_workers.median.rate, RATE)
+    yield Figure("CPU an article, against one worker's", cpu, SHARE, at_most=1.25)
 
 
 def crowding(measured: Measurements) -> Iterator[Figure]:
@@ -109,6 +110,10 @@ def memory(measured: Measurements) -> Iterator[Figure]:
 def start(measured: Measurements) -> Iterator[Figure]:
     """Starting"""
     yield Figure("newsfold --help", measured.help_seconds * 1000, MILLISECONDS, at_most=400)
+
+
+def _rates(ours: Timed, theirs: Timed) -> float:
+    return ours.rate / theirs.rate
 
 
 PARTS: dict[str, Callable[[Measurements], Iterator[Figure]]] = {

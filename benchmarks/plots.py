@@ -25,7 +25,7 @@ def _plots(measured: Measurements) -> Iterator[tuple[str, Axes]]:
     if rates := dict(_rates(measured)):
         yield "rates", _bars(rates, "Articles a second")
     if measured.has("on_redis"):
-        stages = {stage: seconds * 1e6 for stage, seconds in measured.on_redis.engine.stages.items()}
+        stages = {stage: seconds * 1e6 for stage, seconds in measured.on_redis.median.engine.stages.items()}
         yield "stages", _bars(stages, "Microseconds an article")
     if measured.has("latencies"):
         axes = _axes("Milliseconds from produce to a read_committed consumer")
@@ -42,13 +42,13 @@ def _plots(measured: Measurements) -> Iterator[tuple[str, Axes]]:
 
 def _rates(measured: Measurements) -> Iterator[tuple[str, float]]:
     if measured.has("baseline"):
-        yield "datasketch on Redis, titles only", measured.baseline.rate
+        yield "datasketch on Redis, titles only", measured.baseline.median.rate
     if measured.has("one_worker"):
-        yield "newsfold, Kafka to Kafka", measured.one_worker.rate
+        yield "newsfold, Kafka to Kafka", measured.one_worker.median.rate
     if measured.has("on_redis"):
-        yield "newsfold's engine on Redis", measured.on_redis.engine.rate
+        yield "newsfold's engine on Redis", measured.on_redis.median.rate
     if measured.has("in_memory"):
-        yield "newsfold's engine in memory", measured.in_memory.rate
+        yield "newsfold's engine in memory", measured.in_memory.median.rate
 
 
 def _axes(label: str) -> Axes:
