@@ -37,6 +37,59 @@ def test_a_headline_with_another_subject_actor_or_outcome_is_kept(first, second)
 
 
 @pytest.mark.parametrize(
+    ("headline", "word"),
+    [
+        ("Harbour master Orwin{} arrested over smuggling", "'s brother"),
+        ("{}transport minister quits over ferry contract", "Deputy "),
+        ("Kestrel Lines {}goes into administration", "subsidiary "),
+        ("Marlow coast road {}closed by landslide", "partly "),
+        ("가수 문지안 {}교통사고로 사망", "모친 "),
+        ("미르화학 {}사장 배임 혐의 기소", "부"),
+        ("어선안전법 개정안 {}통과", "농해수위 "),
+        ("歌手沈知远{}因病去世", "之母"),
+        ("青禾县{}县长被免职", "副"),
+    ],
+)
+def test_a_headline_about_a_relative_a_deputy_or_a_part_is_not_the_plain_one(headline, word):
+    qualified, plain = {"title": headline.format(word)}, {"title": headline.format("")}
+    assert not is_dropped(qualified, plain)
+    assert not is_dropped(plain, qualified)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Crews threaten walkout at Kestrel Lines", "Crews walkout at Kestrel Lines"),
+        ("Marlow ferry almost capsizes in gale", "Marlow ferry capsizes in gale"),
+        ("Harbour strike planned for Friday", "Harbour strike called off"),
+        ("노사 교섭 결렬…가람항 총파업 초읽기", "가람항 총파업"),
+        ("누리은행 한서준 행장 사임설", "누리은행 한서준 행장 사임"),
+        ("居民呼吁东湾化工厂停产", "东湾化工厂停产"),
+    ],
+)
+def test_what_was_only_asked_for_feared_or_planned_does_not_hide_the_outcome(first, second):
+    assert not is_dropped({"title": first}, {"title": second})
+
+
+def test_a_flash_is_not_hidden_by_the_full_report_that_feared_it():
+    body = "폭우로 누리저수지 수위가 올라 제방 붕괴가 우려된다. 가람시는 하류 마을 주민을 체육관으로 옮기고 있다. "
+    report = {"title": "누리저수지 제방 붕괴 우려", "body": body + "시는 양수기로 물을 빼며 밤새 제방을 살피기로 했다."}
+    assert not is_dropped(report, {"title": "[속보] 누리저수지 제방 붕괴"})
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Orwin Glass recalls oven doors over burn risk", "Orwin Glass recalls oven doors"),
+        ("가람항 총파업 돌입…물류 차질 우려", "가람항 총파업 돌입"),
+        ("가수 문지안 모친 교통사고로 사망", "[속보] 가수 문지안 모친, 교통사고로 사망"),
+    ],
+)
+def test_a_qualifier_in_another_clause_or_in_both_headlines_is_no_news(first, second):
+    assert is_dropped({"title": first}, {"title": second})
+
+
+@pytest.mark.parametrize(
     ("first", "second"),
     [
         ("통영 어선 전복 - 누리일보", "통영 어선 전복 - 가람뉴스"),

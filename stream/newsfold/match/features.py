@@ -10,6 +10,7 @@ from newsfold.match.overlap import Articles, Floats
 from newsfold.match.packing import Unpacked
 from newsfold.text.cues import CUES
 from newsfold.text.language import LANGUAGES
+from newsfold.text.qualifiers import Qualified, compare_qualifiers
 from newsfold.text.stages import DEATH, FALL, GRAVE, INJURY, RISE
 from newsfold.text.weights import STEPS
 
@@ -31,6 +32,7 @@ FEATURES = (
     *("new_title_turns", "earlier_title_turns", "new_turns", "shared_title_turns", "new_death", "new_toll"),
     *("new_title_death", "higher_toll", "same_toll", "grave_end", "reversed"),
     *("came_true", "lead_came_true", "other_title_province", "other_province", "shared_province", "other_asides"),
+    *Qualified._fields,
     *("shared_day", "other_day", "new_day", "new_dated", "earlier_dated"),
     *(f"shared_{share}" for share in _EVIDENCE),
     *("growth", "same_source", "same_page", "hours_apart", "next_day", *LANGUAGES),
@@ -43,6 +45,8 @@ _WORTH_ALIGNING = 0.4
 _NEAR_COPY = 0.68
 _NEAR_TITLE = 0.6
 _START = 40
+BRIEF = 150
+"""The characters of a body that tells little more than its title."""
 
 Features = NDArray[np.float32]
 
@@ -61,6 +65,7 @@ def pair_features(articles: Unpacked, times: NDArray[np.int64], new: Articles, e
         *_turns(ours, theirs),
         *_grave_turns(ours, theirs),
         *_subjects(ours, theirs),
+        _qualifiers(articles, measures, new, earlier),
         *_days(ours["days"], theirs["days"]),
         np.log1p(measures.new_found[:, _EVIDENCE_COLUMNS] / (4 * STEPS)),
         np.clip(np.log((ours["body_length"] + 60.0) / (theirs["body_length"] + 60.0)), -1, 3),
@@ -138,6 +143,16 @@ def _subjects(ours: NDArray[np.void], theirs: NDArray[np.void]) -> list[NDArray[
         shared,
         both_have("asides") & (ours["asides"] != theirs["asides"]),
     ]
+
+
+def _qualifiers(articles: Unpacked, measures: Measures, new: Articles, earlier: Articles) -> Floats:
+    """Only for like headlines, and only where there are no two bodies to tell the same."""
+    found = np.zeros((len(new), len(Qualified._fields)))
+    is_brief = (measures.new["body_length"] < BRIEF) | (measures.earlier["body_length"] == 0)
+    for row in np.flatnonzero(is_brief & (measures.cosine("title") >= _WORTH_ALIGNING)).tolist():
+        language = LANGUAGES[measures.new["language"][row]]
+        found[row] = compare_qualifiers(articles.headline(new[row]), articles.headline(earlier[row]), language)
+    return found
 
 
 def _days(ours: NDArray[np.uint32], theirs: NDArray[np.uint32]) -> list[NDArray[np.generic]]:

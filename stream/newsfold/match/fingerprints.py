@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import add
 
 import mmh3
 import numpy as np
@@ -78,10 +79,11 @@ def _packed(
 
     head_bytes, width = heads.tobytes(), HEAD.itemsize
     term_bytes = (terms.slots.astype("<u4") << SLOT_SHIFT | terms.roles.astype("<u4") << ROLE_SHIFT | weights).tobytes()
+    joined = map(add, parts[::2], parts[1::2])
     bounds = pairwise((4 * terms.first).tolist())
     return [
-        pack(head_bytes[n * width : (n + 1) * width], term_bytes[start:end], parts[2 * n] + parts[2 * n + 1], facts)
-        for n, ((start, end), facts) in enumerate(zip(bounds, _facts(passages, tokens), strict=True))
+        pack(head_bytes[n * width : (n + 1) * width], term_bytes[start:end], wording, passages[n].title, facts)
+        for n, ((start, end), wording, facts) in enumerate(zip(bounds, joined, _facts(passages, tokens), strict=True))
     ]
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.match.features import COLUMN, Features
+from newsfold.match.features import BRIEF, COLUMN, Features
 from newsfold.match.overlap import Floats
 
 Mask = NDArray[np.bool_]
@@ -15,8 +15,8 @@ _A_NAME = 1.4
 """That of a Korean or Chinese name."""
 _FEW_EDITS = np.log1p(3.5)
 _A_PARAGRAPH = np.log1p(60)
-_SHORT = np.log(180)
-"""A body of 150 characters, as its feature has it."""
+_SHORT = np.log(BRIEF + 30)
+"""As a body's length has it in its feature."""
 _LEAST, _SURE = 0.0001, 0.97
 
 
@@ -42,6 +42,7 @@ class _Pair:
         self.title_news = np.minimum(self.new_echo_terms_in_text_missing, self.new_title_words_in_text_missing)
         """The weight of the words that the new title and its own body share, and the earlier article lacks."""
         self.brief = self.no_body | ((self.new_body_length < _SHORT) & (self.new_caption == 0))
+        self.title_decides = self.same_frame & self.brief & (self.new_body_copied < 1)
 
     def __getattr__(self, name: str) -> NDArray[np.float32]:
         return self._features[:, COLUMN[name]]
@@ -93,9 +94,11 @@ def _changed_facts(pair: _Pair) -> dict[str, Mask]:
         "what was expected has happened": (pair.came_true > 0)
         & pair.same_frame
         & (pair.brief | (pair.lead_came_true > 0)),
+        "what was asked for or feared has happened": (pair.no_longer_hedged > 0) & pair.title_decides,
         "it has happened again": (pair.new_again > pair.earlier_again) & pair.same_frame & pair.brief,
         "an opinion": (pair.new_opinion > 0) & (pair.new_body_copied < 0.5) & (pair.new_title_copied < 0.9),
-        "new turn": (pair.new_title_turns > 0) & pair.same_frame & (pair.no_body | pair.retouched),
+        "new turn": (pair.new_title_turns > 0)
+        & ((pair.earlier_no_body > 0) | (pair.same_frame & (pair.no_body | pair.retouched))),
         "new turn in the title of the old text": (pair.new_title_turns > 0)
         & (pair.new_body_copied < 1)
         & (
@@ -137,6 +140,7 @@ def _other_subjects(pair: _Pair) -> dict[str, Mask]:
         & title_adds
         & (pair.both_titles_copied >= 0.65)
         & (pair.title_swaps > 0),
+        "a relative, a deputy, a part or a denial": (pair.other_subject > 0) & pair.title_decides,
         "another province": pair.other_title_province > 0,
         "another subject in brackets or after a bar": (pair.other_asides > 0)
         & pair.brief

@@ -1,4 +1,4 @@
-"""The bytes of a fingerprint: a fixed head, the weighted terms, the wording, and the facts for people to read."""
+"""The bytes of a fingerprint: a fixed head, the weighted terms, the wording, the title, and the facts for people."""
 
 from collections.abc import Sequence
 
@@ -34,13 +34,13 @@ HEAD = np.dtype(
 )
 SLOT_SHIFT, ROLE_SHIFT = 13, 8
 """A term is 32 bits: its slot, its role, and a weight that is never 0."""
-_FACT_BYTES = 160
+_FACT_BYTES, _HEADLINE = 160, 120
 
 
-def pack(head: bytes, terms: bytes, wording: str, facts: Facts) -> bytes:
+def pack(head: bytes, terms: bytes, wording: str, title: str, facts: Facts) -> bytes:
     listed = [" ".join(words).encode() for words in facts]
     lines = [line if len(line) <= _FACT_BYTES else line[:_FACT_BYTES].rpartition(b" ")[0] for line in listed]
-    return b"".join([head, terms, wording.encode("utf-16-le"), b"\n".join(lines)])
+    return b"".join([head, terms, wording.encode("utf-16-le"), b"\n".join([*lines, title[:_HEADLINE].encode()])])
 
 
 class Unpacked:
@@ -66,6 +66,13 @@ class Unpacked:
         return str(self._packed[article][start : start + 2 * self._body_tokens[article]], "utf-16-le")
 
     def facts(self, article: int) -> Facts:
-        start = self._terms_end[article] + 2 * (self._title_tokens[article] + self._body_tokens[article])
-        names, numbers = self._packed[article][start:].decode().split("\n")
+        names, numbers, _ = self._lines(article)
         return Facts(names.split(), numbers.split())
+
+    def headline(self, article: int) -> str:
+        """The title as text, where `title` is its wording."""
+        return self._lines(article)[-1]
+
+    def _lines(self, article: int) -> list[str]:
+        start = self._terms_end[article] + 2 * (self._title_tokens[article] + self._body_tokens[article])
+        return self._packed[article][start:].decode().split("\n", 2)

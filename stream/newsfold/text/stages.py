@@ -5,7 +5,7 @@ import re
 from newsfold.text.language import Language
 from newsfold.text.passage import LEAD
 
-_WORDS = {  # Korean, Chinese, English
+_WORDS = {  # Korean, Chinese, English. An underscore is a space.
     "death": ("사망 숨진 숨져 숨졌 숨지 별세", "死亡 遇难 身亡 去世 丧生 逝世", "dead died dies death kill fatal"),
     "injury": ("부상 중상 경상 다쳐 다쳤 다친 다치", "受伤 重伤 轻伤 伤者", "injur wound hurt"),
     "found": ("발견 구조 구출", "找到 获救 救出", "found rescue recovered"),
@@ -22,7 +22,12 @@ _WORDS = {  # Korean, Chinese, English
     "apology": ("사과 사죄 송구 죄송", "道歉 致歉", "apolog sorry"),
     "refusal": ("기각 부결 거부 부인 결렬", "驳回 否决 拒绝 否认", "reject refus denie deny dismiss veto"),
     "approval": ("발부 가결 통과 승인 타결", "批准 获批 达成", "approv accept agree"),
-    "halt": ("취소 철회 중단 보류 무산", "取消 撤销 暂停 推迟", "cancel withdr suspend postpon halt terminat"),
+    "halt": (
+        "취소 철회 중단 보류 무산",
+        "取消 撤销 暂停 推迟",
+        "cancel withdr suspend postpon halt terminat called_off calls_off scrap avert",
+    ),
+    "release": ("석방 퇴원 출소", "获释 出院 出狱", "freed discharged released_from released_on"),
     "restart": ("재개 해제 복구 풀려 풀렸", "恢复 解除 重启", "resum reopen restor lift"),
     "end": ("폐막 종료 완료", "闭幕 收官 结束 落幕", "complet"),
     "disaster": ("붕괴 무너 대피 파산 부도", "坍塌 倒塌 疏散 破产", "collaps evacuat bankrupt insolven"),
@@ -38,7 +43,9 @@ _ENGLISH_DIRECTIONS = {"up": RISE, "down": FALL}
 
 
 def _finder(column: int, before: str) -> tuple[re.Pattern[str], dict[str, int]]:
-    bits = {word: 1 << bit for bit, words in enumerate(_WORDS.values()) for word in words[column].split()}
+    bits = {
+        word.replace("_", " "): 1 << bit for bit, words in enumerate(_WORDS.values()) for word in words[column].split()
+    }
     return re.compile(f"{before}({'|'.join(sorted(bits))})"), bits
 
 
