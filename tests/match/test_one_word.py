@@ -176,6 +176,34 @@ def test_a_new_lead_in_place_of_the_old_is_kept():
     assert not is_dropped(KOREAN.whole(), {"title": "해양수산부, 통영 선사에 운항정지 명령", "body": lead + background})
 
 
+@pytest.mark.parametrize(
+    ("report", "first", "second"),
+    [
+        (
+            KOREAN,
+            ("통영 어선 선장 구속영장 신청", "해경이 전복된 통영 어선의 선장에 대해 구속영장을 신청했다. "),
+            ("통영 어선 선장 구속", "전복된 통영 어선의 선장이 구속됐다. "),
+        ),
+        (
+            ENGLISH,
+            ("Unions urge Kestrel chief to resign", "Unions urged the chief of Kestrel Lines to resign on Friday. "),
+            ("Kestrel chief resigns", "The chief of Kestrel Lines resigned on Friday. "),
+        ),
+        (
+            CHINESE,
+            ("涉事公司副总经理被查", "涉事公司副总经理接受调查。"),
+            ("涉事公司总经理被查", "涉事公司总经理接受调查。"),
+        ),
+    ],
+)
+def test_the_next_step_over_the_same_background_is_kept(report, first, second):
+    assert not is_dropped(*({"title": title, "body": lead + report.body} for title, lead in (first, second)))
+
+
+def test_a_qualifier_in_the_new_headline_of_a_reprint_is_no_news():
+    assert is_dropped(ENGLISH.whole(), {"title": f"{ENGLISH.title}, part of crew says", "body": ENGLISH.body})
+
+
 def test_an_addition_that_the_headline_announces_is_kept():
     title, ending = "Governor orders inquiry into Marlow ferry", " The governor ordered an inquiry on Friday."
     assert not is_dropped(ENGLISH.whole(), {"title": title, "body": ENGLISH.body + ending})

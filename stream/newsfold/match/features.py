@@ -45,6 +45,7 @@ _WORTH_ALIGNING = 0.4
 _NEAR_COPY = 0.68
 _NEAR_TITLE = 0.6
 _START = 40
+_SAME_BACKGROUND = 0.5
 BRIEF = 150
 """The characters of a body that tells little more than its title."""
 
@@ -55,17 +56,18 @@ def pair_features(articles: Unpacked, times: NDArray[np.int64], new: Articles, e
     measures = Measures(articles, new, earlier)
     ours, theirs = measures.new, measures.earlier
     hours = np.abs(times.take(new) - times.take(earlier)) / 3600
+    wording = _wording(articles, measures, new, earlier)
     columns = [
         measures.cosines,
         *_shares(measures.new_found, measures.new_total),
         *_shares(measures.earlier_found, measures.earlier_total),
         *_own(ours),
         *_own(theirs),
-        _wording(articles, measures, new, earlier),
+        wording,
         *_turns(ours, theirs),
         *_grave_turns(ours, theirs),
         *_subjects(ours, theirs),
-        _qualifiers(articles, measures, new, earlier),
+        _qualifiers(articles, measures, wording, new, earlier),
         *_days(ours["days"], theirs["days"]),
         np.log1p(measures.new_found[:, _EVIDENCE_COLUMNS] / (4 * STEPS)),
         np.clip(np.log((ours["body_length"] + 60.0) / (theirs["body_length"] + 60.0)), -1, 3),
@@ -145,14 +147,21 @@ def _subjects(ours: NDArray[np.void], theirs: NDArray[np.void]) -> list[NDArray[
     ]
 
 
-def _qualifiers(articles: Unpacked, measures: Measures, new: Articles, earlier: Articles) -> Floats:
-    """Only for like headlines, and only where there are no two bodies to tell the same."""
+def _qualifiers(articles: Unpacked, measures: Measures, wording: Floats, new: Articles, earlier: Articles) -> Floats:
+    """For like headlines over bodies that tell little else: short ones, or two leads over the same background."""
     found = np.zeros((len(new), len(Qualified._fields)))
     is_brief = (measures.new["body_length"] < BRIEF) | (measures.earlier["body_length"] == 0)
-    for row in np.flatnonzero(is_brief & (measures.cosine("title") >= _WORTH_ALIGNING)).tolist():
-        language = LANGUAGES[measures.new["language"][row]]
-        found[row] = compare_qualifiers(articles.headline(new[row]), articles.headline(earlier[row]), language)
+    shares_text = wording[:, :2].min(1) >= _SAME_BACKGROUND
+    for row in np.flatnonzero((is_brief | shares_text) & (measures.cosine("title") >= _WORTH_ALIGNING)).tolist():
+        headlines = articles.headline(new[row]), articles.headline(earlier[row])
+        if headlines[0] != headlines[1] and not _start_alike(articles.body(new[row]), articles.body(earlier[row])):
+            found[row] = compare_qualifiers(*headlines, LANGUAGES[measures.new["language"][row]])
     return found
+
+
+def _start_alike(first: str, second: str) -> bool:
+    """Word for word, but for a byline or a dateline in front of one."""
+    return bool(first and second) and (first[:_START] in second[: 2 * _START] or second[:_START] in first[: 2 * _START])
 
 
 def _days(ours: NDArray[np.uint32], theirs: NDArray[np.uint32]) -> list[NDArray[np.generic]]:

@@ -42,7 +42,6 @@ class _Pair:
         self.title_news = np.minimum(self.new_echo_terms_in_text_missing, self.new_title_words_in_text_missing)
         """The weight of the words that the new title and its own body share, and the earlier article lacks."""
         self.brief = self.no_body | ((self.new_body_length < _SHORT) & (self.new_caption == 0))
-        self.title_decides = self.same_frame & self.brief & (self.new_body_copied < 1)
 
     def __getattr__(self, name: str) -> NDArray[np.float32]:
         return self._features[:, COLUMN[name]]
@@ -94,7 +93,7 @@ def _changed_facts(pair: _Pair) -> dict[str, Mask]:
         "what was expected has happened": (pair.came_true > 0)
         & pair.same_frame
         & (pair.brief | (pair.lead_came_true > 0)),
-        "what was asked for or feared has happened": (pair.no_longer_hedged > 0) & pair.title_decides,
+        "what was asked for or feared has happened": (pair.no_longer_hedged > 0) & (pair.new_caption == 0),
         "it has happened again": (pair.new_again > pair.earlier_again) & pair.same_frame & pair.brief,
         "an opinion": (pair.new_opinion > 0) & (pair.new_body_copied < 0.5) & (pair.new_title_copied < 0.9),
         "new turn": (pair.new_title_turns > 0)
@@ -140,7 +139,7 @@ def _other_subjects(pair: _Pair) -> dict[str, Mask]:
         & title_adds
         & (pair.both_titles_copied >= 0.65)
         & (pair.title_swaps > 0),
-        "a relative, a deputy, a part or a denial": (pair.other_subject > 0) & pair.title_decides,
+        "a relative, a deputy, a part or a denial": (pair.other_subject > 0) & pair.same_frame,
         "another province": pair.other_title_province > 0,
         "another subject in brackets or after a bar": (pair.other_asides > 0)
         & pair.brief
