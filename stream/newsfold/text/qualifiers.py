@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from newsfold.text.language import Language
@@ -95,12 +96,15 @@ def compare_qualifiers(new: str, earlier: str, language: Language) -> Qualified:
 
 def _unmatched(title: str, other: str, language: Language) -> Iterator[str]:
     """The kinds that the other title lacks, though it has a word that they qualify. A denial covers every word."""
-    finder = _FINDERS[language]
-    for found in finder.finditer(title):
-        kind = str(found.lastgroup)
-        is_bound = kind == "denial" or any(stem in other for stem in _neighbours(found, language))
-        if is_bound and all(each.lastgroup != kind for each in finder.finditer(other)):
+    for kind, stems in _qualifiers(title, language):
+        is_bound = kind == "denial" or any(stem in other for stem in stems)
+        if is_bound and kind not in dict(_qualifiers(other, language)):
             yield kind
+
+
+@lru_cache(maxsize=4096)
+def _qualifiers(title: str, language: Language) -> list[tuple[str, list[str]]]:
+    return [(str(found.lastgroup), list(_neighbours(found, language))) for found in _FINDERS[language].finditer(title)]
 
 
 def _neighbours(found: re.Match[str], language: Language) -> Iterator[str]:
