@@ -204,6 +204,12 @@ def test_a_qualifier_in_the_new_headline_of_a_reprint_is_no_news():
     assert is_dropped(ENGLISH.whole(), {"title": f"{ENGLISH.title}, part of crew says", "body": ENGLISH.body})
 
 
+def test_a_trimmed_copy_whose_headline_loses_a_hedge_is_dropped():
+    lead, _, *rest = ENGLISH.body.split(". ")
+    hedged = {"title": f"Fears as {ENGLISH.title}", "body": ENGLISH.body}
+    assert is_dropped(hedged, {"title": f"As {ENGLISH.title}", "body": ". ".join([lead, *rest])})
+
+
 def test_an_addition_that_the_headline_announces_is_kept():
     title, ending = "Governor orders inquiry into Marlow ferry", " The governor ordered an inquiry on Friday."
     assert not is_dropped(ENGLISH.whole(), {"title": title, "body": ENGLISH.body + ending})

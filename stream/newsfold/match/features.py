@@ -152,7 +152,8 @@ def _qualifiers(articles: Unpacked, measures: Measures, wording: Floats, new: Ar
     found = np.zeros((len(new), len(Qualified._fields)))
     is_brief = (measures.new["body_length"] < BRIEF) | (measures.earlier["body_length"] == 0)
     shares_text = wording[:, :2].min(1) >= _SAME_BACKGROUND
-    for row in np.flatnonzero((is_brief | shares_text) & (measures.cosine("title") >= _WORTH_ALIGNING)).tolist():
+    alike = (measures.cosine("title") >= _WORTH_ALIGNING) & ~_same(measures.new, measures.earlier, "first_sentence")
+    for row in np.flatnonzero((is_brief | shares_text) & alike).tolist():
         headlines = articles.headline(new[row]), articles.headline(earlier[row])
         if headlines[0] != headlines[1] and not _start_alike(articles.body(new[row]), articles.body(earlier[row])):
             found[row] = compare_qualifiers(*headlines, LANGUAGES[measures.new["language"][row]])

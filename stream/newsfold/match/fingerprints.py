@@ -102,6 +102,7 @@ def _note_signs(heads: NDArray[np.void], texts: Sequence[Text], passages: Sequen
     heads["days"] = [days_in(passage.body, passage.language) for passage in passages]
     heads["language"] = [LANGUAGES.index(text.language) for text in texts]
     heads["asides"] = [mmh3.hash("|".join(passage.asides), signed=False) for passage in passages]
+    heads["first_sentence"] = [mmh3.hash(passage.first_sentence, signed=False) for passage in passages]
     for name in ("source", "id", "url"):
         heads[name] = [mmh3.hash(getattr(text, name), signed=False) for text in texts]
 

@@ -24,7 +24,8 @@ HEAD = np.dtype(
         ("title_provinces", "<u8"),
         ("provinces", "<u8"),
         ("days", "<u4"),
-        ("asides", "<u4"),  # these four are hashes, and 0 for none
+        ("asides", "<u4"),  # these five are hashes, and 0 for none
+        ("first_sentence", "<u4"),
         ("source", "<u4"),
         ("id", "<u4"),
         ("url", "<u4"),

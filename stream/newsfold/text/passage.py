@@ -1,5 +1,6 @@
 """An article cut down to its news, with its title and lead analysed."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from zlib import crc32
@@ -22,6 +23,7 @@ _ANALYSED: Mapping[Language, int] = {"ko": 40, "zh": 100, "en": 600, "other": 60
 """How much of the lead is tagged. Korean morphology is the dearest step of all."""
 _LONE_LINE = 120
 """A body of no more bytes than this, with no title, is a headline."""
+_FIRST_SENTENCE = re.compile(r".{20,400}?(?:[.!?] |。)|.{0,400}")
 
 
 class Passage(NamedTuple):
@@ -36,6 +38,11 @@ class Passage(NamedTuple):
     """Most of it has been seen many times, so it tells nothing more about how common its words are."""
     asides: list[str]
     """Those of its headline, and a tag at the start of its body."""
+
+    @property
+    def first_sentence(self) -> str:
+        found = _FIRST_SENTENCE.match(self.body)
+        return found[0].rstrip() if found else ""
 
 
 def read_passages(texts: Sequence[Text], count: Count, analyzers: Mapping[Language, Analyzer]) -> list[Passage]:
