@@ -7,11 +7,11 @@ BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 JARS := .local/jars/.complete
 
-.PHONY: help install demo dashboard up down test lint bench chaos constraints servers
+.PHONY: help install demo dashboard up down test test-extras lint bench chaos constraints servers
 .NOTPARALLEL:
 
 help:
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
 
 install: .venv/.installed ## Create .venv with the newsfold command
 
@@ -31,10 +31,14 @@ test: servers .venv/.installed-dev ## Run the tests on real servers. ARGS=... go
 	@dev/need.sh chromium prometheus
 	@exec $(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
-lint: .venv/.installed-dev ## Check style, format and types
+test-extras: servers .local/extras/.installed ## Test the embedding scorer, with PyTorch in an environment of its own
+	@exec .local/extras/bin/python -m pytest -m extras $(ARGS)
+
+lint: .venv/.installed-dev ## Check style, format, types and layers
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 bench: servers .venv/.installed-bench ## Measure speed and size on made-up articles, or on FILE=... ARGS=--help says more
 	@exec $(BIN)/python -m benchmarks $${FILE:+"$$FILE"} $(ARGS)
@@ -63,6 +67,13 @@ $(BIN)/pip:
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing newsfold into .venv"
 	@$(PIP_INSTALL) --editable .
+	@touch $@
+
+.local/extras/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing newsfold and PyTorch into $(@D)"
+	@$(PIP_INSTALL) uv
+	@$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(@D)
+	@$(BIN)/uv pip install --quiet --python $(@D) --constraint constraints.txt --editable '.[dev,embedding]'
 	@touch $@
 
 .venv/.installed-%: pyproject.toml constraints.txt | $(BIN)/pip

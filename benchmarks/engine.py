@@ -10,13 +10,13 @@ from benchmarks.meter import RedisCost, RedisMeter, bytes_of_keys, empty
 from benchmarks.workload import Workload, read
 from dev.redis_server import Redis
 from newsfold.article import Arrival, Origin, make_event_id
-from newsfold.engine import Engine
+from newsfold.engine.batch import Engine
 from newsfold.index import layout
 from newsfold.index.inspect import summarize
 from newsfold.settings import Settings
 from newsfold.store.memory import MemoryStore
 from newsfold.store.protocol import Store
-from newsfold.store.redis import Command, RedisStore
+from newsfold.store.redis import RedisCommand, RedisStore
 
 SETTINGS = Settings(name="bench")
 
@@ -44,7 +44,7 @@ class RedisRun(NamedTuple):
 class CountingStore(RedisStore):
     round_trips = 0
 
-    def _call(self, *commands: Command) -> Sequence[Any]:
+    def _call(self, *commands: RedisCommand) -> Sequence[Any]:
         self.round_trips += 1
         return super()._call(*commands)
 

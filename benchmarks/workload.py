@@ -14,7 +14,7 @@ from msgspec import json
 from dev.articles import START, abridged, copy_of, make_articles
 from newsfold.article import Article
 from newsfold.errors import NewsfoldError
-from newsfold.files.inputs import Inputs
+from newsfold.files.read.inputs import Inputs
 from newsfold.files.terminal import open_terminal
 from newsfold.intake.payload import decode_payload
 from newsfold.intake.reader import ArticleReader

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from newsfold.article import Origin
 
@@ -97,3 +97,6 @@ class ClusterState(Struct, kw_only=True):
     first_seen: datetime
     last_seen: datetime
     version: int
+
+
+decode_event = json.Decoder(Event).decode

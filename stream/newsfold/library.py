@@ -5,22 +5,22 @@ from collections.abc import Iterable, Mapping
 from typing import Any, get_args
 
 from newsfold.article import Arrival, Origin
+from newsfold.engine.run import Run, arrive
 from newsfold.errors import NewsfoldError, Unusable
 from newsfold.events import Event
-from newsfold.files.choices import Keep
-from newsfold.files.run import Run, arrive
 from newsfold.intake.reader import ArticleReader
 from newsfold.settings import Settings
+from newsfold.settings.judging import Keep
 from newsfold.store.memory import MemoryStore
 
-Record = Mapping[str, Any]
+RawArticle = Mapping[str, Any]
 
 
 def dedupe(
-    articles: Iterable[Record],
+    articles: Iterable[RawArticle],
     settings: Settings | None = None,
     *,
-    history: Iterable[Record] = (),
+    history: Iterable[RawArticle] = (),
     keep: Keep = "first",
 ) -> list[Event]:
     """One event for each article, in order. `history` holds articles already delivered, which get no event.
@@ -46,17 +46,17 @@ class Deduplicator:
         self._run = Run(settings, MemoryStore())
         self._count = 0
 
-    def add(self, article: Record) -> Event:
+    def add(self, article: RawArticle) -> Event:
         return self.add_many([article])[0]
 
-    def add_many(self, articles: Iterable[Record]) -> list[Event]:
+    def add_many(self, articles: Iterable[RawArticle]) -> list[Event]:
         """Much quicker than one at a time. If one article is unusable, none is added."""
         arrivals = _read_all(self._reader, articles, "articles", rows_before=self._count)
         self._count += len(arrivals)
         return list(self._run.judge(arrivals))
 
 
-def _read_all(reader: ArticleReader, records: Iterable[Record], lane: str, rows_before: int = 0) -> list[Arrival]:
+def _read_all(reader: ArticleReader, records: Iterable[RawArticle], lane: str, rows_before: int = 0) -> list[Arrival]:
     arrivals = []
     received = time.time()
     for index, record in enumerate(records):

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from dev.articles import START
 from newsfold.article import Arrival, Origin, make_event_id
-from newsfold.engine import Engine
+from newsfold.engine.batch import Engine
 from newsfold.intake.reader import ArticleReader
 from newsfold.settings import Settings
 from newsfold.store.memory import MemoryStore

@@ -9,8 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dev.articles import abridged, copy_of, make_article, make_articles
+from newsfold.engine.restore import restore
 from newsfold.index.inspect import look_up, read_head
-from newsfold.index.restore import restore
 from newsfold.store.memory import MemoryStore
 from newsfold.store.redis import RedisStore
 from tests.engine.feed import NOW, Feed, on_day

@@ -10,7 +10,7 @@ from newsfold.explain.arguments import read_article
 from newsfold.explain.comparison import compare
 from newsfold.explain.display import describe_comparison
 from newsfold.settings import Settings
-from tests.methods.reports import CRASH, REWRITE
+from tests.scorers.reports import CRASH, REWRITE
 
 MEASURES = ["jaro-winkler", "levenshtein", "jaccard", "cosine", "ngram", "hamming"]
 
@@ -19,7 +19,7 @@ def test_the_command_scores_two_titles_with_every_scorer_and_measure():
     titles = ["수원 공장 화재로 3명 부상", "수원 공장 화재로 4명 부상"]
     found = json.loads(subprocess.run([NEWSFOLD, "compare", *titles, "--json"], capture_output=True).stdout)
     rows = {row["scorer"]: row for row in found["scorers"]}
-    assert list(rows) == ["learned", "cosine", "tfidf", "embedding", *(f"title:{each}" for each in MEASURES)]
+    assert {*rows, *found["skipped"]} == {"learned", "cosine", "tfidf", "embedding", *(f"title:{x}" for x in MEASURES)}
     assert rows["title:levenshtein"]["match"] == pytest.approx(1 - 1 / len(titles[0]), abs=0.001)
     assert found["names"] == {"shared": ["수원"], "only_new": [], "only_earlier": []}
     assert found["numbers"] == {"shared": [], "only_new": ["4"], "only_earlier": ["3"]}

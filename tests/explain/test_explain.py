@@ -5,14 +5,14 @@ import pytest
 
 from dev.articles import copy_of
 from newsfold.article import Origin
+from newsfold.engine.run import Run, arrive
 from newsfold.errors import NewsfoldError
 from newsfold.explain.display import describe_explanation
 from newsfold.explain.explanation import explain
-from newsfold.files.run import Run, arrive
 from newsfold.intake.reader import ArticleReader
 from newsfold.settings import Settings
 from newsfold.store.memory import MemoryStore
-from tests.methods.reports import BAKERY, CRASH, REWRITE
+from tests.scorers.reports import BAKERY, CRASH, REWRITE
 
 CORRECTED = {name: text.replace("3명", "4명") for name, text in CRASH.items()}
 

@@ -11,10 +11,10 @@ import sys
 import time
 
 from newsfold.cli import main
-from newsfold.engine import Engine
-from newsfold.kafka import rebuild
+from newsfold.engine.batch import Engine
 from newsfold.kafka.transactions import Publisher
 from newsfold.store.redis import RedisStore, RedisUnreachable
+from newsfold.worker import rebuild
 
 COMMAND = (sys.executable, "-m", "tests.faults.faulty_worker", "worker")
 STRUCK = "the fault strikes"

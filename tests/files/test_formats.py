@@ -8,10 +8,10 @@ import pytest
 import xlsxwriter
 
 from newsfold.errors import Unusable
-from newsfold.files.decoding import LONGEST_LINE
-from newsfold.files.formats import read_rows
-from newsfold.files.rows import BadFile
-from newsfold.files.streams import HEAD_BYTES
+from newsfold.files.read.decoding import LONGEST_LINE
+from newsfold.files.read.formats import read_rows
+from newsfold.files.read.rows import BadFile
+from newsfold.files.read.streams import HEAD_BYTES
 from newsfold.intake.reader import ArticleReader
 from newsfold.settings import Settings
 

@@ -1,6 +1,6 @@
 import pytest
 
-from newsfold.files.layouts import unpack
+from newsfold.files.read.layouts import unpack
 from newsfold.intake.reader import ArticleReader
 from newsfold.settings import Settings
 

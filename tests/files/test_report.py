@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from dev.articles import copy_of, make_articles
 from newsfold import Settings, dedupe
 from newsfold.events import Scores
-from newsfold.files.report import Report
 from newsfold.files.summary import Summary
+from newsfold.files.write.report import Report
 
 
 def test_the_closest_calls_come_first(tmp_path):

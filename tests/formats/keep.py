@@ -9,7 +9,7 @@ from msgspec import json as events_json
 from msgspec import msgpack
 
 from dev import ROOT
-from newsfold.match.network import format_model, shipped_model
+from newsfold.scorers.learned.network import format_model, shipped_model
 from tests.engine.feed import Feed
 
 

@@ -7,8 +7,8 @@ from uuid import uuid4
 import pytest
 from msgspec import msgpack
 
-from newsfold.index.restore import restore
-from newsfold.kafka.spool import decode_event
+from newsfold.engine.restore import restore
+from newsfold.events import decode_event
 from newsfold.store.protocol import Change
 from newsfold.store.redis import RedisStore
 from tests.engine.feed import NOW, Feed

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from dev.articles import abridged, copy_of, make_articles
 from newsfold import Deduplicator, NewsfoldError, Settings, Unusable, dedupe
+from newsfold.engine.survivors import choose_survivors
 from newsfold.events import Match, Mention
-from newsfold.files.survivors import choose_survivors
 
 FIRST, SECOND = make_articles(2)
 LATE = copy_of(FIRST, 1) | {"published_at": "2025-03-12T09:00:00Z"}

@@ -2,8 +2,8 @@
 
 from newsfold.match.clusters import Cluster, Member
 from newsfold.match.decide import Candidate, decide
-from newsfold.match.learned import POLICY
 from newsfold.match.scorer import Score
+from newsfold.scorers.learned.scorer import POLICY
 
 KEPT, DROPPED = 1, 2
 

@@ -8,7 +8,7 @@ from dev.pipeline import NEWSFOLD
 from dev.process import free_port
 from dev.waiting import wait_until
 from newsfold.errors import NewsfoldError
-from newsfold.kafka.lag import Member, PartitionLag
+from newsfold.kafka.lag import GroupMember, PartitionLag
 from newsfold.ops.readings import GroupState, IndexState
 from newsfold.ops.report import LagLimit
 from newsfold.ops.status import Lag, Rates, make_status
@@ -18,7 +18,7 @@ INDEX = IndexState(10, 2, None, False, 100, 0)
 
 
 def group(time, end, waiting):
-    return GroupState(time, [PartitionLag(0, waiting, 1.0, end)], [Member("w", "host", [0])])
+    return GroupState(time, [PartitionLag(0, waiting, 1.0, end)], [GroupMember("w", "host", [0])])
 
 
 def test_rates_tell_what_came_in_from_what_was_processed():

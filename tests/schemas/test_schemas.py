@@ -12,8 +12,8 @@ from dev import ROOT
 from dev.stage import SAMPLE, UNUSABLE, read_sample
 from newsfold.events import ClusterState, Event, Reason
 from newsfold.intake.payload import CAUSES
-from newsfold.kafka.letters import ENGINE_ERROR
 from newsfold.settings import Settings
+from newsfold.worker.processor import ENGINE_ERROR
 
 SCHEMAS = ROOT / "schemas"
 ASYNCAPI = yaml.safe_load((SCHEMAS / "asyncapi.yaml").read_text(encoding="utf-8"))

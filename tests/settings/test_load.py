@@ -1,6 +1,7 @@
 import pytest
 
 from newsfold.errors import NewsfoldError
+from newsfold.settings import Settings
 from newsfold.settings.load import load_settings
 
 
@@ -63,3 +64,8 @@ def test_a_malformed_secret_is_not_echoed(monkeypatch):
     with pytest.raises(NewsfoldError, match="JSON") as refusal:
         load_settings()
     assert "hunter2" not in str(refusal.value)
+
+
+def test_two_settings_share_no_table():
+    Settings().field["body"] = "text"
+    assert Settings().field == {}

@@ -11,7 +11,7 @@ from newsfold.errors import NewsfoldError
 from newsfold.settings import Judging, Methods, Reading, Scoring, Settings
 
 if TYPE_CHECKING:
-    from newsfold.training.labels import Stream
+    from newsfold.evaluation.labels import Stream
 
 app = typer.Typer()
 
@@ -39,8 +39,8 @@ def evaluate(
     columns: Columns = None,
 ) -> None:
     """Measure verdicts against labels: precision, recall, lost stories and the worst errors."""
-    from newsfold.training.evaluation import error_lines, rivals_of, run_trials, table_lines
-    from newsfold.training.plot import check_plot, save_plot
+    from newsfold.evaluation.plot import check_plot, save_plot
+    from newsfold.evaluation.report import error_lines, rivals_of, run_trials, table_lines
 
     rivals = rivals_of(settings, beside or [])
     if plot:
@@ -64,9 +64,9 @@ def train(
     columns: Columns = None,
 ) -> None:
     """Refit the learned scorer's weights on your own labels, starting from those that it has."""
-    from newsfold.files.destinations import replacing, require_writable
-    from newsfold.match.network import format_model
-    from newsfold.training.retraining import retrain
+    from newsfold.evaluation.retraining import retrain
+    from newsfold.files.write.destinations import replacing, require_writable
+    from newsfold.scorers.learned.network import format_model
 
     if settings.scorer != "learned":
         raise NewsfoldError(f"the {settings.scorer} scorer has no weights to fit: set its --threshold instead")
@@ -83,9 +83,9 @@ def train(
 
 
 def _read(files: list[Path], settings: Settings, encoding: str | None, columns: str | None) -> list["Stream"]:
-    from newsfold.files.inputs import Inputs
+    from newsfold.evaluation.labels import Stream, read_labels
+    from newsfold.files.read.inputs import Inputs
     from newsfold.files.terminal import open_terminal
-    from newsfold.training.labels import Stream, read_labels
 
     if len(files) % 2:
         raise NewsfoldError("give each file of articles with its file of labels: STREAM LABELS")

@@ -11,9 +11,9 @@ import typer
 
 from newsfold.cli.flags import with_settings
 from newsfold.errors import NewsfoldError
-from newsfold.files.choices import Keep, Only
 from newsfold.printing import printable
 from newsfold.settings import Judging, Methods, Reading, Scoring, Servers, Settings
+from newsfold.settings.judging import Keep, Only
 
 app = typer.Typer()
 
@@ -60,7 +60,7 @@ def dedupe(
 ) -> None:
     """Judge the articles in files, with no servers: one event a line, in input order."""
     from newsfold.files.dedupe import Job, dedupe_files
-    from newsfold.files.inputs import STANDARD_STREAM, Inputs
+    from newsfold.files.read.inputs import STANDARD_STREAM, Inputs
     from newsfold.files.terminal import open_terminal
 
     settings = replace(settings, name=name)
@@ -86,7 +86,7 @@ def dedupe(
 @with_settings(Reading, Servers)
 def send(settings: Settings, files: Files = None, encoding: Encoding = None, columns: Columns = None) -> None:
     """Produce the articles in files to the input topic."""
-    from newsfold.files.inputs import Inputs
+    from newsfold.files.read.inputs import Inputs
     from newsfold.files.summary import counted
     from newsfold.files.terminal import open_terminal
     from newsfold.intake.reader import with_instructions

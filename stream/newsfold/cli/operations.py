@@ -34,7 +34,7 @@ def status(
 def serve(settings: Settings) -> None:
     """Serve a web page that shows the pipeline, and an API that also judges batches of articles."""
     from newsfold.ops.logs import configure_logging
-    from newsfold.ops.web.server import run_server
+    from newsfold.web.server import run_server
 
     configure_logging(settings)
     run_server(settings)

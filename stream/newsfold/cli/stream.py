@@ -19,8 +19,8 @@ _PREVIEW = 100
 @with_settings(Servers, Judging, Scoring, Methods, Reading, Monitoring)
 def worker(settings: Settings) -> None:
     """Judge the articles on the input topic and publish their verdicts. Creates missing topics."""
-    from newsfold.kafka.worker import run_worker
     from newsfold.ops.logs import configure_logging
+    from newsfold.worker.service import run_worker
 
     configure_logging(settings)
     run_worker(settings)
@@ -30,9 +30,9 @@ def worker(settings: Settings) -> None:
 @with_settings(Servers, Judging, Scoring, Methods)
 def release(settings: Settings, ids: Annotated[list[str], typer.Argument(help="Each an id or an event_id.")]) -> None:
     """Publish wrongly dropped articles as kept, once. Give the workers' settings."""
-    from newsfold.engine import Engine
-    from newsfold.kafka.release import release
+    from newsfold.engine.batch import Engine
     from newsfold.store.redis import RedisStore
+    from newsfold.worker.release import release
 
     with closing(RedisStore(settings.redis, settings.name)) as store:
         for event, is_new in release(Engine(settings, store), ids):
@@ -43,12 +43,12 @@ def release(settings: Settings, ids: Annotated[list[str], typer.Argument(help="E
 @with_settings(Servers, Judging, Scoring, Methods, Logs)
 def rebuild(settings: Settings) -> None:
     """Remake the index from the verdict topics, for the settings given. No verdict or id changes."""
-    from newsfold.engine import Engine
+    from newsfold.engine.batch import Engine
     from newsfold.kafka.clients import kafka_errors
-    from newsfold.kafka.rebuild import rebuild
     from newsfold.kafka.topics import ensure_topics
     from newsfold.ops.logs import configure_logging
     from newsfold.store.redis import RedisStore
+    from newsfold.worker.rebuild import rebuild
 
     configure_logging(settings)
     with closing(RedisStore(settings.redis, settings.name)) as store, kafka_errors(settings):

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from newsfold.article import Article
 from newsfold.errors import NewsfoldError, Unusable
-from newsfold.files.inputs import Inputs
-from newsfold.files.plain import read_text
+from newsfold.files.read.inputs import Inputs
 from newsfold.files.terminal import open_terminal
 from newsfold.intake.reader import ArticleReader
 from newsfold.settings import Settings
+from newsfold.text.plain import read_text
 
 _FILE_NAME = re.compile(r"\S+\.(?:jsonl?|ndjson|csv|tsv|xlsx|txt|md|gz)", re.IGNORECASE)
 _PLAIN_SUFFIXES = (".txt", ".md", "")

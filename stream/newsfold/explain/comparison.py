@@ -9,12 +9,12 @@ import numpy as np
 from msgspec import Struct
 
 from newsfold.article import Article, Origin
+from newsfold.engine.run import Run, arrive
 from newsfold.errors import NewsfoldError
 from newsfold.events import Reason, Verdict
 from newsfold.explain.explanation import Contrast
-from newsfold.files.run import Run, arrive
 from newsfold.match.scorer import Facts, Pairs, Score, Scorer
-from newsfold.match.scorers import make_scorer
+from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
 from newsfold.settings.methods import Measure
 from newsfold.store.memory import MemoryStore
@@ -22,7 +22,7 @@ from newsfold.text.clean import clean
 from newsfold.text.counts import TermCounts
 
 
-class Row(Struct, kw_only=True):
+class ScorerRow(Struct, kw_only=True):
     """What one scorer makes of the pair."""
 
     scorer: str
@@ -45,7 +45,7 @@ class Comparison(Struct, kw_only=True):
     """What `dedupe` gives the second article, with the same settings."""
     names: Contrast
     numbers: Contrast
-    scorers: list[Row]
+    scorers: list[ScorerRow]
     skipped: dict[str, str]
     """Why a scorer could not run."""
 
@@ -97,9 +97,9 @@ def _score(scorer: Scorer, earlier: Article, new: Article) -> tuple[Score, list[
     return Score(*row), [scorer.facts(each) for each in packed]
 
 
-def _row(name: str, score: Score, scorer: Scorer) -> Row:
+def _row(name: str, score: Score, scorer: Scorer) -> ScorerRow:
     verdict: Verdict = "related" if score.story >= scorer.policy.related else "unique"
-    return Row(
+    return ScorerRow(
         scorer=name,
         match=round(score.match, 3),
         title=round(score.title, 3),

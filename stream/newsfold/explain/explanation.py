@@ -11,8 +11,8 @@ from newsfold.index.head import Head
 from newsfold.index.inspect import Finding, look_up, read_head
 from newsfold.match.clusters import Member
 from newsfold.match.scorer import Facts
-from newsfold.match.scorers import make_scorer
-from newsfold.methods.method import unpack
+from newsfold.scorers.factory import make_scorer
+from newsfold.scorers.words.base import unpack
 from newsfold.settings import Settings
 from newsfold.settings.methods import METHODS
 from newsfold.store.protocol import Store
@@ -82,31 +82,31 @@ def _facts_reader(head: Head) -> Callable[[bytes], Facts]:
 
 
 def _explain(store: Store, finding: Finding, facts_of: Callable[[bytes], Facts]) -> Explanation:
-    ruling, cluster = finding.ruling, finding.cluster
+    stored, cluster = finding.stored, finding.cluster
     match, members = None, []
-    if kept := ruling.match:
-        match = Mention(kept.event_id, ruling.kept_id or "", kept.title or "", kept.url)
+    if kept := stored.match:
+        match = Mention(kept.event_id, stored.kept_id or "", kept.title or "", kept.url)
         members = _members_with(store, kept.event_id)
-    own, other, compared = finding.fingerprint, finding.compared_fingerprint, ruling.compared
+    own, other, compared = finding.fingerprint, finding.compared_fingerprint, stored.compared
     if own is None and (twin := _twin_of(store, finding)):
-        own, other, compared = twin.fingerprint, twin.fingerprint, twin.ruling.ref
+        own, other, compared = twin.fingerprint, twin.fingerprint, twin.stored.ref
     names = numbers = None
     if own and (other or not match):
         ours, theirs = facts_of(own), facts_of(other) if other else _NO_FACTS
         names, numbers = Contrast.of(ours.names, theirs.names), Contrast.of(ours.numbers, theirs.numbers)
     return Explanation(
         event_id=finding.event_id,
-        id=ruling.id,
-        title=ruling.title,
-        key=ruling.key,
-        verdict=ruling.verdict,
-        reason=ruling.reason,
+        id=stored.id,
+        title=stored.title,
+        key=stored.key,
+        verdict=stored.verdict,
+        reason=stored.reason,
         match=match,
         compared=next((member.mention() for member in members if member.ref == compared), None),
-        scores=ruling.scores,
+        scores=stored.scores,
         names=names,
         numbers=numbers,
-        story_id=ruling.story_id,
+        story_id=stored.story_id,
         cluster=cluster.state() if cluster else None,
         members=[member.mention() for member in cluster.members] if cluster else [],
     )

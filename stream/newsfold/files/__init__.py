@@ -1,1 +1,1 @@
-"""Files of articles: reading them, judging them in one run, and writing the results."""
+"""Files of articles: reading them, and writing their verdicts."""

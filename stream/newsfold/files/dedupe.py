@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from newsfold.article import Arrival, Origin
+from newsfold.engine.run import Run, arrive
 from newsfold.errors import NewsfoldError
 from newsfold.events import Event
-from newsfold.files.choices import Keep, Only
-from newsfold.files.destinations import require_writable
-from newsfold.files.inputs import STANDARD_STREAM, Entry, Inputs
-from newsfold.files.report import Report
-from newsfold.files.results import open_results
-from newsfold.files.run import Run, arrive
+from newsfold.files.read.inputs import STANDARD_STREAM, ArticleRow, Inputs
+from newsfold.files.write.destinations import require_writable
+from newsfold.files.write.report import Report
+from newsfold.files.write.results import open_results
 from newsfold.settings import Settings
+from newsfold.settings.judging import Keep, Only
 from newsfold.store.memory import MemoryStore
 from newsfold.store.protocol import Store
 
@@ -66,7 +66,7 @@ def dedupe_files(settings: Settings, job: Job, inputs: Inputs) -> None:
         report.write(job.report, summary, [path.name for path in job.files])
 
 
-def _judge(run: Run, entries: Iterable[Entry], keep: Keep, began: float) -> Iterator[tuple[dict[str, Any], Event]]:
+def _judge(run: Run, entries: Iterable[ArticleRow], keep: Keep, began: float) -> Iterator[tuple[dict[str, Any], Event]]:
     waiting: deque[dict[str, Any]] = deque()
 
     def arrivals() -> Iterator[Arrival]:
@@ -78,7 +78,7 @@ def _judge(run: Run, entries: Iterable[Entry], keep: Keep, began: float) -> Iter
         yield waiting.popleft(), event
 
 
-def _arrival(entry: Entry, received: float) -> Arrival:
+def _arrival(entry: ArticleRow, received: float) -> Arrival:
     return arrive(entry.article, Origin(file=entry.file, row=entry.row), entry.file, entry.row, received)
 
 

@@ -30,7 +30,7 @@ class Indexed(Struct, frozen=True, gc=False):
     """A candidate that is in the index."""
 
     ref: int
-    home: int
+    cluster_ref: int
     time: int
 
 
@@ -84,10 +84,10 @@ class Buckets:
         bounds = np.searchsorted(new, len(known) + np.arange(len(self._times) + 1))
         return [chosen[start:end].tolist() for start, end in pairwise(bounds.tolist())]
 
-    def post(self, change: Change, entry: int, ref: int, home: int) -> None:
+    def post(self, change: Change, entry: int, ref: int, cluster_ref: int) -> None:
         """Put an entry into its buckets."""
-        number, back = layout.slice_of(ref), (ref - home) & _LOW_32
-        away = layout.slice_of(home) - number + 4
+        number, back = layout.slice_of(ref), (ref - cluster_ref) & _LOW_32
+        away = layout.slice_of(cluster_ref) - number + 4
         if back >> 29 or not 0 <= away < 8:
             return  # so far from its kept article that no candidate could use it
         posting = _pack_posting(int(self._times[entry]), ref & _LOW_32, back and back << 3 | away)
@@ -100,8 +100,8 @@ class Buckets:
         time, sequence, link = (postings[name].astype(np.int64) for name in ("time", "sequence", "link"))
         number = time // self._length
         ref = number << 32 | sequence
-        home = np.where(link, (number + (link & 7) - 4) << 32 | (sequence - (link >> 3)) & _LOW_32, ref)
-        return np.fromiter(map(Indexed, ref.tolist(), home.tolist(), time.tolist()), object, len(ref))
+        cluster_ref = np.where(link, (number + (link & 7) - 4) << 32 | (sequence - (link >> 3)) & _LOW_32, ref)
+        return np.fromiter(map(Indexed, ref.tolist(), cluster_ref.tolist(), time.tolist()), object, len(ref))
 
 
 def _trim(value: bytes) -> bytes:

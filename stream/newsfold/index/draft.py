@@ -6,7 +6,7 @@ from newsfold.index import layout
 from newsfold.index.entry import Entry
 from newsfold.index.head import Head, Slice
 from newsfold.index.keys import id_field
-from newsfold.index.records import Original, Ruling, decode_cluster, encode
+from newsfold.index.records import KnownText, StoredVerdict, decode_cluster, encode
 from newsfold.match.clusters import Cluster
 from newsfold.store.protocol import Change, Found
 
@@ -24,7 +24,7 @@ def wanted_ids(entries: Iterable[Entry], window: int) -> dict[str, list[bytes]]:
 
 
 class Draft:
-    """An entry is first given a ref with `file`, then founds or joins a cluster, and then has its ruling recorded."""
+    """An entry is first given a ref with `file`, then founds or joins a cluster, and then has its verdict recorded."""
 
     def __init__(
         self,
@@ -32,7 +32,7 @@ class Draft:
         window: int,
         clusters: Mapping[int, bytes],
         ids: Found,
-        originals: dict[bytes, Original],
+        originals: dict[bytes, KnownText],
         unpublished: Collection[str],
     ) -> None:
         self.head = head
@@ -46,11 +46,11 @@ class Draft:
         self._ids = ids
         self._unpublished = unpublished
 
-    def cluster(self, home: int) -> Cluster | None:
+    def cluster(self, cluster_ref: int) -> Cluster | None:
         """As it stands after the entries so far. None once its kept article is evicted."""
-        if home not in self._clusters and home in self._packed_clusters:
-            self._clusters[home] = decode_cluster(self._packed_clusters[home])
-        return self._clusters.get(home)
+        if cluster_ref not in self._clusters and cluster_ref in self._packed_clusters:
+            self._clusters[cluster_ref] = decode_cluster(self._packed_clusters[cluster_ref])
+        return self._clusters.get(cluster_ref)
 
     def file(self, entry: Entry) -> int:
         number = entry.time // self._length
@@ -83,24 +83,24 @@ class Draft:
         cluster.remove(event_id, self.head.sequence)
         self._save(cluster)
 
-    def record(self, entry: Entry, ruling: Ruling) -> None:
-        arrival, number = entry.arrival, layout.slice_of(ruling.ref)
-        event_id, packed = bytes.fromhex(arrival.event_id), encode(ruling)
-        self.change.table(layout.rulings(number))[event_id] = packed
+    def record(self, entry: Entry, stored: StoredVerdict) -> None:
+        arrival, number = entry.arrival, layout.slice_of(stored.ref)
+        event_id, packed = bytes.fromhex(arrival.event_id), encode(stored)
+        self.change.table(layout.verdicts(number))[event_id] = packed
         if arrival.event_id in self._unpublished:
             self.change.table(layout.pending(arrival.lane))[event_id] = packed
         name, field = layout.ids(number), id_field(arrival.article.id)
         earlier = self.change.table(name).get(field) or self._ids[name].get(field, b"")
         self.change.table(name)[field] = (earlier + event_id)[-_EVENTS_FOR_AN_ID * EVENT_ID_BYTES :]
-        self.remember_text(entry, ruling)
+        self.remember_text(entry, stored)
 
-    def remember_text(self, entry: Entry, ruling: Ruling) -> None:
+    def remember_text(self, entry: Entry, stored: StoredVerdict) -> None:
         """Make its exact copies known for 30 days from now, whatever its date. Each copy starts them again."""
         generation = max(entry.time, self.head.stream_time) // layout.GENERATION
         self.head.generations[generation] = self.head.sequence
-        is_kept = ruling.verdict != "duplicate"
-        kept_id = ruling.id if is_kept else ruling.kept_id or ""
-        original = Original(ruling.home, ruling.cluster_id, ruling.story_id, entry.identity, is_kept, kept_id)
+        is_kept = stored.verdict != "duplicate"
+        kept_id = stored.id if is_kept else stored.kept_id or ""
+        original = KnownText(stored.cluster_ref, stored.cluster_id, stored.story_id, entry.identity, is_kept, kept_id)
         for digest in entry.digests:
             if is_kept or digest not in self.originals:
                 self.originals[digest] = original
@@ -108,8 +108,10 @@ class Draft:
 
     def finish(self) -> list[Cluster]:
         """Put the clusters that changed into the change, and give them."""
-        for home, cluster in self._changed.items():
-            self.change.table(layout.clusters(layout.slice_of(home)))[layout.field_of(home)] = encode(cluster)
+        for cluster_ref, cluster in self._changed.items():
+            self.change.table(layout.clusters(layout.slice_of(cluster_ref)))[layout.field_of(cluster_ref)] = encode(
+                cluster
+            )
         return list(self._changed.values())
 
     def evict(self, tables: Iterable[str]) -> None:

@@ -42,7 +42,7 @@ class Progress(NamedTuple):
     """Those with messages still unread. The stream's time waits for them."""
 
 
-class Mark(Struct):
+class PartitionMark(Struct):
     """How far the index has followed one partition. It never expires."""
 
     stop: int = 0
@@ -74,7 +74,7 @@ class Head(Struct, kw_only=True):
     sequence: int = 0
     """The next article's number."""
     counts_version: int = 0
-    marks: dict[str, Mark] = {}
+    marks: dict[str, PartitionMark] = {}
     slices: dict[int, Slice] = {}
     generations: dict[int, int] = {}
     """For each generation of originals, the sequence number of the last article filed in it."""
@@ -105,7 +105,7 @@ class Head(Struct, kw_only=True):
             raise Rebuilding((self.epoch, self.rebuild_beat))
 
     def require_reached(self, lane: str, committed: int | None) -> None:
-        reached = self.marks.get(lane, Mark()).stop
+        reached = self.marks.get(lane, PartitionMark()).stop
         if (committed or 0) > reached:
             raise IndexLost(f"it has followed a partition to offset {reached}, and Kafka to {committed}", self.epoch)
 
@@ -114,7 +114,7 @@ class Head(Struct, kw_only=True):
         confirmed = []
         for lane, span in spans.items():
             self.require_reached(lane, span.start)
-            mark = self.marks.setdefault(lane, Mark())
+            mark = self.marks.setdefault(lane, PartitionMark())
             start = span.start or 0
             if start == mark.stop:
                 confirmed.append(lane)

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from newsfold.index import layout
 from newsfold.index.head import Head, IndexLost, decode_head
-from newsfold.index.records import Original, Ruling, decode_ruling, encode
+from newsfold.index.records import KnownText, StoredVerdict, decode_verdict, encode
 from newsfold.match.scorer import Scorer
 from newsfold.settings import Judging
 from newsfold.store.protocol import Change, Store
@@ -19,8 +19,8 @@ _CACHED_FINGERPRINTS = 8_192
 _SHARE_COUNTS_EVERY = 2_000
 
 
-class Question(NamedTuple):
-    """What a batch asks first: was this event ruled on, and is this text known?"""
+class Lookup(NamedTuple):
+    """What a batch asks first: was this event judged, and is this text known?"""
 
     events: Mapping[str, int | None]
     """Event ids, each with its time where that is known."""
@@ -29,10 +29,10 @@ class Question(NamedTuple):
     """The same ids by lane, for those that a worker asks about."""
 
 
-class Recall(NamedTuple):
+class Known(NamedTuple):
     head: Head | None
-    rulings: dict[str, Ruling]
-    originals: dict[bytes, Original]
+    verdicts: dict[str, StoredVerdict]
+    originals: dict[bytes, KnownText]
 
 
 class Index:
@@ -56,25 +56,25 @@ class Index:
                 result = attempt()
         return result
 
-    def begin(self, question: Question) -> Recall:
+    def begin(self, lookup: Lookup) -> Known:
         """One round trip, by guessing that the tables are those of last time."""
-        wanted = self._wanted(question, self._last)
+        wanted = self._wanted(lookup, self._last)
         found = self.store.begin({layout.HEAD: [layout.HEAD_FIELD], **wanted})
         packed = found.pop(layout.HEAD).get(layout.HEAD_FIELD)
         head = decode_head(packed) if packed else None
         if head and self._last and (head.epoch != self._last.epoch or head.sequence < self._last.sequence):
             self._fingerprints.clear()
         self._last = decode_head(packed) if packed else None
-        needed = self._wanted(question, head)
+        needed = self._wanted(lookup, head)
         if missed := {name: fields for name, fields in needed.items() if name not in wanted}:
             found |= self.store.read(missed)
-        recall = Recall(head, {}, {})
+        known = Known(head, {}, {})
         for name in needed:
             if name.startswith(layout.ORIGINALS):
-                recall.originals.update((field, Original.unpack(value)) for field, value in found[name].items())
+                known.originals.update((field, KnownText.unpack(value)) for field, value in found[name].items())
             else:
-                recall.rulings.update((field.hex(), decode_ruling(value)) for field, value in found[name].items())
-        return recall
+                known.verdicts.update((field.hex(), decode_verdict(value)) for field, value in found[name].items())
+        return known
 
     def new_head(self, now: float, after: int = 0) -> Head:
         return Head(shape=self.shape, epoch=max(int(now * 1000), after + 1, self._reached[0] + 1))
@@ -142,17 +142,17 @@ class Index:
             del self._fingerprints[ref]
         return True
 
-    def _wanted(self, question: Question, head: Head | None) -> dict[str, list[bytes]]:
+    def _wanted(self, lookup: Lookup, head: Head | None) -> dict[str, list[bytes]]:
         if head is None:
             return {}
         length = layout.slice_length(self.window)
         by_slice: defaultdict[int, list[bytes]] = defaultdict(list)
         everywhere: list[bytes] = []
-        for event_id, time in question.events.items():
+        for event_id, time in lookup.events.items():
             (everywhere if time is None else by_slice[time // length]).append(bytes.fromhex(event_id))
         slices = head.slices if everywhere else by_slice
         return {
-            **{layout.rulings(number): by_slice.get(number, []) + everywhere for number in slices},
-            **{layout.pending(lane): list(map(bytes.fromhex, ids)) for lane, ids in question.pending.items()},
-            **{layout.originals(number): question.digests for number in sorted(head.generations)},
+            **{layout.verdicts(number): by_slice.get(number, []) + everywhere for number in slices},
+            **{layout.pending(lane): list(map(bytes.fromhex, ids)) for lane, ids in lookup.pending.items()},
+            **{layout.originals(number): lookup.digests for number in sorted(head.generations)},
         }

@@ -6,8 +6,8 @@ from hashlib import blake2b
 from newsfold.article import Article
 from newsfold.intake.reader import OWN_KEYS
 from newsfold.intake.urls import canonical_url
-from newsfold.methods.places import place_of
 from newsfold.text.clean import Text
+from newsfold.text.places import place_of
 
 _LONGEST_KEY = 200
 

@@ -47,8 +47,8 @@ def clusters(slice_: int) -> str:
     return f"clusters:{slice_}"
 
 
-def rulings(slice_: int) -> str:
-    """Event id: `Ruling`."""
+def verdicts(slice_: int) -> str:
+    """Event id: `StoredVerdict`."""
     return f"rulings:{slice_}"
 
 
@@ -58,14 +58,14 @@ def ids(slice_: int) -> str:
 
 
 def slice_tables(slice_: int) -> list[str]:
-    return [table(slice_) for table in (buckets, fingerprints, clusters, rulings, ids)]
+    return [table(slice_) for table in (buckets, fingerprints, clusters, verdicts, ids)]
 
 
 def originals(generation: int) -> str:
-    """Digest of a text: `Original`."""
+    """Digest of a text: `KnownText`."""
     return f"{ORIGINALS}{generation}"
 
 
 def pending(lane: str) -> str:
-    """Event id: `Ruling`, for what a partition may not have published yet. No eviction touches it."""
+    """Event id: `StoredVerdict`, for what a partition may not have published yet. No eviction touches it."""
     return f"pending:{lane}"

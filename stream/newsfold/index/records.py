@@ -10,7 +10,7 @@ from newsfold.events import Event, Filing, Match, Reason, Scores, Verdict
 from newsfold.match.clusters import Cluster
 
 
-class Ruling(Struct, array_like=True, kw_only=True):
+class StoredVerdict(Struct, array_like=True, kw_only=True):
     """An article's verdict as it was first given. A replay gets it again, unchanged."""
 
     id: str
@@ -26,7 +26,7 @@ class Ruling(Struct, array_like=True, kw_only=True):
     story_id: str
     filing: Filing
     ref: int
-    home: int
+    cluster_ref: int
     """The ref of its cluster."""
     compared: int | None
     """The ref of the article that `scores` are about."""
@@ -62,10 +62,10 @@ class Ruling(Struct, array_like=True, kw_only=True):
 _ORIGINAL = struct.Struct("<Q12s12s2s?")
 
 
-class Original(NamedTuple):
+class KnownText(NamedTuple):
     """What is known of a text for 30 days: just enough to give an exact copy its verdict."""
 
-    home: int
+    cluster_ref: int
     cluster_id: str
     story_id: str
     identity: bytes
@@ -75,14 +75,14 @@ class Original(NamedTuple):
 
     def pack(self) -> bytes:
         ids = bytes.fromhex(self.cluster_id), bytes.fromhex(self.story_id)
-        return _ORIGINAL.pack(self.home, *ids, self.identity, self.is_kept) + self.kept_id.encode()
+        return _ORIGINAL.pack(self.cluster_ref, *ids, self.identity, self.is_kept) + self.kept_id.encode()
 
     @classmethod
     def unpack(cls, packed: bytes) -> Self:
-        home, cluster_id, story_id, identity, is_kept = _ORIGINAL.unpack_from(packed)
-        return cls(home, cluster_id.hex(), story_id.hex(), identity, is_kept, packed[_ORIGINAL.size :].decode())
+        cluster_ref, cluster_id, story_id, identity, is_kept = _ORIGINAL.unpack_from(packed)
+        return cls(cluster_ref, cluster_id.hex(), story_id.hex(), identity, is_kept, packed[_ORIGINAL.size :].decode())
 
 
 encode = msgpack.Encoder().encode
-decode_ruling = msgpack.Decoder(Ruling).decode
+decode_verdict = msgpack.Decoder(StoredVerdict).decode
 decode_cluster = msgpack.Decoder(Cluster).decode

@@ -22,7 +22,7 @@ _LONGEST_TEASER = 300
 _SHORTEST_GUESS, _EARLIEST_GUESS = len("20240401"), 2000  # a duration, too, can be read as a serial number or an epoch
 
 
-class Found(NamedTuple):
+class FieldValue(NamedTuple):
     text: str = ""
     path: Path = ()
 
@@ -35,14 +35,14 @@ class Fields:
         self._record, self._chosen = record, chosen
         self._paths = fields_of(record, chosen)
 
-    def first(self, kind: str) -> Found:
-        return next(self._all(kind), Found()) if kind in self._paths else Found()
+    def first(self, kind: str) -> FieldValue:
+        return next(self._all(kind), FieldValue()) if kind in self._paths else FieldValue()
 
-    def body(self) -> Found:
+    def body(self) -> FieldValue:
         """A full text wins over a summary, whichever has the better name. A link to the text is no text."""
         texts = self._texts("body")
         if (best := next(texts, None)) is None:
-            return next(chain(self._texts("html"), self._texts("summary")), Found())
+            return next(chain(self._texts("html"), self._texts("summary")), FieldValue())
         if "body" not in self._chosen:
             for other in chain(texts, self._texts("html")):
                 if _is_fuller(other.text, best.text):
@@ -64,12 +64,12 @@ class Fields:
                 return moment
         return None
 
-    def take(self, found: Found) -> None:
+    def take(self, found: FieldValue) -> None:
         """The article has all of this field, so `extra` need not."""
         if found.path and not isinstance(self.extra.get(found.path[0]), dict | list):
             self.extra.pop(found.path[0], None)
 
-    def _with_clock(self, moment: datetime, others: list[Found], zone: Callable[[], tzinfo]) -> datetime:
+    def _with_clock(self, moment: datetime, others: list[FieldValue], zone: Callable[[], tzinfo]) -> datetime:
         clock = next((other for other in others if is_clock(other.text)), None)
         if clock and moment.year < MAXYEAR and (day := moment.astimezone(zone())).time() == time.min:
             timed = parse_date(f"{day.date()} {clock.text}", zone)
@@ -78,16 +78,16 @@ class Fields:
                 return timed
         return moment
 
-    def _texts(self, kind: str) -> Iterator[Found]:
+    def _texts(self, kind: str) -> Iterator[FieldValue]:
         return (found for found in self._all(kind) if not _ADDRESS.fullmatch(found.text))
 
-    def _all(self, kind: str) -> Iterator[Found]:
+    def _all(self, kind: str) -> Iterator[FieldValue]:
         for path in self._paths.get(kind, ()):
             value = follow(self._record, path)
             text = text_of(value, SEPARATORS.get(kind, ", "))
             if text and not text.isspace():
                 if kind in _LITERAL or not is_placeholder(text):
-                    yield Found(text, path)
+                    yield FieldValue(text, path)
             elif len(path) == 1 and (value is None or isinstance(value, str)):
                 self.extra.pop(path[0], None)  # an empty cell and a missing field are the same
 

@@ -11,7 +11,7 @@ import msgspec
 
 from newsfold.article import Article
 from newsfold.errors import NewsfoldError, Unusable
-from newsfold.intake.fields import SEPARATORS, Fields, Found
+from newsfold.intake.fields import SEPARATORS, Fields, FieldValue
 from newsfold.intake.limits import MAX_BYTES, MAX_LABEL, MAX_URL, too_large
 from newsfold.intake.markup import decode_markup
 from newsfold.intake.names import find_path, follow, list_names
@@ -73,7 +73,7 @@ def with_instructions(record: dict[str, Any], reading: Reading) -> dict[str, Any
     return {INSTRUCTIONS: chosen} | record if chosen else record
 
 
-def _prose(fields: Fields, found: Found, ours: str) -> str:
+def _prose(fields: Fields, found: FieldValue, ours: str) -> str:
     if len(found.text) > MAX_BYTES:
         raise too_large()
     decoded = decode_markup(found.text, SEPARATORS[ours])

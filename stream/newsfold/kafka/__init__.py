@@ -1,1 +1,1 @@
-"""The worker and everything else that speaks to Kafka."""
+"""Kafka's clients, topics, transactions and lag."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from confluent_kafka import Consumer, TopicPartition
 
 from newsfold.kafka.clients import TIMEOUT, headers_of, kafka_errors, make_consumer, position_of, read_topics
-from newsfold.kafka.outgoing import Record
+from newsfold.kafka.outgoing import OutputRecord
 from newsfold.kafka.transactions import Publisher
 from newsfold.settings import Servers
 
@@ -67,7 +67,7 @@ class DeadLetters(ExitStack):
             while batch := list(islice(letters, _LETTERS_A_TRANSACTION)):
                 last = {(letter.cause, letter.partition): letter.offset for letter in batch}
                 with publisher.transaction():
-                    publisher.send(Record(raw, each.key, each.value, []) for each in batch if not each.truncated)
+                    publisher.send(OutputRecord(raw, each.key, each.value, []) for each in batch if not each.truncated)
                     for (found, partition), offset in last.items():
                         group = self._member(found).consumer_group_metadata()
                         publisher.send_offsets([TopicPartition(self._topic, partition, offset + 1)], group)

@@ -19,7 +19,7 @@ class PartitionLag(Struct):
     end: int
 
 
-class Member(Struct):
+class GroupMember(Struct):
     id: str
     host: str
     partitions: list[int]
@@ -43,9 +43,9 @@ def read_lag(viewer: Viewer, settings: Servers, only: Collection[int] | None = N
     return lags
 
 
-def read_members(viewer: Viewer) -> list[Member]:
+def read_members(viewer: Viewer) -> list[GroupMember]:
     return [
-        Member(
+        GroupMember(
             id=member.group_instance_id or member.member_id,
             host=member.host.lstrip("/"),
             partitions=sorted(held.partition for held in member.assignment.topic_partitions),

@@ -19,24 +19,24 @@ _LONGEST_DETAIL = 1_000
 _encode = json.Encoder().encode
 
 
-class Record(NamedTuple):
+class OutputRecord(NamedTuple):
     topic: str
     key: bytes | None
     value: bytes | None
     headers: list[tuple[str, str | bytes | None]]
 
 
-def event_records(event: Event, settings: Servers) -> Iterator[Record]:
+def event_records(event: Event, settings: Servers) -> Iterator[OutputRecord]:
     value, topics = _encode(event), settings.topics
     names = [getattr(topics, event.verdict)]
     if event.verdict == "related" and settings.related_to_unique:
         names.append(topics.unique)
     for name in names:
-        yield Record(name, event.story_id.encode(), value, [("verdict", event.verdict)])
+        yield OutputRecord(name, event.story_id.encode(), value, [("verdict", event.verdict)])
 
 
-def cluster_record(state: ClusterState, settings: Servers) -> Record:
-    return Record(settings.topics.clusters, state.cluster_id.encode(), _encode(state), [])
+def cluster_record(state: ClusterState, settings: Servers) -> OutputRecord:
+    return OutputRecord(settings.topics.clusters, state.cluster_id.encode(), _encode(state), [])
 
 
 def require_room(article: Article, room: int) -> None:
@@ -48,7 +48,7 @@ def require_room(article: Article, room: int) -> None:
 
 def dead_letter(
     origin: Origin, key: bytes | None, value: bytes | None, refusal: Unusable, settings: Servers, room: int
-) -> Record:
+) -> OutputRecord:
     """The original bytes, cut only if the topic has no room for them."""
     headers: list[tuple[str, str | bytes | None]] = [
         ("cause", refusal.cause),
@@ -60,4 +60,4 @@ def dead_letter(
     if value and len(value) > room - _HEADER_BYTES:
         headers.append(("truncated", str(len(value))))
         value = value[: max(room - _HEADER_BYTES, 0)]
-    return Record(settings.topics.dead_letter, key and key[:_LONGEST_KEY], value, headers)
+    return OutputRecord(settings.topics.dead_letter, key and key[:_LONGEST_KEY], value, headers)

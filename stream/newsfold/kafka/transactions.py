@@ -10,7 +10,7 @@ from confluent_kafka import KafkaException, TopicPartition
 
 from newsfold.errors import Unreachable
 from newsfold.kafka.clients import make_producer
-from newsfold.kafka.outgoing import Record
+from newsfold.kafka.outgoing import OutputRecord
 from newsfold.settings import Servers
 
 _TIMEOUT_MS = 10_000
@@ -44,7 +44,7 @@ class Publisher:
                 self._producer.abort_transaction(_SECONDS_AN_ATTEMPT)
             raise
 
-    def send(self, records: Iterable[Record]) -> None:
+    def send(self, records: Iterable[OutputRecord]) -> None:
         """A record that is refused here or by the broker fails the transaction."""
         for topic, key, value, headers in records:
             self._producer.produce(topic, value, key, headers=headers)

@@ -1,1 +1,1 @@
-"""Scorers, the decision, clusters and centers. Pure: no client and no clock."""
+"""MinHash, candidates, the scorer protocol, the decision and clusters. Pure: no client and no clock."""

@@ -1,12 +1,13 @@
 """The protocol that every scorer follows. The engine knows nothing else about how articles are compared."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, Self
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from newsfold.settings import Scoring
 from newsfold.text.clean import Text
 from newsfold.text.counts import TermCounts
 
@@ -62,6 +63,13 @@ class Policy(NamedTuple):
     """A match with a dropped member counts only at this `body` score with the cluster's kept article."""
     per_link: float = 0.0
     """What each link back to a story's first article adds to `related`, as a share of the rest of the way to 1."""
+
+    def with_thresholds(self, settings: Scoring) -> Self:
+        """With those that the user has set."""
+        return self._replace(
+            duplicate=self.duplicate if settings.threshold is None else settings.threshold,
+            related=self.related if settings.related_threshold is None else settings.related_threshold,
+        )
 
 
 class Facts(NamedTuple):

@@ -1,1 +1,1 @@
-"""What operators see: metrics, health, logs, the status report and the web page."""
+"""What operators see: metrics, logs and the status report."""

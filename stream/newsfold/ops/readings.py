@@ -6,7 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from newsfold.index.inspect import summarize
-from newsfold.kafka.lag import Member, PartitionLag, read_lag, read_members
+from newsfold.kafka.lag import GroupMember, PartitionLag, read_lag, read_members
 from newsfold.kafka.viewer import Viewer
 from newsfold.ops.probe import Probe
 from newsfold.settings import Settings
@@ -16,7 +16,7 @@ from newsfold.store.redis import RedisStore
 class GroupState(Struct):
     time: float
     lags: list[PartitionLag]
-    members: list[Member]
+    members: list[GroupMember]
 
 
 class IndexState(Struct):

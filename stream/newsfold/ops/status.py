@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from newsfold.kafka.lag import Member, PartitionLag
+from newsfold.kafka.lag import GroupMember, PartitionLag
 from newsfold.ops.readings import GroupState, IndexState
 from newsfold.ops.redaction import redact
 from newsfold.settings import Settings
@@ -39,7 +39,7 @@ class Status(Struct, kw_only=True):
     time: float
     problems: list[Problem]
     lag: Lag | None = None
-    members: list[Member] | None = None
+    members: list[GroupMember] | None = None
     rates: Rates | None = None
     index: IndexState | None = None
 

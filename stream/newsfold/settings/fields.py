@@ -1,6 +1,7 @@
 """How a setting is declared. Its flag, its variable and its line in the docs all come from the declaration."""
 
 import re
+from copy import copy
 from dataclasses import dataclass, field, fields
 from typing import Literal, TypeVar, get_args, get_origin
 
@@ -13,7 +14,7 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 def setting(default: T, help: str, *, flags: tuple[str, ...] = (), secret: bool = False) -> T:
     """A field of a settings group. A tuple is a flag that repeats, and a dict one that takes NAME=VALUE."""
-    return field(default_factory=lambda: default, repr=not secret, metadata={"help": help, "flags": flags})
+    return field(default_factory=lambda: copy(default), repr=not secret, metadata={"help": help, "flags": flags})
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,8 @@ from newsfold.errors import NewsfoldError
 from newsfold.settings.fields import Group, require_between, seconds, setting
 
 Drop = Literal["copies", "reports", "stories"]
+Keep = Literal["first", "center", "latest"]
+Only = Literal["kept", "unique", "related", "duplicate"]
 _LONGEST_WINDOW_DAYS = 36_500
 
 
@@ -16,7 +18,9 @@ class Judging(Group):
 
     key: str | None = setting(None, "Compare only articles that agree on this field, such as category, or on place.")
     window: str = setting("72h", "How far apart two articles may be published and still be compared.")
-    drop: Drop = setting("reports", "What counts as a duplicate: only copies, rewrites too, or a story's every sequel.")
+    drop: Drop = setting(
+        "reports", "What counts as a duplicate: only copies, rewrites too, or a story's every follow-up."
+    )
     batch_size: int = setting(500, "The most articles judged at once.")
 
     @property

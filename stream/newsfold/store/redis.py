@@ -15,7 +15,7 @@ from redis import ConnectionPool, exceptions
 from newsfold.errors import NewsfoldError, Unreachable
 from newsfold.store.protocol import Change, Found, Wanted
 
-Command = tuple[Any, ...]
+RedisCommand = tuple[Any, ...]
 
 LEASE_SECONDS = 3
 _RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
@@ -124,7 +124,7 @@ class RedisStore:
         lines = self._call(("INFO", "memory"))[0].decode().splitlines()
         return dict(line.split(":", 1) for line in lines if ":" in line)
 
-    def _read(self, wanted: Wanted, *first: Command) -> tuple[list[bytes | None], Found]:
+    def _read(self, wanted: Wanted, *first: RedisCommand) -> tuple[list[bytes | None], Found]:
         asked = {name: fields for name, fields in wanted.items() if fields}
         reads = [("HMGET", self._prefix + name, *fields) for name, fields in asked.items()]
         guards, *replies = self._call(*first, ("MGET", self._version_key, self._lease_key), *reads)[len(first) :]
@@ -133,7 +133,7 @@ class RedisStore:
             found[name] = {field: value for field, value in zip(fields, values, strict=True) if value is not None}
         return guards, found
 
-    def _call(self, *commands: Command) -> Sequence[Any]:
+    def _call(self, *commands: RedisCommand) -> Sequence[Any]:
         """One round trip. After any failure the connection is closed, which also ends a half-sent MULTI."""
         try:
             self._connection.send_packed_command([b"".join(map(hiredis.pack_command, commands))])

@@ -20,7 +20,7 @@ from newsfold.text.words import Analyzer, Word
 LEAD: Mapping[Language, int] = {"ko": 130, "zh": 100, "en": 260, "other": 260}
 """The characters of a body that count as its lead. Three times as many are its opening."""
 _ANALYSED: Mapping[Language, int] = {"ko": 40, "zh": 100, "en": 600, "other": 600}
-"""How much of the lead is tagged. Korean morphology is the dearest step of all."""
+"""How much of the lead is tagged. Korean morphology is the slowest step of all."""
 _LONE_LINE = 120
 """A body of no more bytes than this, with no title, is a headline."""
 _FIRST_SENTENCE = re.compile(r".{20,400}?(?:[.!?] |。)|.{0,400}")

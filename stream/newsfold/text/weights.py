@@ -33,7 +33,7 @@ Prior = NDArray[np.uint8]
 
 @cache
 def shipped_prior() -> Prior:
-    with (files("newsfold.match") / PRIOR_FILE).open("rb") as file:
+    with (files("newsfold.text") / PRIOR_FILE).open("rb") as file:
         prior: Prior = np.load(file)["rarity"]
     return prior
 

@@ -5,9 +5,6 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, Literal, Protocol
 
-from newsfold.settings import Settings
-from newsfold.text.language import Language
-
 Tag = Literal["noun", "name", "number", "predicate"]
 Word = tuple[str, Tag]
 
@@ -91,16 +88,3 @@ class Spaced:
         if capitals_tell and word[0].isupper():
             return "name"
         return "predicate" if word.endswith(("ed", "ing")) else "noun"
-
-
-def make_analyzers(settings: Settings) -> Mapping[Language, Analyzer]:
-    """The one place where analyzers are chosen."""
-    from newsfold.methods.lists import Listed, WordLists  # both modules import this one
-    from newsfold.methods.okt import Okt
-
-    korean = Okt() if settings.analyzer == "okt" else Mecab()
-    analyzers: dict[Language, Analyzer] = {"ko": korean, "zh": Jieba(), "en": Spaced(), "other": Spaced()}
-    lists = WordLists(settings)
-    if lists.shape or lists.drops_letters:
-        return {language: Listed(analyzer, lists) for language, analyzer in analyzers.items()}
-    return analyzers

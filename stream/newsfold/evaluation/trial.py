@@ -1,0 +1,79 @@
+"""Runs a labelled stream through the real engine, and notes what each article was compared with."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsfold.article import Arrival, Article, Origin
+from newsfold.engine.batch import Engine
+from newsfold.evaluation.figures import Outcome
+from newsfold.evaluation.labels import Stream
+from newsfold.events import Event
+from newsfold.match.scorer import Facts, Fingerprint, Pairs, Policy, Scorer
+from newsfold.text.clean import Text, clean
+from newsfold.text.counts import TermCounts
+
+
+def judge_all(articles: Sequence[Article], engine: Engine) -> list[Event]:
+    now, size = time.time(), engine.settings.batch_size
+    arrivals = [
+        Arrival(article=article, origin=Origin(row=n), event_id=f"{n:024x}", received=now, lane="trial", position=n)
+        for n, article in enumerate(articles)
+    ]
+    batches = (arrivals[start : start + size] for start in range(0, len(arrivals), size))
+    return [event for batch in batches for event in engine.judge(batch, now=now).events]
+
+
+def run_trial(stream: Stream, engine: Engine) -> list[Outcome]:
+    """`engine` starts empty, and is of no use afterwards."""
+    watched = engine.scorer = _Watched(engine.scorer)
+    events = judge_all(stream.articles, engine)
+    outcomes = []
+    for label in stream.labels:
+        event = events[label.article]
+        partners = [stream.articles[place] for place, letter in label.earlier.items() if letter[0] in "CS"]
+        matches = watched.matches[_key(clean(stream.articles[label.article]))]
+        is_exact = event.reason in ("exact_copy", "recrawl")
+        found = is_exact or any(_key(clean(partner)) in matches for partner in partners)
+        best = 1 if is_exact else max(matches.values(), default=0)
+        outcomes.append(Outcome(label, event, next(iter(partners), None), found, best))
+    return outcomes
+
+
+def _key(text: Text) -> int:
+    return hash((text.title, text.body))
+
+
+class _Watched:
+    """A scorer that remembers the match of every pair that it is asked about."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+        self._texts: dict[int, int] = {}
+        self.matches: dict[int, dict[int, float]] = defaultdict(dict)
+
+    @property
+    def shape(self) -> dict[str, str]:
+        return self._scorer.shape
+
+    @property
+    def policy(self) -> Policy:
+        return self._scorer.policy
+
+    def fingerprint(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
+        prints = self._scorer.fingerprint(texts, counts)
+        self._texts |= {hash(made.packed): _key(text) for made, text in zip(prints, texts, strict=True)}
+        return prints
+
+    def score(self, pairs: Pairs) -> NDArray[np.float32]:
+        scores = self._scorer.score(pairs)
+        texts = [self._texts[hash(packed)] for packed in pairs.packed]
+        for new, earlier, match in zip(pairs.new.tolist(), pairs.earlier.tolist(), scores[:, 0].tolist(), strict=True):
+            self.matches[texts[new]][texts[earlier]] = match
+        return scores
+
+    def facts(self, packed: bytes) -> Facts:
+        return self._scorer.facts(packed)

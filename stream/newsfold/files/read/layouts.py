@@ -1,0 +1,114 @@
+"""Finds the articles in a JSON object that holds many: an API's envelope, a feed, or a table."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from newsfold.files.read.columns import from_columns, from_split, indexed
+from newsfold.intake.names import TEXTS, fields_of, follow, has_text
+from newsfold.intake.values import has_words
+
+_DEPTH = 5
+USUAL_LISTS = (
+    "items",
+    "item",
+    "entries",
+    "entry",
+    "content",
+    "articles",
+    "news",
+    "data",
+    "list",
+    "results",
+    "hits",
+    "documents",
+    "docs",
+    "records",
+)
+"""Names decide only what the shape leaves open, such as a list that is empty or broken."""
+OWN_LIST = re.compile(
+    """relat | similar | recommend | link | image | img | photo | video | media | attach | comment | repl | section
+     | paragraph | author | tag | categor | 관련 | 사진 | 이미지 | 댓글 | 相关 | 图片 | 评论""",
+    re.IGNORECASE | re.VERBOSE,
+)
+"""In the name of a list that belongs to one article."""
+
+
+def unpack(value: Any, chosen: Mapping[str, str], depth: int = _DEPTH) -> list[Any] | None:
+    """The rows that a value holds, or None if it is a single row itself. A row may be an `Unusable`."""
+    if not (depth and isinstance(value, dict) and any(isinstance(inner, list | dict) for inner in value.values())):
+        return None
+    for read in (from_split, from_columns):
+        if (rows := read(value, chosen)) is not None:
+            return rows
+    return _from_envelope(value, chosen, depth)
+
+
+def filled(value: Any, chosen: Mapping[str, str]) -> set[str]:
+    """The fields of ours in which an object has something."""
+    if not isinstance(value, dict):
+        return set()
+    fields = fields_of(value, chosen).items()
+    return {kind for kind, paths in fields if any(has_words(follow(value, path)) for path in paths)}
+
+
+def _from_envelope(value: dict[str, Any], chosen: Mapping[str, str], depth: int) -> list[Any] | None:
+    """The articles in all of an envelope's lists. In doubt it is one row, which at worst is reported as unusable."""
+    own = filled(value, chosen)
+    if _is_whole(own) or _is_blank_article(value, own, chosen):
+        return None
+    if not has_text(own) and _is_keyed(value, chosen):
+        return [indexed(key, row) for key, row in value.items()]
+    lists = {name: rows for name, inner in value.items() if (rows := _rows_in(inner, chosen, depth - 1)) is not None}
+    usual = [name for name in lists if name.lower() in USUAL_LISTS or isinstance(value[name], dict)]
+    wrapped = [inner for name, inner in value.items() if name not in lists and _is_whole(filled(inner, chosen))]
+
+    found = _article_lists(lists, usual, chosen, is_titled=has_text(own), has_article=bool(wrapped))
+    if found:
+        return wrapped + [row for name in found for row in lists[name]]
+    is_empty_page = usual and not (own & {*TEXTS, "url"} or wrapped)
+    return [row for name in usual for row in lists[name]] if is_empty_page else None
+
+
+def _article_lists(
+    lists: Mapping[str, list[Any]], usual: list[str], chosen: Mapping[str, str], *, is_titled: bool, has_article: bool
+) -> list[str]:
+    """Those that show the object to be an envelope, and then any others whose rows have a title and a little more."""
+    fields = {name: [filled(row, chosen) for row in rows] for name, rows in lists.items()}
+    free = [name for name in lists if not OWN_LIST.search(name)]
+
+    def having(names: Iterable[str], test: Callable[[set[str]], bool]) -> set[str]:
+        return {name for name in names if any(map(test, fields[name]))}
+
+    sure = having(usual, (lambda row: "title" in row) if is_titled else has_text)
+    sure |= having(free if is_titled or has_article else lists, _is_whole)
+    if not (sure or is_titled or has_article):
+        sure = having(free, lambda row: "title" in row)
+    likely = having(free, lambda row: "title" in row and bool(row & {"url", "summary"}))
+    return [name for name in lists if name in sure | likely] if sure else []
+
+
+def _rows_in(inner: Any, chosen: Mapping[str, str], depth: int) -> list[Any] | None:
+    if not isinstance(inner, list):
+        return unpack(inner, chosen, depth)
+    unpacked = ((item, unpack(item, chosen, depth)) for item in inner)
+    return [row for item, rows in unpacked for row in ([item] if rows is None else rows)]
+
+
+def _is_whole(fields: set[str]) -> bool:
+    return "title" in fields and bool(fields & {"body", "html"})
+
+
+def _is_keyed(value: dict[str, Any], chosen: Mapping[str, str]) -> bool:
+    """`{"0": article, "1": article}`, or by any other keys if every one is an article."""
+    if not all(isinstance(row, dict) for row in value.values()):
+        return False
+    texts = [has_text(filled(row, chosen)) for row in value.values()]
+    return any(texts) if all(map(str.isdigit, value)) else len(texts) > 1 and all(texts)
+
+
+def _is_blank_article(value: dict[str, Any], own: set[str], chosen: Mapping[str, str]) -> bool:
+    """It must be reported, and neither vanish nor give way to its comments."""
+    fields = fields_of(value, chosen)
+    texts = (follow(value, path) for kind in ("title", "body") for path in fields.get(kind, []))
+    return not has_text(own) and any(not isinstance(text, list | dict) for text in texts)

@@ -1,0 +1,1 @@
+"""Verdicts as a table or a report."""

@@ -1,0 +1,1 @@
+"""One module or folder for each scorer. `factory` makes the one that the settings name."""

@@ -1,0 +1,1 @@
+"""What the tfidf, embedding and title scorers share: vectors of whole words."""

@@ -1,0 +1,75 @@
+"""What the three methods share: the stored record, and scoring one pair at a time."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from msgspec import Struct, msgpack
+from msgspec.structs import astuple
+from numpy.typing import NDArray
+
+from newsfold.match.minhash import SCHEME, bands
+from newsfold.match.scorer import Facts, Pairs, Score
+from newsfold.settings import Settings
+from newsfold.text.analyzers import make_analyzers
+from newsfold.text.tokens import Hashes
+from newsfold.text.words import Word
+
+FORMAT = "1"
+"""Raise it with any change that gives a text other buckets or another record."""
+_MOST_FACTS = 24
+
+
+class WordFingerprint(Struct, array_like=True, kw_only=True):
+    """A packed fingerprint. Each method fills what it compares."""
+
+    facts: Facts
+    title: str = ""
+    title_words: bytes = b""
+    words: bytes = b""
+    embedding: bytes = b""
+
+    def pack(self) -> bytes:
+        return msgpack.encode(self)
+
+
+unpack = msgpack.Decoder(WordFingerprint).decode
+
+
+class Method(ABC):
+    """A scorer, once it has a `policy` and can `fingerprint`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.analyzers = make_analyzers(settings)
+        self.shape = {"scorer": settings.scorer, "fingerprint": FORMAT, "minhash": SCHEME, **self.analyzers["ko"].shape}
+
+    @abstractmethod
+    def compare(self, new: WordFingerprint, earlier: WordFingerprint) -> Score: ...
+
+    def score(self, pairs: Pairs) -> NDArray[np.float32]:
+        records = [unpack(packed) for packed in pairs.packed]
+        rows = [self.compare(records[new], records[old]) for new, old in zip(pairs.new, pairs.earlier, strict=True)]
+        return np.array(list(map(astuple, rows)), np.float32).reshape(-1, len(Score.__struct_fields__)).clip(0, 1)
+
+    def facts(self, packed: bytes) -> Facts:
+        return unpack(packed).facts
+
+
+def facts_in(words: Sequence[Word]) -> Facts:
+    """The first names and numbers."""
+
+    def first(wanted: str) -> list[str]:
+        return list(dict.fromkeys(word for word, tag in words if tag == wanted))[:_MOST_FACTS]
+
+    return Facts(first("name"), first("number"))
+
+
+def banded(sets: Sequence[Hashes], *, count: int, rows: int, seed: int) -> NDArray[np.uint64]:
+    """Each set's MinHash buckets, one row a set."""
+    first = np.cumsum([0, *map(len, sets)])
+    return bands(np.concatenate([np.empty(0, np.uint32), *sets]), first, count=count, rows=rows, seed=seed)
+
+
+def filled(*tables: NDArray[np.uint64]) -> Iterable[NDArray[np.uint64]]:
+    """Each article's buckets in all these tables. An empty set has none."""
+    return (row[row != 0] for row in np.concatenate(tables, axis=1))

@@ -1,0 +1,18 @@
+"""The one place where an analyzer is chosen for each language."""
+
+from collections.abc import Mapping
+
+from newsfold.settings import Settings
+from newsfold.text.language import Language
+from newsfold.text.okt import Okt
+from newsfold.text.word_lists import Listed, WordLists
+from newsfold.text.words import Analyzer, Jieba, Mecab, Spaced
+
+
+def make_analyzers(settings: Settings) -> Mapping[Language, Analyzer]:
+    korean = Okt() if settings.analyzer == "okt" else Mecab()
+    analyzers: dict[Language, Analyzer] = {"ko": korean, "zh": Jieba(), "en": Spaced(), "other": Spaced()}
+    lists = WordLists(settings)
+    if lists.shape or lists.drops_letters:
+        return {language: Listed(analyzer, lists) for language, analyzer in analyzers.items()}
+    return analyzers

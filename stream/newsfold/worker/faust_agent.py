@@ -1,0 +1,112 @@
+"""newsfold as an agent of a faust-streaming app: the worker's engine and events, delivered at least once."""
+
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from newsfold.article import Origin
+from newsfold.engine.batch import Engine
+from newsfold.errors import MissingExtra
+from newsfold.index.head import IndexLost, Rebuilding
+from newsfold.index.inspect import read_head
+from newsfold.kafka.clients import make_admin
+from newsfold.kafka.topics import ensure_topics
+from newsfold.kafka.transactions import Publisher
+from newsfold.settings import Settings
+from newsfold.settings.load import load_settings
+from newsfold.store.redis import RedisStore, RedisUnreachable
+from newsfold.worker.offsets import describe, lanes_of
+from newsfold.worker.processor import InputMessage, Processor
+from newsfold.worker.rebuild import Watchdog, rebuild
+
+try:
+    from faust.types import AgentT, AppT, Message, StreamT
+    from mode import CrashingSupervisor
+except ImportError as error:
+    raise MissingExtra("The Faust agent", "faust") from error
+
+log = logging.getLogger(__name__)
+
+_GATHER_SECONDS = 0.1
+_RETRY_SECONDS = 2
+
+
+def mount(app: AppT, settings: Settings | None = None) -> AgentT[Any]:
+    """Add an agent that judges the input topic. Without `settings`, it reads them as the `newsfold` command does."""
+    chosen = settings or load_settings()
+
+    async def judge_articles(stream: StreamT[Any]) -> None:
+        # The engine is for one thread, and must not hold up the app's other agents.
+        with ThreadPoolExecutor(max_workers=1, thread_name_prefix="newsfold") as thread:
+            loop = asyncio.get_running_loop()
+            relay = await loop.run_in_executor(thread, _Relay, chosen)
+            # `take` would acknowledge a batch that raised, and so lose it.
+            batches = stream.noack_take(chosen.batch_size, within=_GATHER_SECONDS)  # type: ignore[attr-defined]
+            async for batch in batches:
+                while not await loop.run_in_executor(thread, relay.deliver, [event.message for event in batch]):
+                    await asyncio.sleep(_RETRY_SECONDS)
+                for event in batch:
+                    await stream.ack(event)
+
+    topic = app.topic(chosen.topics.raw, key_serializer="raw", value_serializer="raw", allow_empty=True)
+    # A restarted agent would go on from the next batch. A restarted app goes back to the committed offsets.
+    add_agent = app.agent(topic, name=f"newsfold.{chosen.name}", supervisor_strategy=CrashingSupervisor)
+    return add_agent(judge_articles)
+
+
+class _Relay:
+    """The blocking part: from Faust's messages to confirmed output."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._store = RedisStore(settings.redis, settings.name)
+        self._store.refuse_eviction()
+        self._engine = Engine(settings, self._store)
+        rooms = ensure_topics(settings)
+        self._processor = Processor(self._engine, rooms)
+        self._admin = make_admin(settings)
+        self._publisher = Publisher(settings, f"{settings.name}.agent.{secrets.token_hex(6)}", min(rooms.values()))
+        self._topic = settings.topics.raw
+        self._watchdog = Watchdog()
+        self._lost: IndexLost | None = None
+
+    def deliver(self, messages: Sequence[Message]) -> bool:
+        """False if the index cannot serve now. The same messages are then to be given again."""
+        opened = self._open(messages)
+        try:
+            epoch = self._intact_epoch()
+            outcome = self._processor.judge(opened, time.time(), None)
+        except (RedisUnreachable, Rebuilding) as error:
+            log.warning("waiting: %s", error)
+            if isinstance(error, Rebuilding):
+                self._lost = self._watchdog.check(error)
+            return False
+        if (used := outcome.judged[-1].epoch) != epoch:  # given no offsets, the engine starts afresh on an empty Redis
+            self._lost = IndexLost("it was lost during a batch", used)
+            return False
+        with self._publisher.transaction():
+            self._publisher.send(self._processor.records(outcome))
+        return True
+
+    def _open(self, messages: Sequence[Message]) -> list[InputMessage]:
+        lanes = lanes_of(describe(self._admin, self._topic).result())
+        opened = []
+        for message in messages:
+            origin = Origin(topic=message.topic, partition=message.partition, offset=message.offset)
+            produced = message.timestamp if message.timestamp > 0 else time.time()
+            opened.append(self._processor.open(origin, lanes[message.partition], produced, message.key, message.value))
+        return opened
+
+    def _intact_epoch(self) -> int:
+        """The index's epoch, after any rebuild that it needs."""
+        while True:
+            if self._lost:
+                rebuild(self._engine, idle=lambda: None, lost=self._lost)
+                self._lost = None
+            try:
+                return self._engine.index.require_intact(read_head(self._store)).epoch
+            except IndexLost as error:
+                self._lost = error

@@ -1,0 +1,127 @@
+"""Opens messages and judges them, so that no single one can stop the stream. No I/O but the engine's."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from newsfold.article import Arrival, Origin, make_event_id
+from newsfold.engine.batch import Engine, Judged
+from newsfold.errors import NewsfoldError, Unusable
+from newsfold.index.head import IndexLost, Progress
+from newsfold.intake.payload import decode_payload
+from newsfold.intake.reader import ArticleReader
+from newsfold.kafka.outgoing import OutputRecord, cluster_record, dead_letter, event_records, require_room
+
+ENGINE_ERROR = "engine_error"
+MOST_FAILURES_IN_A_ROW = 10
+
+log = logging.getLogger(__name__)
+
+
+class InputMessage(NamedTuple):
+    """A message, opened."""
+
+    origin: Origin
+    lane: str
+    produced: float
+    key: bytes | None
+    value: bytes | None
+    content: Arrival | Unusable
+
+    @property
+    def event_id(self) -> str:
+        return make_event_id(self.lane, self.origin.offset or 0, self.value or b"")
+
+
+class ProcessedBatch(NamedTuple):
+    """Every message of a batch is in one of `judged` or in `refused`."""
+
+    judged: list[Judged]
+    refused: list[tuple[InputMessage, Unusable]]
+
+
+class Processor:
+    """`rooms` is the largest record that each topic takes."""
+
+    def __init__(self, engine: Engine, rooms: dict[str, int]) -> None:
+        self._engine = engine
+        self._settings = engine.settings
+        self._reader = ArticleReader(engine.settings)
+        topics = engine.settings.topics
+        self._event_room = min(rooms[name] for name in (topics.unique, topics.duplicate, topics.related))
+        self._dead_letter_room = rooms[topics.dead_letter]
+        self._failures = 0
+
+    def open(self, origin: Origin, lane: str, produced: float, key: bytes | None, value: bytes | None) -> InputMessage:
+        """Every check that can refuse a message is here, before admission."""
+        content: Arrival | Unusable
+        try:
+            article = self._reader.read(decode_payload(value))
+            require_room(article, self._event_room)
+            offset = origin.offset or 0
+            event_id = make_event_id(lane, offset, value or b"")
+            content = Arrival(
+                article=article, origin=origin, event_id=event_id, received=produced, lane=lane, position=offset
+            )
+        except Unusable as refusal:
+            content = refusal.with_traceback(None)
+        except Exception as error:
+            content = _fault(origin, error)
+        return InputMessage(origin, lane, produced, key, value, content)
+
+    def judge(self, messages: Sequence[InputMessage], now: float, progress: Progress | None) -> ProcessedBatch:
+        outcome = ProcessedBatch(
+            [], [(message, message.content) for message in messages if isinstance(message.content, Unusable)]
+        )
+        self._judge_or_halve(messages, now, progress, outcome)
+        faulty = {message.origin for message, refusal in outcome.refused if refusal.cause == ENGINE_ERROR}
+        for message in messages:
+            if message.origin in faulty:
+                self._failures += 1
+            elif isinstance(message.content, Arrival):
+                self._failures = 0
+            if self._failures >= MOST_FAILURES_IN_A_ROW:
+                raise NewsfoldError(
+                    f"{self._failures} articles in a row made the engine fail, so the fault is not theirs. "
+                    "Stopping, with this batch left on the input topic"
+                )
+        return outcome
+
+    def records(self, outcome: ProcessedBatch) -> Iterator[OutputRecord]:
+        for judged in outcome.judged:
+            for event in judged.events:
+                yield from event_records(event, self._settings)
+            for state in judged.clusters:
+                yield cluster_record(state, self._settings)
+        for message, refusal in outcome.refused:
+            yield dead_letter(
+                message.origin, message.key, message.value, refusal, self._settings, self._dead_letter_room
+            )
+
+    def _judge_or_halve(
+        self, messages: Sequence[InputMessage], now: float, progress: Progress | None, into: ProcessedBatch
+    ) -> None:
+        """A batch that raises has admitted nothing, so halving it finds the article to blame."""
+        usable = [(message, message.content) for message in messages if isinstance(message.content, Arrival)]
+        try:
+            into.judged.append(self._engine.judge([arrival for _, arrival in usable], now=now, progress=progress))
+        except (NewsfoldError, IndexLost):
+            raise
+        except Exception as error:
+            if not usable:
+                raise
+            if len(usable) == 1:
+                into.refused.append((usable[0][0], _fault(usable[0][0].origin, error)))
+                halves: list[Sequence[InputMessage]] = [[]]  # the marks must still move past it
+            else:
+                rest = [message for message, _ in usable]
+                halves = [rest[: len(rest) // 2], rest[len(rest) // 2 :]]
+        else:
+            return
+        for half in halves:
+            self._judge_or_halve(half, now, progress, into)
+
+
+def _fault(origin: Origin, error: Exception) -> Unusable:
+    log.error("the message at partition %s, offset %s raised", origin.partition, origin.offset, exc_info=error)
+    return Unusable(ENGINE_ERROR, f"{type(error).__name__}: {error}")
