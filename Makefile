@@ -29,7 +29,7 @@ down: install ## Stop them
 
 test: servers .venv/.installed-dev ## Run the tests on real servers. ARGS=... goes to pytest
 	@dev/need.sh chromium prometheus
-	@exec $(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
+	@exec $(BIN)/python -m pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 test-extras: servers .local/extras/.installed ## Test the embedding scorer, with PyTorch in an environment of its own
 	@exec .local/extras/bin/python -m pytest -m extras $(ARGS)

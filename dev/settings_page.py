@@ -17,7 +17,7 @@ def render() -> str:
         lines += ["", f"## {group.__doc__}", "", "| Setting | Flag | Default | Meaning |", "|---|---|---|---|"]
         for field in fields(group):
             value = getattr(Settings(), field.name)
-            default = "" if value in (None, {}) else f"`{str(value).lower() if isinstance(value, bool) else value}`"
+            default = "" if value in (None, {}, ()) else f"`{str(value).lower() if isinstance(value, bool) else value}`"
             flags = ", ".join(f"`{flag}`" for name in flag_names(field) for flag in name.split("/"))
             meaning = field.metadata["help"]
             if get_origin(field.type) is Literal:

@@ -39,6 +39,16 @@ channels:
     description: Each cluster's state. Compacted.
     messages:
       cluster: {$ref: "#/components/messages/cluster"}
+  stories:
+    address: news.stories
+    description: Each story's state. Compacted.
+    messages:
+      story: {$ref: "#/components/messages/story"}
+  withdrawn:
+    address: news.withdrawn
+    description: Pages that readers must no longer be shown.
+    messages:
+      withdrawal: {$ref: "#/components/messages/withdrawal"}
   dead_letter:
     address: news.dead-letter
     description: Input that cannot be an article.
@@ -51,6 +61,8 @@ operations:
   publishRelated: {action: send, channel: {$ref: "#/channels/related"}}
   publishDuplicates: {action: send, channel: {$ref: "#/channels/duplicate"}}
   publishClusters: {action: send, channel: {$ref: "#/channels/clusters"}}
+  publishStories: {action: send, channel: {$ref: "#/channels/stories"}}
+  publishWithdrawals: {action: send, channel: {$ref: "#/channels/withdrawn"}}
   publishDeadLetters: {action: send, channel: {$ref: "#/channels/dead_letter"}}
 
 components:
@@ -72,6 +84,16 @@ components:
       bindings:
         kafka:
           key: {type: string, description: The cluster_id.}
+    story:
+      payload: {$ref: story.schema.json}
+      bindings:
+        kafka:
+          key: {type: string, description: The story_id.}
+    withdrawal:
+      payload: {$ref: withdrawal.schema.json}
+      bindings:
+        kafka:
+          key: {type: string, description: The event_id.}
     deadLetter:
       summary: The original key and bytes.
       contentType: application/octet-stream

@@ -24,6 +24,10 @@ class Article(Struct, kw_only=True):
     """The crawler gave no id, so this one was made from the URL or the text."""
     bad_date: bool = False
     """The crawler gave a date that could not be used."""
+    updated_at: datetime | None = None
+    """When the publisher last edited it, in UTC. It tells which of two versions of a page is the newer."""
+    deleted: bool = False
+    """It is no article, but the withdrawal of the page that its URL, or its source and id, name."""
 
 
 class Origin(Struct, frozen=True, omit_defaults=True, kw_only=True):

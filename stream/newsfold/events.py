@@ -10,7 +10,8 @@ from newsfold.article import Origin
 SCHEMA_VERSION = 1
 
 Verdict = Literal["unique", "related", "duplicate"]
-Reason = Literal["new", "follow_up", "same_report", "copy", "exact_copy", "recrawl", "released"]
+Reason = Literal["new", "follow_up", "same_report", "copy", "exact_copy", "recrawl", "revision", "released"]
+Flaw = Literal["wall", "error_title", "garbled"]
 
 
 class Match(Struct, frozen=True):
@@ -21,8 +22,16 @@ class Match(Struct, frozen=True):
     url: str | None
 
 
+class Compared(Struct, frozen=True):
+    """The article that `scores` are against."""
+
+    event_id: str
+    id: str
+    title: str | None
+
+
 class Scores(Struct, frozen=True):
-    """How close the article is to the one it matched, each from 0 to 1."""
+    """How close the article is to the one it was compared with, each from 0 to 1."""
 
     match: float
     title: float
@@ -37,9 +46,15 @@ class Filing(Struct, frozen=True, omit_defaults=True):
     """Epoch seconds: the publication date, or the stream's time where there was no believable one."""
     lane: str
     kept_at: tuple[str, int] | None = None
-    """For a duplicate, the lane and position of its kept article, while that is in the window."""
+    """The lane and position of the kept article that `match` names, while that is in the index."""
     id_derived: bool = False
     """The crawler gave no id."""
+    edited: int = 0
+    """The publisher's time of its last edit, in epoch seconds, where it gave one."""
+    produced: int = 0
+    """The input's Kafka timestamp, in milliseconds."""
+    judged: int = 0
+    """When a worker gave the verdict, in epoch seconds. The event's Kafka timestamp is no earlier."""
 
 
 class Event(Struct, kw_only=True):
@@ -72,6 +87,15 @@ class Event(Struct, kw_only=True):
     filing: Filing
     released_from: str | None = None
     """For a released article, the `event_id` under which it was dropped."""
+    revision_of: str | None = None
+    """For a revision, the `event_id` of the version that it replaces."""
+    compared: Compared | None = None
+    rule: str | None = None
+    """The name of the rule that decided, or None where the scores did."""
+    adds: list[str] = []
+    """For a related article, up to three of its own sentences that tell most of what is new."""
+    flaw: Flaw | None = None
+    """Why a part of its text is evidence of nothing."""
 
 
 class Mention(Struct, frozen=True):
@@ -97,6 +121,57 @@ class ClusterState(Struct, kw_only=True):
     first_seen: datetime
     last_seen: datetime
     version: int
+    withdrawn: bool = False
+    """Its kept article was withdrawn, and it hides nothing any more."""
 
+
+class Pick(Struct, frozen=True):
+    """An article to show."""
+
+    event_id: str
+    id: str
+    title: str
+    url: str | None
+    source: str | None
+
+
+class StoryState(Struct, kw_only=True):
+    """A story as it stands. Readers keep the highest version."""
+
+    schema_version: int = SCHEMA_VERSION
+    story_id: str
+    key: str
+    best: Pick | None
+    """None once all of the story is withdrawn."""
+    latest: Pick | None
+    """The newest kept article that is not withdrawn."""
+    article_count: int
+    cluster_count: int
+    source_count: int
+    first_seen: datetime
+    last_seen: datetime
+    version: int
+
+
+class Withdrawal(Struct, kw_only=True):
+    """What became of a `{"deleted": true}` message."""
+
+    schema_version: int = SCHEMA_VERSION
+    event_id: str
+    verdict: Literal["withdrawn"] = "withdrawn"
+    event_ids: list[str]
+    """The page's versions, oldest first. Empty for a page that is not known."""
+    id: str
+    url: str | None
+    source: str | None
+    replacement: Pick | None
+    """The best remaining member of their clusters."""
+    origin: Origin
+    filing: Filing
+
+
+Result = Event | Withdrawal
+"""What one input ends as, unless it is unusable."""
 
 decode_event = json.Decoder(Event).decode
+decode_withdrawal = json.Decoder(Withdrawal).decode

@@ -37,7 +37,7 @@ def test_it_agrees_with_dedupe_and_goes_on_without_a_model(tmp_path):
     assert rows["tfidf"].match == event.scores.match
     assert rows["cosine"].threshold != 0.99
     assert "서울" in found.names.only_new
-    assert "cannot load the model" in describe_comparison(found).splitlines()[-1]
+    assert describe_comparison(found).endswith(found.skipped["embedding"])
 
 
 def test_two_keys_are_shown_as_the_cause_of_a_verdict(tmp_path):

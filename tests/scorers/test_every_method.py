@@ -14,6 +14,10 @@ from newsfold.settings import Settings
 from newsfold.settings.methods import METHODS
 from tests.scorers.reports import BAKERY, CRASH, REWRITE, fingerprints
 
+EVERY_METHOD = pytest.mark.parametrize(
+    "scorer", [pytest.param(name, marks=[pytest.mark.extras] * (name == "embedding")) for name in METHODS]
+)
+
 
 @pytest.mark.parametrize(
     "flags",
@@ -41,7 +45,7 @@ def test_a_worker_runs_it_and_explain_needs_none_of_its_settings(pipeline, flags
     assert worker.stop() == 0  # a JVM in the process must leave SIGTERM to the worker
 
 
-@pytest.mark.parametrize("scorer", METHODS)
+@EVERY_METHOD
 def test_the_threshold_moves_the_line(scorer):
     def verdict(**thresholds):
         return newsfold.dedupe([CRASH, REWRITE], Settings(scorer=scorer, **thresholds))[1].verdict
@@ -51,7 +55,7 @@ def test_the_threshold_moves_the_line(scorer):
     assert verdict(threshold=1, related_threshold=1) == "unique"
 
 
-@pytest.mark.parametrize("scorer", METHODS)
+@EVERY_METHOD
 def test_batch_size_changes_no_verdict_and_no_score(scorer):
     originals = list(make_articles(5, sentences=2))
     articles = originals + [abridged(article, number) for number in (1, 2) for article in originals]
@@ -60,17 +64,18 @@ def test_batch_size_changes_no_verdict_and_no_score(scorer):
     assert together == singly
 
 
-@pytest.mark.parametrize("scorer", METHODS)
+@EVERY_METHOD
 def test_articles_with_no_words_or_no_title_hide_nothing(scorer):
     articles = [{"title": "!!!"}, {"title": "???"}, {"body": CRASH["body"]}, {"body": BAKERY["body"]}]
     articles += [{"title": "\0", "body": "가" * 200_000}]
     assert {event.verdict for event in newsfold.dedupe(articles, Settings(scorer=scorer))} == {"unique"}
 
 
-@pytest.mark.parametrize("scorer", METHODS)
+@EVERY_METHOD
 def test_sketches_have_one_length(scorer):
-    made = fingerprints(make_scorer(Settings(scorer=scorer)), CRASH, {"title": "?"})
-    assert len(made[0].sketch) == len(made[1].sketch) > 0
+    scorer = make_scorer(Settings(scorer=scorer))
+    full, empty = (scorer.sketch(made.packed) for made in fingerprints(scorer, CRASH, {"title": "?"}))
+    assert len(full) == len(empty) > 0
 
 
 @pytest.mark.parametrize(

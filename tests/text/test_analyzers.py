@@ -10,8 +10,9 @@ from dev.pipeline import NEWSFOLD
 from newsfold.errors import NewsfoldError
 from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
+from newsfold.text.analyzers import make_analyzers
 from newsfold.text.word_lists import read_list
-from newsfold.text.words import Mecab, make_analyzers
+from newsfold.text.words import Mecab
 from tests.scorers.reports import BAKERY, CRASH, REWRITE
 
 BOTH = pytest.mark.parametrize("analyzer", ["mecab", "okt"])

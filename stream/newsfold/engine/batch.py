@@ -7,7 +7,7 @@ from newsfold.article import Arrival
 from newsfold.engine.comparisons import Comparisons
 from newsfold.engine.decider import Decider
 from newsfold.engine.verdicts import enter_exact_copy
-from newsfold.events import ClusterState, Event
+from newsfold.events import ClusterState, Event, StoryState, Withdrawal
 from newsfold.index import layout, timeline
 from newsfold.index.buckets import Buckets, Indexed
 from newsfold.index.draft import Draft, wanted_ids
@@ -26,6 +26,8 @@ class Judged(NamedTuple):
     """One for each arrival, in order."""
     clusters: list[ClusterState]
     """Those that the arrivals belong to, as they now stand."""
+    stories: list[StoryState]
+    withdrawals: list[Withdrawal]
     replays: int
     too_old: int
     """Articles that came after part of their window may have been evicted."""
@@ -175,6 +177,8 @@ class _Batch:
         return Judged(
             events=[self.verdicts[arrival.event_id].event(arrival) for arrival in self.arrivals],
             clusters=list(self.states.values()),
+            stories=[],
+            withdrawals=[],
             replays=len(self.arrivals) - len(self.fresh),
             too_old=sum(entry.time < self.horizon for entry in self.fresh.values()),
             conflicts=self.index.conflicts - self.conflicts_before,

@@ -45,7 +45,9 @@ class Decider:
     def decide(self, new: int, *, must_keep: bool) -> StoredVerdict:
         policy = self._policy._replace(duplicate=inf) if must_keep else self._policy
 
-        def score_with_kept(cluster: Cluster) -> Score:
+        def score_with_kept(candidate: Candidate) -> Score:
+            cluster = self._draft.cluster(candidate.kept_ref)
+            assert cluster
             return self._comparisons.score(new, self._as_earlier(cluster.kept, cluster))
 
         decision = decide(list(self._close(new)), score_with_kept, policy, "reports" if must_keep else self._drop)
@@ -64,12 +66,12 @@ class Decider:
             if cluster is None or abs(cluster.kept.time - self._entries[new].time) > self._window:
                 continue
             if policy.against == "members":
-                yield Candidate(known.ref, score, cluster)
+                yield Candidate(known.ref, score, cluster.kept.ref, cluster.story_id, cluster.depth)
                 continue
             member = cluster.center if policy.against == "center" else cluster.kept
             score = self._comparisons.score(new, self._as_earlier(member, cluster))
             if score.match >= policy.duplicate or score.story >= policy.related:
-                yield Candidate(member.ref, score, cluster)
+                yield Candidate(member.ref, score, cluster.kept.ref, cluster.story_id, cluster.depth)
 
     def _likely_pairs_with_kept(self) -> Iterator[tuple[int, Earlier]]:
         """Guesses that each entry joins the cluster of its best match."""

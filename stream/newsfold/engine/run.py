@@ -8,21 +8,24 @@ import msgspec
 from newsfold.article import Arrival, Article, Origin, make_event_id
 from newsfold.engine.batch import Engine, Judged
 from newsfold.engine.survivors import choose_survivors
-from newsfold.events import Event, Mention
+from newsfold.events import Event, Mention, Result, StoryState
 from newsfold.settings import Settings
 from newsfold.settings.judging import Keep
 from newsfold.store.protocol import Store
 
 _BATCH_CHARACTERS = 8_000_000  # so that a batch of huge articles takes no more memory than any other
+_HASHED = Article.__struct_fields__[: Article.__struct_fields__.index("updated_at")]
+"""The fields that make a row's event id. Stored indexes depend on them."""
 
 
 def arrive(article: Article, origin: Origin, lane: str, position: int, received: float) -> Arrival:
-    event_id = make_event_id(lane, position, msgspec.json.encode(article))
+    event_id = make_event_id(lane, position, msgspec.json.encode({name: getattr(article, name) for name in _HASHED}))
     return Arrival(article=article, origin=origin, event_id=event_id, received=received, lane=lane, position=position)
 
 
 class Run:
-    def __init__(self, settings: Settings, store: Store) -> None:
+    def __init__(self, settings: Settings, store: Store, *, endless: bool = False) -> None:
+        """Only an `endless` run forgets as it goes. Any other compares its articles in whatever order they come."""
         self._engine = Engine(settings, store)
         self._batch_size = settings.batch_size
         self.threshold = self._engine.scorer.policy.duplicate
@@ -47,6 +50,14 @@ class Run:
                 held += judged.events
                 centers |= {cluster.cluster_id: cluster.center for cluster in judged.clusters}
         yield from choose_survivors(held, centers, keep)
+
+    def results(self, arrivals: Iterable[Arrival], keep: Keep = "first") -> Iterator[Result]:
+        """One result for each arrival, in order. Any `keep` but the first must wait for the last article."""
+        return self.judge(arrivals, keep)
+
+    def stories(self) -> list[StoryState]:
+        """Those that the judged articles are in, as they now stand. An endless run keeps none."""
+        return []
 
     def finish(self) -> None:
         """Leave what was learnt in the store, for the next run."""

@@ -14,12 +14,13 @@ def enter_decided(draft: Draft, entry: Entry, decision: Decision) -> StoredVerdi
     sequence, ref = draft.head.sequence, draft.file(entry)
     candidate = decision.candidate
     kept_at = scores = None
-    if candidate is None:
+    linked = draft.cluster(candidate.kept_ref) if candidate else None
+    if linked is None:
         cluster = draft.found(entry, ref, entry.arrival.event_id, 0)
     elif decision.verdict == "related":
-        cluster = draft.found(entry, ref, candidate.cluster.story_id, candidate.cluster.depth + 1)
+        cluster = draft.found(entry, ref, linked.story_id, linked.depth + 1)
     else:
-        cluster, kept_at = candidate.cluster, candidate.cluster.kept_at
+        cluster, kept_at = linked, linked.kept_at
         draft.join(entry, ref, cluster)
     if candidate:
         scores = Scores(
@@ -31,8 +32,8 @@ def enter_decided(draft: Draft, entry: Entry, decision: Decision) -> StoredVerdi
         key=entry.key,
         verdict=decision.verdict,
         reason=decision.reason,
-        kept_id=candidate.cluster.kept.id if candidate else None,
-        match=_describe(candidate.cluster) if candidate else None,
+        kept_id=linked.kept.id if linked else None,
+        match=_describe(linked) if linked else None,
         scores=scores,
         cluster_id=cluster.kept.event_id,
         center_id=cluster.center.id,

@@ -75,5 +75,14 @@ class _Watched:
             self.matches[texts[new]][texts[earlier]] = match
         return scores
 
+    def sketch(self, packed: bytes) -> bytes:
+        return self._scorer.sketch(packed)
+
+    def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
+        return self._scorer.adds(texts, earlier)
+
+    def upgrade(self, packed: bytes) -> bytes:
+        return self._scorer.upgrade(packed)
+
     def facts(self, packed: bytes) -> Facts:
         return self._scorer.facts(packed)

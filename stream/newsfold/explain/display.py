@@ -14,6 +14,7 @@ _REASONS: Mapping[Reason, str] = {
     "copy": "most of its text stands in an earlier article",
     "exact_copy": "an earlier article has the same text",
     "recrawl": "the same page came before, with the same text",
+    "revision": "the publisher changed a page that was delivered",
     "released": "it was dropped, and then released",
 }
 

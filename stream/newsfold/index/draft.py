@@ -73,7 +73,7 @@ class Draft:
     def join(self, entry: Entry, ref: int, cluster: Cluster) -> None:
         member = None
         if entry.fingerprint:
-            member = entry.member(ref, entry.fingerprint.sketch)
+            member = entry.member(ref, entry.sketch)
         elif twin := next((each for each in cluster.members if each.digest in entry.digests), None):
             member = entry.member(twin.ref, twin.sketch)
         cluster.add(member, entry.source, entry.time, self.head.sequence)

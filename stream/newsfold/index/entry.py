@@ -26,6 +26,7 @@ class Entry(Struct):
     time: int = 0
     fingerprint: Fingerprint | None = None
     """An exact copy gets none."""
+    sketch: bytes = b""
 
     @classmethod
     def of(cls, arrival: Arrival, key_field: str | None) -> Self:
@@ -63,5 +64,5 @@ def add_fingerprints(entries: Sequence[Entry], scorer: Scorer, counts: TermCount
     """Fingerprint those that have none yet, and give every entry's."""
     if lacking := [entry for entry in entries if entry.fingerprint is None]:
         for entry, made in zip(lacking, scorer.fingerprint([entry.text for entry in lacking], counts), strict=True):
-            entry.fingerprint = made
+            entry.fingerprint, entry.sketch = made, scorer.sketch(made.packed)
     return [entry.fingerprint for entry in entries if entry.fingerprint]

@@ -76,6 +76,10 @@ class Index:
                 known.verdicts.update((field.hex(), decode_verdict(value)) for field, value in found[name].items())
         return known
 
+    def has_pending(self, event_ids: Mapping[str, list[str]]) -> bool:
+        """Whether any of these events, given by lane, was admitted and may be unpublished."""
+        return bool(self.begin(Lookup({}, [], event_ids)).verdicts)
+
     def new_head(self, now: float, after: int = 0) -> Head:
         return Head(shape=self.shape, epoch=max(int(now * 1000), after + 1, self._reached[0] + 1))
 

@@ -7,7 +7,7 @@ from msgspec import json
 
 from newsfold.article import Article, Origin
 from newsfold.errors import Unusable
-from newsfold.events import ClusterState, Event
+from newsfold.events import ClusterState, Event, StoryState, Withdrawal
 from newsfold.settings import Servers
 
 _VERDICT_BYTES = 32_768
@@ -29,7 +29,7 @@ class OutputRecord(NamedTuple):
 def event_records(event: Event, settings: Servers) -> Iterator[OutputRecord]:
     value, topics = _encode(event), settings.topics
     names = [getattr(topics, event.verdict)]
-    if event.verdict == "related" and settings.related_to_unique:
+    if event.verdict == "related" and (settings.related_to_unique or event.revision_of):
         names.append(topics.unique)
     for name in names:
         yield OutputRecord(name, event.story_id.encode(), value, [("verdict", event.verdict)])
@@ -37,6 +37,14 @@ def event_records(event: Event, settings: Servers) -> Iterator[OutputRecord]:
 
 def cluster_record(state: ClusterState, settings: Servers) -> OutputRecord:
     return OutputRecord(settings.topics.clusters, state.cluster_id.encode(), _encode(state), [])
+
+
+def story_record(state: StoryState, settings: Servers) -> OutputRecord:
+    return OutputRecord(settings.topics.stories, state.story_id.encode(), _encode(state), [])
+
+
+def withdrawal_record(withdrawal: Withdrawal, settings: Servers) -> OutputRecord:
+    return OutputRecord(settings.topics.withdrawn, withdrawal.event_id.encode(), _encode(withdrawal), [])
 
 
 def require_room(article: Article, room: int) -> None:

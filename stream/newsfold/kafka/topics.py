@@ -43,7 +43,7 @@ def _configs(settings: Servers) -> dict[str, dict[str, str]]:
     output = {"cleanup.policy": "delete", "retention.ms": str(RETENTION_MS), "max.message.bytes": str(LARGEST_RECORD)}
     return dict.fromkeys(topics, output) | {
         topics.raw: {"max.message.bytes": str(MAX_BYTES + 65_536)},
-        topics.clusters: output | {"cleanup.policy": "compact,delete"},
+        **dict.fromkeys((topics.clusters, topics.stories), output | {"cleanup.policy": "compact,delete"}),
     }
 
 

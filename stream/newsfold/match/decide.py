@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from newsfold.events import Reason, Verdict
-from newsfold.match.clusters import Cluster
 from newsfold.match.scorer import Policy, Score
 from newsfold.settings.judging import Drop
 
@@ -17,17 +16,22 @@ class Candidate(NamedTuple):
 
     ref: int
     score: Score
-    cluster: Cluster
+    kept_ref: int
+    """That of its cluster's kept article."""
+    story_id: str
+    depth: int
+    """How many `related` links lie between its cluster and its story's first article."""
 
 
 class Decision(NamedTuple):
     verdict: Verdict
     reason: Reason
     candidate: Candidate | None
+    rule: str | None = None
 
 
 def decide(
-    candidates: Sequence[Candidate], score_with_kept: Callable[[Cluster], Score], policy: Policy, drop: Drop
+    candidates: Sequence[Candidate], score_with_kept: Callable[[Candidate], Score], policy: Policy, drop: Drop
 ) -> Decision:
     """`score_with_kept` is ready for the clusters of candidates at the duplicate threshold, and slow for others."""
     on_story = [candidate for candidate in candidates if candidate.score.story >= policy.related]
@@ -38,7 +42,7 @@ def decide(
         for candidate in candidates
         if candidate.score.match >= policy.duplicate
         and (corrected is None or _copy(candidate) >= _copy(corrected))
-        and (_is_kept(candidate) or score_with_kept(candidate.cluster).body >= _floor(candidate, policy))
+        and (_is_kept(candidate) or score_with_kept(candidate).body >= _floor(candidate, policy))
     ]
     if copies := [candidate for candidate in repeats if _copy(candidate) >= policy.copy]:
         return Decision("duplicate", "copy", max(copies, key=_match))
@@ -54,12 +58,11 @@ def _best_link(on_story: Sequence[Candidate], policy: Policy) -> Candidate | Non
     support: dict[str, float] = {}
     links = []
     for candidate in on_story:
-        cluster = candidate.cluster
-        doubt = min(policy.per_link * cluster.depth, _MOST_DOUBT) * (1 - policy.related)
+        doubt = min(policy.per_link * candidate.depth, _MOST_DOUBT) * (1 - policy.related)
         if (margin := candidate.score.story - policy.related - doubt) >= 0:
-            support[cluster.story_id] = support.get(cluster.story_id, 0) + margin
+            support[candidate.story_id] = support.get(candidate.story_id, 0) + margin
             links.append(candidate)
-    return max(links, key=lambda each: (support[each.cluster.story_id], each.score.story), default=None)
+    return max(links, key=lambda each: (support[each.story_id], each.score.story), default=None)
 
 
 def _is_corrected(candidate: Candidate, policy: Policy) -> bool:
@@ -68,7 +71,7 @@ def _is_corrected(candidate: Candidate, policy: Policy) -> bool:
 
 def _is_kept(candidate: Candidate) -> bool:
     """No chains: a match with any other member counts only if readers got something close to the new article."""
-    return candidate.ref == candidate.cluster.kept.ref
+    return candidate.ref == candidate.kept_ref
 
 
 def _floor(candidate: Candidate, policy: Policy) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from newsfold.events import Flaw
 from newsfold.settings import Scoring
 from newsfold.text.clean import Text
 from newsfold.text.counts import TermCounts
@@ -19,10 +20,9 @@ class Fingerprint(NamedTuple):
     """Its LSH buckets: distinct, well-mixed hashes. Articles that share one are candidates."""
     packed: bytes
     """What `score` needs. The index stores it as it is."""
-    sketch: bytes
-    """A short int8 vector of fixed length, whose cosines stand for the articles' when a center is chosen."""
     terms: NDArray[np.uint32]
     """What the article adds to the live term counts once it is admitted. Not stored."""
+    flaw: Flaw | None = None
 
 
 class Pairs(NamedTuple):
@@ -46,6 +46,8 @@ class Score(Struct, gc=False):
     """How much of the new text stands in the earlier one."""
     title: float
     body: float
+    rule: float = 0
+    """Which of the policy's `rules` set `match`, from 1. It is 0 where none did."""
 
 
 class Policy(NamedTuple):
@@ -63,6 +65,8 @@ class Policy(NamedTuple):
     """A match with a dropped member counts only at this `body` score with the cluster's kept article."""
     per_link: float = 0.0
     """What each link back to a story's first article adds to `related`, as a share of the rest of the way to 1."""
+    rules: tuple[str, ...] = ()
+    """The names of the scorer's rules."""
 
     def with_thresholds(self, settings: Scoring) -> Self:
         """With those that the user has set."""
@@ -93,6 +97,21 @@ class Scorer(Protocol):
         """Weigh each text by `counts` and by the texts before it, so that batch size does not matter."""
 
     def score(self, pairs: Pairs) -> NDArray[np.float32]:
-        """One row for each pair, with the columns of `Score`. A row depends on its own pair alone."""
+        """One row for each pair, with the columns of `Score`. A row may depend on the other pairs of its new
+        article, so each article comes with all its candidates in one call. Of a pair that is asked about later, only
+        `title`, `body` and `copy` may be relied on.
+        """
+
+    def sketch(self, packed: bytes) -> bytes:
+        """A short int8 vector of fixed length, whose cosines stand for the articles' when a center is chosen."""
+
+    def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
+        """For each text, up to three of its sentences that tell most of what its `earlier` lack.
+
+        A text is a title, a line break and a body, as they are published. `earlier` holds packed fingerprints.
+        """
 
     def facts(self, packed: bytes) -> Facts: ...
+
+    def upgrade(self, packed: bytes) -> bytes:
+        """A fingerprint from index format 1, as this version packs it."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.match.scorer import Facts, Fingerprint, Pairs, Policy, Score
-from newsfold.scorers.terms.fingerprints import Fingerprinter
+from newsfold.scorers.terms.fingerprints import Fingerprinter, sketch_of
 from newsfold.scorers.terms.measures import Measures
 from newsfold.scorers.terms.overlap import Articles
 from newsfold.scorers.terms.packing import Unpacked
@@ -39,6 +39,15 @@ class CosineScorer:
             scores[some] = self._score(articles, pairs.times, pairs.new[some], pairs.earlier[some])
         return scores
 
+    def sketch(self, packed: bytes) -> bytes:
+        return sketch_of(packed)
+
+    def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
+        return [[] for _ in texts]
+
+    def upgrade(self, packed: bytes) -> bytes:
+        return packed
+
     def facts(self, packed: bytes) -> Facts:
         return Unpacked([packed]).facts(0)
 
@@ -48,4 +57,4 @@ class CosineScorer:
         measures = Measures(articles, new, earlier)
         body = measures.body_cosine()
         copy = np.where(measures.new["body_tokens"] > 0, measures.new_share("body_terms_in_text"), body)
-        return np.column_stack([body, body, copy, measures.cosine("title"), body]).astype(np.float32)
+        return np.column_stack([body, body, copy, measures.cosine("title"), body, 0 * body]).astype(np.float32)

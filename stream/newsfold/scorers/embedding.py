@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from newsfold.match.scorer import Fingerprint, Policy, Score
 from newsfold.scorers.words.bags import Bag, read_bags
-from newsfold.scorers.words.base import Method, WordFingerprint, facts_in
+from newsfold.scorers.words.base import Method, WordFingerprint, facts_in, unpack
 from newsfold.scorers.words.encoders import load_encoder
 from newsfold.scorers.words.vectors import Vector, in_bytes
 from newsfold.settings import Settings
@@ -36,6 +36,9 @@ class EmbeddingScorer(Method):
         embeddings = self._encoder.encode([bare.body or bare.title for bare in map(bare_text, texts)])
         return [_fingerprint(bag, embedding) for bag, embedding in zip(bags, embeddings, strict=True)]
 
+    def sketch(self, packed: bytes) -> bytes:
+        return in_bytes(np.frombuffer(unpack(packed).embedding, "<f2").astype(np.float32))
+
     def compare(self, new: WordFingerprint, earlier: WordFingerprint) -> Score:
         title = Vector.unpack(new.title_words).cosine(Vector.unpack(earlier.title_words))
         ours, theirs = (np.frombuffer(record.embedding, "<f2").astype(np.float64) for record in (new, earlier))
@@ -56,4 +59,4 @@ def _fingerprint(bag: Bag, embedding: NDArray[np.float32]) -> Fingerprint:
         embedding=embedding.astype("<f2").tobytes(),
     )
     buckets = nouns.heaviest(_MOST_NOUNS).astype(np.uint64) * _SPREAD
-    return Fingerprint(buckets, record.pack(), in_bytes(embedding), bag.counted)
+    return Fingerprint(buckets, record.pack(), bag.counted)

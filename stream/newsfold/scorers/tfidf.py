@@ -44,7 +44,7 @@ class TfidfScorer(Method):
         fingerprints = []
         for bag, vector, title, own_buckets in zip(bags, vectors, titles, buckets, strict=True):
             record = WordFingerprint(facts=facts_in(bag.words), title_words=title.pack(), words=vector.pack())
-            fingerprints.append(Fingerprint(own_buckets, record.pack(), vector.sketch(), bag.counted))
+            fingerprints.append(Fingerprint(own_buckets, record.pack(), bag.counted))
         return fingerprints
 
     def compare(self, new: WordFingerprint, earlier: WordFingerprint) -> Score:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from newsfold.match.scorer import Fingerprint, Policy, Score
-from newsfold.scorers.words.base import Method, WordFingerprint, banded, facts_in, filled
+from newsfold.scorers.words.base import Method, WordFingerprint, banded, facts_in, filled, unpack
 from newsfold.scorers.words.title_measures import MEASURES, ngrams, plain_title
 from newsfold.scorers.words.vectors import Vector
 from newsfold.settings import Settings
@@ -45,12 +45,13 @@ class TitleScorer(Method):
             banded([vector.hashes for vector in grams], count=20, rows=2, seed=2),
         )
         fingerprints = []
-        for passage, title, own_words, own_grams, own_buckets in zip(
-            passages, titles, words, grams, buckets, strict=True
-        ):
+        for passage, title, own_words, own_buckets in zip(passages, titles, words, buckets, strict=True):
             record = WordFingerprint(facts=facts_in(passage.title_words), title=title, title_words=own_words.pack())
-            fingerprints.append(Fingerprint(own_buckets, record.pack(), own_grams.sketch(), np.empty(0, np.uint32)))
+            fingerprints.append(Fingerprint(own_buckets, record.pack(), np.empty(0, np.uint32)))
         return fingerprints
+
+    def sketch(self, packed: bytes) -> bytes:
+        return Vector.counting(ngrams(unpack(packed).title)).sketch()
 
     def compare(self, new: WordFingerprint, earlier: WordFingerprint) -> Score:
         if not (new.title and earlier.title):

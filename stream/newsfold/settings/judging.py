@@ -8,7 +8,7 @@ from newsfold.settings.fields import Group, require_between, seconds, setting
 
 Drop = Literal["copies", "reports", "stories"]
 Keep = Literal["first", "center", "latest"]
-Only = Literal["kept", "unique", "related", "duplicate"]
+Only = Literal["kept", "current", "unique", "related", "duplicate"]
 _LONGEST_WINDOW_DAYS = 36_500
 
 
@@ -18,9 +18,10 @@ class Judging(Group):
 
     key: str | None = setting(None, "Compare only articles that agree on this field, such as category, or on place.")
     window: str = setting("72h", "How far apart two articles may be published and still be compared.")
-    drop: Drop = setting(
-        "reports", "What counts as a duplicate: only copies, rewrites too, or a story's every follow-up."
-    )
+    drop: Drop = setting("reports", "What counts as a duplicate: only copies, rewrites too, or follow-ups too.")
+    prefer_sources: tuple[str, ...] = setting((), "Sources or hosts to show first as a story's best article, in order.")
+    avoid_sources: tuple[str, ...] = setting((), "Sources or hosts whose articles never hide another source's.")
+    publish_recrawls: bool = setting(True, "Publish a duplicate for each page that is sent again unchanged.")
     batch_size: int = setting(500, "The most articles judged at once.")
 
     @property

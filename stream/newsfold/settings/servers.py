@@ -14,6 +14,8 @@ class Topics(NamedTuple):
     duplicate: str
     related: str
     clusters: str
+    stories: str
+    withdrawn: str
     dead_letter: str
 
 
@@ -32,6 +34,8 @@ class Servers(Group):
     duplicate_topic: str | None = setting(None, "The topic of duplicates, if not NAME.duplicate.")
     related_topic: str | None = setting(None, "The topic of related articles, if not NAME.related.")
     clusters_topic: str | None = setting(None, "The topic of cluster states, if not NAME.clusters.")
+    stories_topic: str | None = setting(None, "The topic of story states, if not NAME.stories.")
+    withdrawn_topic: str | None = setting(None, "The topic of withdrawals, if not NAME.withdrawn.")
     dead_letter_topic: str | None = setting(None, "The topic of unusable input, if not NAME.dead-letter.")
     related_to_unique: bool = setting(True, "Send related articles to the unique topic too.")
 

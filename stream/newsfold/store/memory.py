@@ -1,5 +1,6 @@
 """The store of `newsfold dedupe` and the library: dictionaries in this process."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 
 from newsfold.store.protocol import Change, Found, Wanted
@@ -28,15 +29,25 @@ class MemoryStore:
         return self.read(wanted)
 
     def commit(self, change: Change) -> bool:
-        for name in change.drop:
-            self._tables.pop(name, None)
+        self.drop(change.drop)
         for name, fields in change.put.items():
             if fields:
-                self._tables.setdefault(name, {}).update(fields)
+                table = self._tables.setdefault(name, {})
+                table.update(fields)
+                if not all(fields.values()):
+                    for field in [field for field, value in fields.items() if not value]:
+                        del table[field]
         return True
 
     def lease(self) -> AbstractContextManager[None]:
         return nullcontext()
+
+    def drop(self, tables: Iterable[str]) -> None:
+        for name in tables:
+            self._tables.pop(name, None)
+
+    def scan(self, table: str) -> Iterator[tuple[bytes, bytes]]:
+        return iter(list(self._tables.get(table, {}).items()))
 
     def tables(self) -> list[str]:
         return list(self._tables)

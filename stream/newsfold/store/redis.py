@@ -3,7 +3,7 @@
 import random
 import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from typing import Any
@@ -13,7 +13,7 @@ import hiredis
 from redis import ConnectionPool, exceptions
 
 from newsfold.errors import NewsfoldError, Unreachable
-from newsfold.store.protocol import Change, Found, Wanted
+from newsfold.store.protocol import Change, Found, StoreFull, Wanted
 
 RedisCommand = tuple[Any, ...]
 
@@ -22,6 +22,10 @@ _RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS
 
 
 class RedisUnreachable(Unreachable):
+    pass
+
+
+class RedisFull(RedisUnreachable, StoreFull):
     pass
 
 
@@ -71,7 +75,12 @@ class RedisStore:
             for name, fields in change.put.items()
             if fields
         ]
-        results = self._call(("MULTI",), *drops, *puts, ("INCR", self._version_key), ("EXEC",))[-1]
+        deletes = [
+            ("HDEL", self._prefix + name, *(field for field, value in fields.items() if not value))
+            for name, fields in change.put.items()
+            if not all(fields.values())
+        ]
+        results = self._call(("MULTI",), *drops, *puts, *deletes, ("INCR", self._version_key), ("EXEC",))[-1]
         for result in results or ():
             if isinstance(result, Exception):
                 raise NewsfoldError(f"something else writes to the keys {self._prefix}* in Redis: {result}")
@@ -89,6 +98,16 @@ class RedisStore:
             self._token = None
             with suppress(Unreachable):  # it expires by itself
                 self._call(("EVAL", _RELEASE, 1, self._lease_key, token))
+
+    def drop(self, tables: Iterable[str]) -> None:
+        for name in tables:
+            self._call(("DEL", self._prefix + name))
+
+    def scan(self, table: str) -> Iterator[tuple[bytes, bytes]]:
+        cursor = None
+        while cursor != b"0":
+            [(cursor, flat)] = self._call(("HSCAN", self._prefix + table, cursor or 0, "COUNT", 1000))
+            yield from zip(flat[::2], flat[1::2], strict=True)
 
     def tables(self) -> list[str]:
         names: set[str] = set()
@@ -143,7 +162,7 @@ class RedisStore:
             raise NewsfoldError(f"Redis at {self.address} refused the user or the password in its URL") from None
         except exceptions.OutOfMemoryError:
             self.close()
-            raise RedisUnreachable(f"Redis at {self.address} is out of memory: raise its maxmemory") from None
+            raise RedisFull(f"Redis at {self.address} is out of memory: raise its maxmemory") from None
         except (exceptions.RedisError, OSError) as error:
             self.close()
             raise RedisUnreachable(f"cannot use Redis at {self.address}: {error}") from None

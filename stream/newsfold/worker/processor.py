@@ -10,7 +10,15 @@ from newsfold.errors import NewsfoldError, Unusable
 from newsfold.index.head import IndexLost, Progress
 from newsfold.intake.payload import decode_payload
 from newsfold.intake.reader import ArticleReader
-from newsfold.kafka.outgoing import OutputRecord, cluster_record, dead_letter, event_records, require_room
+from newsfold.kafka.outgoing import (
+    OutputRecord,
+    cluster_record,
+    dead_letter,
+    event_records,
+    require_room,
+    story_record,
+    withdrawal_record,
+)
 
 ENGINE_ERROR = "engine_error"
 MOST_FAILURES_IN_A_ROW = 10
@@ -90,7 +98,12 @@ class Processor:
     def records(self, outcome: ProcessedBatch) -> Iterator[OutputRecord]:
         for judged in outcome.judged:
             for event in judged.events:
-                yield from event_records(event, self._settings)
+                if event.reason != "recrawl" or self._settings.publish_recrawls:
+                    yield from event_records(event, self._settings)
+            for withdrawal in judged.withdrawals:
+                yield withdrawal_record(withdrawal, self._settings)
+            for story in judged.stories:
+                yield story_record(story, self._settings)
             for state in judged.clusters:
                 yield cluster_record(state, self._settings)
         for message, refusal in outcome.refused:

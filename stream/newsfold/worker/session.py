@@ -13,7 +13,6 @@ from newsfold.article import Origin
 from newsfold.engine.batch import Engine
 from newsfold.errors import Unreachable
 from newsfold.index.head import IndexLost, Progress, Rebuilding, Span
-from newsfold.index.index import Lookup
 from newsfold.index.inspect import read_head
 from newsfold.kafka.clients import make_admin, make_consumer, position_of
 from newsfold.kafka.transactions import Publisher
@@ -181,7 +180,7 @@ class Session:
         by_lane: dict[str, list[str]] = {}
         for message, _ in outcome.refused:
             by_lane.setdefault(message.lane, []).append(message.event_id)
-        return bool(by_lane and self._engine.index.begin(Lookup({}, [], by_lane)).verdicts)
+        return bool(by_lane) and self._engine.index.has_pending(by_lane)
 
     def _report(self, messages: Sequence[InputMessage], outcome: ProcessedBatch, stopwatch: Stopwatch) -> None:
         seconds = stopwatch.seconds

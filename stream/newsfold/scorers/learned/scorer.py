@@ -36,4 +36,6 @@ def scores_of(features: Features, model: Model) -> NDArray[np.float32]:
     match = guarded(features, match)
     copy = np.where(column("new_no_body"), column("new_title_copied"), column("new_body_copied"))
     body = np.where(column("new_no_body") + column("earlier_no_body"), column("text_cosine"), column("body_cosine"))
-    return np.column_stack([match, np.maximum(story, match), copy, column("title_cosine"), body]).astype(np.float32)
+    return np.column_stack([match, np.maximum(story, match), copy, column("title_cosine"), body, 0 * body]).astype(
+        np.float32
+    )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from newsfold.match.minhash import SCHEME
 from newsfold.match.scorer import Facts, Fingerprint
 from newsfold.scorers.terms.buckets import buckets_of
-from newsfold.scorers.terms.packing import HEAD, ROLE_SHIFT, SLOT_SHIFT, pack
+from newsfold.scorers.terms.packing import HEAD, ROLE_SHIFT, SLOT_SHIFT, Unpacked, pack
 from newsfold.text.clean import Text
 from newsfold.text.counts import Count, TermCounts
 from newsfold.text.cues import cues_in
@@ -59,7 +59,7 @@ class Fingerprinter:
         terms, weights = heaviest(terms, weigh(terms, passages, self.prior, seen))
         buckets = buckets_of(passages, tokens, terms, weights)
         packed = _packed(texts, passages, tokens, terms, weights)
-        return map(Fingerprint, buckets, packed, _sketches(terms, weights), added)
+        return map(Fingerprint, buckets, packed, added)
 
 
 def _packed(
@@ -122,10 +122,9 @@ def _facts(passages: Sequence[Passage], tokens: Tokens) -> list[Facts]:
     ]
 
 
-def _sketches(terms: Terms, weights: NDArray[np.uint8]) -> list[bytes]:
-    """A signed-hash projection of each TF-IDF vector."""
-    cells = terms.owners * (2 * _SKETCH) + (terms.slots & (2 * _SKETCH - 1))
-    sums = np.bincount(cells, weights, (len(terms.first) - 1) * 2 * _SKETCH).reshape(-1, 2, _SKETCH)
-    vectors = sums[:, 0] - sums[:, 1]
-    scaled = np.rint(vectors * (127 / np.maximum(np.abs(vectors).max(1, keepdims=True), 1))).astype(np.int8)
-    return [row.tobytes() for row in scaled]
+def sketch_of(packed: bytes) -> bytes:
+    """A signed-hash projection of the TF-IDF vector."""
+    terms = Unpacked([packed]).terms([0])
+    sums = np.bincount(terms >> SLOT_SHIFT & (2 * _SKETCH - 1), terms & 0xFF, 2 * _SKETCH)
+    vector = sums[:_SKETCH] - sums[_SKETCH:]
+    return bytes(np.rint(vector * (127 / max(np.abs(vector).max(), 1))).astype(np.int8))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from newsfold.match.minhash import SCHEME, bands
 from newsfold.match.scorer import Facts, Pairs, Score
+from newsfold.scorers.words.vectors import Vector
 from newsfold.settings import Settings
 from newsfold.text.analyzers import make_analyzers
 from newsfold.text.tokens import Hashes
@@ -50,6 +51,15 @@ class Method(ABC):
         records = [unpack(packed) for packed in pairs.packed]
         rows = [self.compare(records[new], records[old]) for new, old in zip(pairs.new, pairs.earlier, strict=True)]
         return np.array(list(map(astuple, rows)), np.float32).reshape(-1, len(Score.__struct_fields__)).clip(0, 1)
+
+    def sketch(self, packed: bytes) -> bytes:
+        return Vector.unpack(unpack(packed).words).sketch()
+
+    def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
+        return [[] for _ in texts]
+
+    def upgrade(self, packed: bytes) -> bytes:
+        return packed
 
     def facts(self, packed: bytes) -> Facts:
         return unpack(packed).facts
