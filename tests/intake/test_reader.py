@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from newsfold.errors import NewsfoldError
+from newsfold.errors import NewsfoldError, Unusable
 from newsfold.intake import vocabulary
 from newsfold.intake.limits import MAX_LABEL, MAX_URL
 from newsfold.intake.payload import CAUSES
@@ -82,7 +82,8 @@ def test_a_missing_id_comes_from_the_url_or_else_the_text():
 
 def test_urls_differ_only_by_what_names_the_page():
     assert canonical_url("HTTP://A.example/p?b=2&fbclid=x&a=1#top") == canonical_url("https://a.example/p?a=1&b=2")
-    pages = ["p", "P", "p?id=1", "p?id=2", "p?reference=1", "p#/1", "p#/2"]
+    assert canonical_url("a.example/p?id=1&page=&ref=rss") == canonical_url("a.example/p?id=1")
+    pages = ["p", "P", "p?id=1", "p?id=2", "p?reference=1", "p?ref=101", "p?ref=102", "p?101", "p?102", "p#/1", "p#/2"]
     assert len({canonical_url(f"https://a.example/{page}") for page in pages}) == len(pages)
 
 
@@ -137,7 +138,8 @@ def test_the_input_page_lists_every_name_and_cause():
     cells = [re.sub("^ (Stems|Alone):", "", cell) for line in page.splitlines() for cell in line.split("|")]
     listed = [list(map(vocabulary.fold, cell.split(","))) for cell in cells]
     tables = (vocabulary.WORDS, vocabulary.ENDINGS, vocabulary.DATE_STEMS)
-    for words in (vocabulary.DAY_WORDS, vocabulary.TIME_WORDS, *(each for table in tables for each in table.values())):
+    lists = (vocabulary.DAY_WORDS, vocabulary.TIME_WORDS, vocabulary.EDIT_STEMS)
+    for words in (*lists, *(each for table in tables for each in table.values())):
         assert list(map(vocabulary.fold, words.split())) in listed
     assert [cause for cause in CAUSES if f"`{cause}`" not in page] == []
 
@@ -146,3 +148,34 @@ def test_the_input_page_lists_every_name_and_cause():
 def test_a_numpy_date_names_no_zone_whatever_its_unit(unit):
     article = read({"title": "다리 통제", "date": np.datetime64("2024-04-01T09:00", unit)})
     assert article.published_at == datetime(2024, 4, 1, tzinfo=UTC)
+
+
+def test_a_derived_id_is_the_released_one():
+    assert read({"title": "a", "url": "https://a.example/p?page=&id=1&ref=rss"}).id == "b476a40982f21b7b0fad"
+
+
+@pytest.mark.parametrize(
+    "name", ["updated_at", "dateModified", "last_modified", "lastUpdated", "최종수정일", "更新时间"]
+)
+def test_the_time_of_the_last_edit_is_read_and_stays_in_extra(name):
+    article = read({"title": "a", "date": "2024-04-01T09:00Z", name: "2024-04-02T10:00Z"})
+    assert (article.published_at.day, article.updated_at) == (1, datetime(2024, 4, 2, 10, tzinfo=UTC))
+    assert article.extra == {name: "2024-04-02T10:00Z"}
+
+
+@pytest.mark.parametrize("mark", [True, "true", "TRUE", 1, "1", 1.0, "t"])
+@pytest.mark.parametrize("page", [{"url": "https://a.example/1"}, {"id": 7}, {"id": 7, "source": "Dale Post"}])
+def test_a_withdrawal_needs_no_text(mark, page):
+    assert read({"deleted": mark, **page}).deleted
+
+
+@pytest.mark.parametrize("mark", [False, "false", 0, "", None])
+def test_an_article_that_is_not_deleted_is_ordinary(mark):
+    article = read({"deleted": mark, "title": "a"})
+    assert (article.deleted, article.extra) == (False, {"deleted": mark})
+
+
+def test_a_withdrawal_must_name_a_page():
+    with pytest.raises(Unusable) as refusal:
+        read({"deleted": True, "title": "a", "source": "Dale Post"})
+    assert refusal.value.cause == "no_page"

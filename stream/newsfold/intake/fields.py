@@ -18,6 +18,7 @@ SEPARATORS = {"title": " ", "body": "\n", "html": "\n", "summary": "\n"}
 _LITERAL = ("title", "region")  # a film may be called None, and NA is North America
 _ADDRESS = re.compile(r"\s*+(?:https?://|www\.)[!-~]++\s*+")
 _CUT_OFF = re.compile(r"(?:\.\.\.|…|\[\+\d+ chars)\]?\s*$")
+_TRUE = ("true", "t", "yes", "y", "1", "1.0")
 _LONGEST_TEASER = 300
 _SHORTEST_GUESS, _EARLIEST_GUESS = len("20240401"), 2000  # a duration, too, can be read as a serial number or an epoch
 
@@ -64,6 +65,13 @@ class Fields:
                 return moment
         return None
 
+    def edited(self, zone: Callable[[], tzinfo], order: DateOrder | None) -> datetime | None:
+        moments = (parse_date(text_of(value), zone, order) for value in self._values("updated_at") if value)
+        return next(filter(None, moments), None)
+
+    def is_deleted(self) -> bool:
+        return any(str(value).strip().lower() in _TRUE for value in self._values("deleted"))
+
     def take(self, found: FieldValue) -> None:
         """The article has all of this field, so `extra` need not."""
         if found.path and not isinstance(self.extra.get(found.path[0]), dict | list):
@@ -80,6 +88,9 @@ class Fields:
 
     def _texts(self, kind: str) -> Iterator[FieldValue]:
         return (found for found in self._all(kind) if not _ADDRESS.fullmatch(found.text))
+
+    def _values(self, kind: str) -> list[Any]:
+        return [follow(self._record, path) for path in self._paths.get(kind, ())]
 
     def _all(self, kind: str) -> Iterator[FieldValue]:
         for path in self._paths.get(kind, ()):

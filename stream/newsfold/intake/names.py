@@ -60,6 +60,11 @@ def has_text(fields: Container[str]) -> bool:
     return any(kind in fields for kind in TEXTS)
 
 
+def is_usable(fields: Container[str]) -> bool:
+    """Whether a row with these fields can be an article or a withdrawal."""
+    return has_text(fields) or ("deleted" in fields and ("url" in fields or "id" in fields))
+
+
 def list_names(names: Iterable[str]) -> str:
     """A record's field names, short enough for a message."""
     shown = [name if len(name) <= 30 else name[:29] + "…" for name in islice(filter(None, names), 41)]

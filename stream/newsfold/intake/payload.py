@@ -10,7 +10,17 @@ import msgspec
 from newsfold.errors import Unusable
 from newsfold.intake.limits import MAX_BYTES, too_deep, too_large
 
-CAUSES = ("tombstone", "too_large", "avro_or_protobuf", "not_utf8", "not_json", "not_object", "too_deep", "no_text")
+CAUSES = (
+    "tombstone",
+    "too_large",
+    "avro_or_protobuf",
+    "not_utf8",
+    "not_json",
+    "not_object",
+    "too_deep",
+    "no_text",
+    "no_page",
+)
 
 _REGISTRY_MAGIC = b"\x00"
 _REGISTRY_HEADER = 5  # the magic byte and a schema id

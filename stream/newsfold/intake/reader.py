@@ -11,6 +11,7 @@ import msgspec
 
 from newsfold.article import Article
 from newsfold.errors import NewsfoldError, Unusable
+from newsfold.intake.envelopes import unwrap
 from newsfold.intake.fields import SEPARATORS, Fields, FieldValue
 from newsfold.intake.limits import MAX_BYTES, MAX_LABEL, MAX_URL, too_large
 from newsfold.intake.markup import decode_markup
@@ -39,9 +40,11 @@ class ArticleReader:
         """Raises only `Unusable`. The record is left as it is."""
         given = plain_record(record)
         reading = _take_instructions(given) or self._settings
+        given = unwrap(given, reading.field, has_zone=reading.timezone is not None)
         fields = Fields(given, reading.field)
+        deleted = fields.is_deleted()
         title, body = _prose(fields, fields.first("title"), "title"), _prose(fields, fields.body(), "body")
-        if not (title.strip() or body.strip()):
+        if not (deleted or title.strip() or body.strip()):
             raise Unusable("no_text", f"no title and no body among the fields: {list_names(given) or 'none'}")
         article = Article(
             id=_label(fields, "id") or "",
@@ -51,16 +54,21 @@ class ArticleReader:
             category=_label(fields, "category"),
             region=_label(fields, "region"),
             extra=fields.extra,
+            deleted=deleted,
         )
         link = fields.first("url")
         url = link.text.strip()
         if 0 < len(url) <= MAX_URL:
             article.url = url
             fields.take(link)
-        if not article.id:
-            article.id = _digest(canonical_url(url) if url else f"{title}\n{body}")
+        if deleted and not (article.id or article.url):
+            raise Unusable("no_page", "it is marked as deleted, and has no URL and no id to say which page")
+        if not article.id:  # users have stored these ids, so an empty parameter still counts in them
+            article.id = _digest(canonical_url(url, keep_empty=True) if url else f"{title}\n{body}")
             article.id_derived = True
-        article.published_at = fields.date(partial(_zone_of, article, reading.timezone), reading.date_order)
+        zone = partial(_zone_of, article, reading.timezone)
+        article.published_at = fields.date(zone, reading.date_order)
+        article.updated_at = fields.edited(zone, reading.date_order)
         article.bad_date = article.published_at is None and bool(fields.first("published_at").text)
         if self._key and (key := _find_key(given, self._key)) is not None:
             article.extra[self._key] = key

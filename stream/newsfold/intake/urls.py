@@ -5,15 +5,16 @@ import re
 _SCHEME = re.compile(r"(?:https?:)?//", re.IGNORECASE)
 _TRACKING = re.compile(
     r"""(?: utm_\w+ | fbclid | gclid | dclid | gbraid | wbraid | msclkid | yclid | twclid | ttclid | igshid | _ga | _gl
-          | mc_cid | mc_eid | ref | ref_src | referrer | cmpid | ocid | ncid | smid | spm | scm | wfr | ntype
+          | mc_cid | mc_eid | ref(?!=.*\d) | ref_src | referrer | cmpid | ocid | ncid | smid | spm | scm | wfr | ntype
           | n_media | n_query | napm | kakao_from
         ) (?:=|$)""",
     re.IGNORECASE | re.VERBOSE,
 )
+"""A `ref` such as `rss` says where the reader came from. With a digit in it, it may be the page's number."""
 
 
-def canonical_url(url: str) -> str:
-    """The URL less its scheme, tracking parameters and anchor. It is for comparing, and cannot be opened."""
+def canonical_url(url: str, *, keep_empty: bool = False) -> str:
+    """The URL less its scheme, anchor, and tracking and empty parameters. It is for comparing, and cannot be opened."""
     url = url.strip()
     if scheme := _SCHEME.match(url):
         url = url[scheme.end() :]
@@ -21,7 +22,8 @@ def canonical_url(url: str) -> str:
     url, _, query = url.partition("?")
     host, _, path = url.partition("/")
     canonical = f"{host.lower()}/{path}"
-    if query and (parameters := [pair for pair in query.split("&") if pair and not _TRACKING.match(pair)]):
+    pairs = (pair for pair in query.split("&") if pair and (keep_empty or pair.partition("=")[1:] != ("=", "")))
+    if query and (parameters := [pair for pair in pairs if not _TRACKING.match(pair)]):
         canonical += "?" + "&".join(sorted(parameters))
     if fragment.startswith(("/", "!")):  # the route of a single-page site
         canonical += "#" + fragment

@@ -25,6 +25,7 @@ WORDS = {
         언론사 신문사 매체 출처 来源 媒体 來源 site_name""",
     "category": "category section categories 카테고리 분류 통합_분류1 기사_주제 섹션 분야 分类 类别 栏目 频道 分類",
     "region": "region 지역 地区 地區",
+    "deleted": "deleted is_deleted",
 }
 ENDINGS = {
     "title": "text",
@@ -43,6 +44,7 @@ DATE_STEMS = {
     "crawled": """crawled crawl crawling scraped scrape fetched fetch collected collect downloaded download ingested
         ingest 수집 크롤링 抓取 采集 爬取""",
 }
+EDIT_STEMS = "updated update modified modification edited edit revised changed mod 수정 更新 修改"
 _DATE_ENDINGS = (*DAY_WORDS.split(), *TIME_WORDS.split(), "timestamp")
 
 
@@ -70,16 +72,18 @@ def meanings(name: str) -> Iterator[tuple[str, int]]:
         yield from ((kind, 2 * rank + behind) for kind, rank in known.items())
     elif name.endswith(_DATE_ENDINGS) and not any(stem in name for stem in DATE_STEMS["crawled"].split()):
         yield "other_date", 0
+    if bare in _EDIT_NAMES:
+        yield "updated_at", 0
 
 
 def _ended(words: str, endings: list[str]) -> list[str]:
     return [fold(word) + ending for word, ending in product(words.split(), endings)]
 
 
-def _dates(kind: str) -> list[str]:
-    stems = DATE_STEMS[kind].split()
+def _dates(words: str) -> list[str]:
+    stems = words.split()
     return [
-        *_ended(DATE_STEMS[kind], ["at", *_DATE_ENDINGS, "일"]),
+        *_ended(words, ["at", *_DATE_ENDINGS, "일"]),
         *(stem for stem in stems if stem.endswith("ed")),
         *(f"date{stem}" for stem in stems),
     ]
@@ -89,15 +93,15 @@ def _list_meanings() -> dict[str, dict[str, int]]:
     names = {kind: _ended(words, ["", *ENDINGS.get(kind, "").split()]) for kind, words in WORDS.items()}
     names["html"] = _ended(WORDS["body"], ["html"])
     names["published_at"] = [
-        *_dates("published"),
+        *_dates(DATE_STEMS["published"]),
         *DAY_WORDS.split(),
         *TIME_WORDS.split(),
-        *_dates("written"),
+        *_dates(DATE_STEMS["written"]),
         "period",
         "timestamp",
-        *_dates("updated"),
+        *_dates(DATE_STEMS["updated"]),
     ]
-    names["crawled_at"] = [*_dates("crawled"), "timestamp"]
+    names["crawled_at"] = [*_dates(DATE_STEMS["crawled"]), "timestamp"]
     listed: dict[str, dict[str, int]] = {}
     for kind, ranked in names.items():
         for rank, name in enumerate(ranked):
@@ -106,3 +110,8 @@ def _list_meanings() -> dict[str, dict[str, int]]:
 
 
 _MEANINGS = _list_meanings()
+_EDIT_NAMES = {
+    last + name
+    for last in ("", "last", "최종", "最后")
+    for name in (*_dates(EDIT_STEMS), *_ended(EDIT_STEMS, ["on"]), "lastmod", "lastupdate", "datelastmodified")
+}

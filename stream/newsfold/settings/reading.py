@@ -8,7 +8,19 @@ from newsfold.errors import NewsfoldError
 from newsfold.settings.fields import Group, setting
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
-OUR_FIELDS = ("id", "title", "body", "url", "source", "category", "region", "published_at", "crawled_at")
+OUR_FIELDS = (
+    "id",
+    "title",
+    "body",
+    "url",
+    "source",
+    "category",
+    "region",
+    "published_at",
+    "updated_at",
+    "crawled_at",
+    "deleted",
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,8 +15,9 @@ from newsfold.files.read.rows import BadFile, Row
 from newsfold.files.read.tables import NoTextColumn
 from newsfold.files.summary import Summary
 from newsfold.files.terminal import Terminal
+from newsfold.intake.envelopes import is_envelope
 from newsfold.intake.limits import MAX_BYTES, too_large
-from newsfold.intake.names import fields_of, has_text
+from newsfold.intake.names import fields_of, is_usable
 from newsfold.intake.reader import ArticleReader
 from newsfold.intake.values import plain_record
 from newsfold.printing import printable
@@ -104,7 +105,7 @@ class Inputs:
             held.append(row)
             if isinstance(row.content, dict):
                 names |= dict.fromkeys(row.content)
-                if has_text(fields_of(row.content, self._chosen)):
+                if is_envelope(row.content) or is_usable(fields_of(row.content, self._chosen)):
                     names = {}
                     break
             if len(held) == _PATIENCE:

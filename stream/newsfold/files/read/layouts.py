@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from newsfold.files.read.columns import from_columns, from_split, indexed
+from newsfold.intake.envelopes import is_envelope
 from newsfold.intake.names import TEXTS, fields_of, follow, has_text
 from newsfold.intake.values import has_words
 
@@ -37,6 +38,8 @@ OWN_LIST = re.compile(
 def unpack(value: Any, chosen: Mapping[str, str], depth: int = _DEPTH) -> list[Any] | None:
     """The rows that a value holds, or None if it is a single row itself. A row may be an `Unusable`."""
     if not (depth and isinstance(value, dict) and any(isinstance(inner, list | dict) for inner in value.values())):
+        return None
+    if is_envelope(value):
         return None
     for read in (from_split, from_columns):
         if (rows := read(value, chosen)) is not None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from newsfold.errors import Unusable
 from newsfold.files.read.rows import BadFile, Row
-from newsfold.intake.names import find_fields, has_text, list_names
+from newsfold.intake.names import find_fields, is_usable, list_names
 from newsfold.intake.vocabulary import fold
 
 HEADER_WITHIN = 30
@@ -38,7 +38,7 @@ def find_header(rows: Sequence[Sequence[Any]], chosen: Mapping[str, str]) -> Hea
     headers = []
     for number, values in enumerate(rows):
         fields = find_fields([str(value) for value in values], chosen)
-        if has_text(fields):
+        if is_usable(fields):
             headers.append(Header(len(fields.keys() - {"other_date"}), len(values), number))
     return max(headers, key=lambda header: header.known, default=None)
 
@@ -54,7 +54,7 @@ def read_table(table: Iterable[Cells], chosen: Mapping[str, str], columns: Seque
         if (found := find_header(opening, chosen)) is None:
             raise NoTextColumn(map(str, max(opening, key=lambda values: sum(not _is_blank(cell) for cell in values))))
         header, start = opening[found.row], start[found.row + 1 :]
-    elif not has_text(find_fields(columns, chosen)):
+    elif not is_usable(find_fields(columns, chosen)):
         raise NoTextColumn(columns)
     names = distinct_names(header)
     for place, values in chain(start, rows):
