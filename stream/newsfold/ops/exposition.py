@@ -18,12 +18,13 @@ Readings = dict[Metric, float | Mapping[str, float]]
 def index_readings(index: IndexState | None) -> Readings:
     if index is None:
         return {}
-    return {
+    sizes = {
         metrics.INDEX_ARTICLES: index.articles,
         metrics.LARGEST_CLUSTER: index.largest_cluster,
         metrics.REDIS_USED: index.used_bytes,
         metrics.REDIS_MAX: index.max_bytes,
     }
+    return {metric: size for metric, size in sizes.items() if size is not None}
 
 
 def status_readings(status: Status) -> Readings:

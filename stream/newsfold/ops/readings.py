@@ -24,9 +24,9 @@ class IndexState(Struct):
     largest_cluster: int
     stream_time: datetime | None
     rebuilding: bool
-    used_bytes: int
-    max_bytes: int
-    """Redis's maxmemory, or 0 where it has none."""
+    used_bytes: int | None
+    max_bytes: int | None
+    """Redis's maxmemory, or 0 where it has none. Both are null for a user who may not ask."""
 
 
 def read_group(viewer: Viewer, settings: Settings) -> GroupState:
@@ -36,9 +36,8 @@ def read_group(viewer: Viewer, settings: Settings) -> GroupState:
 
 def read_index(store: RedisStore) -> IndexState:
     summary = summarize(store)
-    return IndexState(
-        summary.articles, summary.largest_cluster, summary.stream_time, summary.rebuilding, *store.memory()
-    )
+    used, limit = store.memory() or (None, None)
+    return IndexState(summary.articles, summary.largest_cluster, summary.stream_time, summary.rebuilding, used, limit)
 
 
 def probe_index(settings: Settings) -> Probe[IndexState]:

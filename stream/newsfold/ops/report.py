@@ -93,6 +93,7 @@ def _figures(status: Status) -> dict[str, str | None]:
         )
     if index:
         figures["Index"] = f"{index.articles:,} articles, {index.largest_cluster:,} in the largest cluster"
+    if index and index.used_bytes is not None:
         limit = f" of {index.max_bytes / 2**20:,.0f} MiB" if index.max_bytes else ", with no maxmemory"
         figures["Redis"] = f"{index.used_bytes / 2**20:,.1f} MiB used{limit}"
     return figures

@@ -91,7 +91,7 @@ def _index_problems(index: IndexState | str, settings: Settings) -> list[Problem
     problems = []
     if index.rebuilding:
         problems.append(Problem("rebuilding", "The index is being rebuilt", "Workers go on when that is done."))
-    if index.max_bytes and index.used_bytes >= _NEARLY_FULL * index.max_bytes:
+    if index.max_bytes and index.used_bytes and index.used_bytes >= _NEARLY_FULL * index.max_bytes:
         summary = f"Redis is {index.used_bytes / index.max_bytes:.0%} full"
         problems.append(Problem("memory", summary, "Raise its maxmemory: workers wait while it is full."))
     return problems
