@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from benchmarks.meter import RedisCost, RedisMeter, bytes_of_keys, empty
 from benchmarks.workload import Workload, read
@@ -16,7 +16,7 @@ from newsfold.index.inspect import summarize
 from newsfold.settings import Settings
 from newsfold.store.memory import MemoryStore
 from newsfold.store.protocol import Store
-from newsfold.store.redis import RedisCommand, RedisStore
+from newsfold.store.redis import RedisStore
 
 SETTINGS = Settings(name="bench")
 
@@ -39,14 +39,6 @@ class RedisRun(NamedTuple):
     @property
     def rate(self) -> float:
         return self.engine.rate
-
-
-class CountingStore(RedisStore):
-    round_trips = 0
-
-    def _call(self, *commands: RedisCommand) -> Sequence[Any]:
-        self.round_trips += 1
-        return super()._call(*commands)
 
 
 class Driver:
@@ -107,15 +99,15 @@ def run_in_memory(workload: Workload) -> EngineRun:
 def run_on_redis(workload: Workload, redis: Redis) -> RedisRun:
     empty(redis)
     originals = f"{SETTINGS.name}:{layout.ORIGINALS}*"  # all that is left of an article once it leaves the window
-    with closing(CountingStore(redis.url, SETTINGS.name)) as store:
+    with closing(RedisStore(redis.url, SETTINGS.name)) as store:
         driver = Driver(store, workload)
         originals_before = bytes_of_keys(redis, originals)
         meter = RedisMeter(redis)
         round_trips = []
         for batch in batches(workload.payloads):
-            store.round_trips = 0
+            before = store.round_trips
             driver.measure(batch)
-            round_trips.append(store.round_trips)
+            round_trips.append(store.round_trips - before)
         held = min(summarize(store).articles, len(workload))
     cost = meter.cost(len(workload))
     exact_copy_bytes = (bytes_of_keys(redis, originals) - originals_before) / len(workload)

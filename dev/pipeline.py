@@ -17,6 +17,7 @@ from confluent_kafka.cimpl import NewTopic
 from dev import ROOT
 from dev.kafka_server import Kafka
 from dev.process import Process
+from dev.redis_cluster import RedisCluster
 from dev.redis_server import Redis
 from dev.topics import Record, end_offsets, partitions_of, read_to_end
 from dev.waiting import wait_until
@@ -33,7 +34,7 @@ Payload = Mapping[str, Any] | bytes | None
 class Pipeline:
     """Its processes see none of the user's settings, and end with it."""
 
-    def __init__(self, kafka: Kafka, redis: Redis, directory: Path, *, name: str | None = None) -> None:
+    def __init__(self, kafka: Kafka, redis: Redis | RedisCluster, directory: Path, *, name: str | None = None) -> None:
         self.kafka, self.redis, self.directory = kafka, redis, directory
         self.name = name or f"t{uuid4().hex[:10]}"
         self.settings = Settings(kafka=kafka.address, redis=redis.url, name=self.name)

@@ -1,31 +1,33 @@
-"""What the engine relies on, in memory and on Redis alike."""
+"""What the engine relies on: in memory, on one Redis and on a cluster alike."""
 
 import pytest
 
 from newsfold.store.memory import MemoryStore
-from newsfold.store.protocol import Change
+from tests.store.writing import FIELDS, write
 
 
-@pytest.fixture(params=["memory", "redis"])
-def store(request):
-    return MemoryStore() if request.param == "memory" else request.getfixturevalue("connect")()
-
-
-def write(store, **change):
-    store.begin({})
-    assert store.commit(Change(**change))
+@pytest.fixture(params=["memory", "redis", "cluster"])
+def store(request, open_store):
+    return MemoryStore() if request.param == "memory" else open_store(request.getfixturevalue(request.param).url)
 
 
 def test_a_read_gives_every_table_and_only_the_fields_that_exist(store):
-    write(store, put={"a": {b"\x00\xff": b"\r\n", b"empty": b""}})
-    found = store.read({"a": [b"\x00\xff", b"empty", b"missing"], "b": [b"x"], "c": []})
-    assert found == {"a": {b"\x00\xff": b"\r\n", b"empty": b""}, "b": {}, "c": {}}
+    write(store, put={"a": {b"\x00\xff": b"\r\n", b"": b"\x00"}})
+    found = store.read({"a": [b"\x00\xff", b"", b"missing", b""], "b": [b"x"], "c": []})
+    assert found == {"a": {b"\x00\xff": b"\r\n", b"": b"\x00"}, "b": {}, "c": {}}
 
 
 def test_a_put_leaves_other_fields_alone(store):
     write(store, put={"a": {b"x": b"1", b"y": b"1"}})
     write(store, put={"a": {b"x": b"2"}})
     assert store.begin({"a": [b"x", b"y"]}) == {"a": {b"x": b"2", b"y": b"1"}}
+
+
+def test_an_empty_value_deletes_its_field_and_a_table_goes_with_its_last(store):
+    write(store, put={"a": {b"x": b"1", b"y": b"1"}, "b": {b"x": b"1"}})
+    write(store, put={"a": {b"x": b"", b"z": b"2", b"never": b""}, "b": {b"x": b""}, "c": {b"x": b""}})
+    assert dict(store.scan("a")) == {b"y": b"1", b"z": b"2"}
+    assert store.tables() == ["a"]
 
 
 def test_tables_are_dropped_before_fields_are_put(store):
@@ -35,10 +37,20 @@ def test_tables_are_dropped_before_fields_are_put(store):
     assert store.tables() == ["a"]
 
 
-def test_one_change_may_be_large(store):
-    fields = {number.to_bytes(4): b"v" for number in range(50_000)}
+def test_drop_takes_whole_tables_and_no_others(store):
+    write(store, put={name: dict.fromkeys(FIELDS, b"1") for name in ("a", "a:1", "b")})
+    store.drop([])
+    store.drop(name for name in ("a", "b", "never"))
+    assert store.tables() == ["a:1"]
+    assert store.begin({"a": FIELDS, "a:1": FIELDS}) == {"a": {}, "a:1": dict.fromkeys(FIELDS, b"1")}
+
+
+def test_one_change_may_be_large_and_a_scan_gives_each_field_once(store):
+    fields = {number.to_bytes(4): b"v" for number in range(110_000)}
     write(store, put={"a": fields})
     assert store.read({"a": list(fields)}) == {"a": fields}
+    assert sorted(store.scan("a")) == sorted(fields.items())
+    assert list(store.scan("never")) == []
 
 
 def test_the_holder_of_the_lease_commits(store):

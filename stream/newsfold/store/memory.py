@@ -31,12 +31,13 @@ class MemoryStore:
     def commit(self, change: Change) -> bool:
         self.drop(change.drop)
         for name, fields in change.put.items():
-            if fields:
-                table = self._tables.setdefault(name, {})
-                table.update(fields)
-                if not all(fields.values()):
-                    for field in [field for field, value in fields.items() if not value]:
-                        del table[field]
+            table = self._tables.setdefault(name, {})
+            table.update(fields)
+            if not all(fields.values()):
+                for field in [field for field, value in fields.items() if not value]:
+                    del table[field]
+            if not table:
+                del self._tables[name]
         return True
 
     def lease(self) -> AbstractContextManager[None]:

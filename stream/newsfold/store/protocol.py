@@ -8,6 +8,9 @@ from msgspec import Struct
 
 from newsfold.errors import Unreachable
 
+HEAD = "head"
+"""The one table that a full store still lets a commit write to. It must not grow."""
+
 Wanted = Mapping[str, Sequence[bytes]]
 """The fields to read from each table."""
 
@@ -16,7 +19,7 @@ Found = dict[str, dict[bytes, bytes]]
 
 
 class StoreFull(Unreachable):
-    """The store has no room for a write. `drop` still works."""
+    """The store has no room for a commit, and has applied none of it. Everything but `commit` still works."""
 
 
 class Change(Struct):
@@ -28,9 +31,16 @@ class Change(Struct):
     def table(self, name: str) -> dict[bytes, bytes]:
         return self.put.setdefault(name, {})
 
+    @property
+    def needs_room(self) -> bool:
+        return any(any(fields.values()) for name, fields in self.put.items() if name != HEAD)
+
 
 class Store(Protocol):
-    """One client's handle on a store, for one thread. `begin`, `read` and `commit` each take one round trip."""
+    """One client's handle on a store, for one thread. A store that has lost a part of its data is empty.
+
+    `begin` and `read` each take one round trip. So does `commit`, but on a cluster it takes four.
+    """
 
     @property
     def spare(self) -> int:
@@ -46,16 +56,16 @@ class Store(Protocol):
     def read(self, wanted: Wanted) -> Found: ...
 
     def commit(self, change: Change) -> bool:
-        """Apply the whole change, unless another client has committed or held the lease since `begin`."""
+        """Apply the whole change, unless another client has committed since `begin`, or holds the lease."""
 
     def lease(self) -> AbstractContextManager[None]:
         """Wait for a short turn in which other clients' commits fail. Only progress depends on it, never safety."""
 
     def drop(self, tables: Iterable[str]) -> None:
-        """Delete whole tables at once, with no guard. It works when the store is full, and has made room on return."""
+        """Delete whole tables, and free their memory, whoever holds the lease. Every client must then `begin` again."""
 
     def scan(self, table: str) -> Iterator[tuple[bytes, bytes]]:
-        """Every field of a table with its value. Slow."""
+        """Every field of a table, once, with its value. Slow."""
 
     def tables(self) -> list[str]:
         """The name of every table. Slow."""

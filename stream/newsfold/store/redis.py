@@ -1,171 +1,162 @@
-"""The store that workers share: a Redis hash for each table, written with WATCH and MULTI."""
+"""The store that workers share: one Redis, the primary that Sentinels name, or a cluster."""
 
+import logging
 import random
 import secrets
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain
-from typing import Any
-from urllib.parse import urlsplit
-
-import hiredis
-from redis import ConnectionPool, exceptions
 
 from newsfold.errors import NewsfoldError, Unreachable
-from newsfold.store.protocol import Change, Found, StoreFull, Wanted
+from newsfold.store.backend import Backend, Reading
+from newsfold.store.cluster import Cluster
+from newsfold.store.commands import LEASE
+from newsfold.store.node import Node, NotAllowed, OtherSlot, RedisFull, RedisUnreachable
+from newsfold.store.protocol import Change, Found, Wanted
+from newsfold.store.sentinel import Sentinels
+from newsfold.store.single import Single
+from newsfold.store.url import read_url
 
-RedisCommand = tuple[Any, ...]
+__all__ = ["RedisStore", "RedisUnreachable"]
 
 LEASE_SECONDS = 3
-_RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
 
-
-class RedisUnreachable(Unreachable):
-    pass
-
-
-class RedisFull(RedisUnreachable, StoreFull):
-    pass
+log = logging.getLogger(__name__)
 
 
 class RedisStore:
-    """Holds one connection, because a WATCH belongs to its connection. Nothing is retried behind the caller's back."""
+    """Making it connects to nothing. Its first use finds out whether the URL's server is in a cluster."""
 
     def __init__(self, url: str, name: str, spare: int = 1_000) -> None:
-        try:
-            parts = urlsplit(url)
-            if parts.fragment or "@" in parts.path + parts.query:
-                raise ValueError("part of the password was taken for the address")
-            pool = ConnectionPool.from_url(url, protocol=2, socket_connect_timeout=3, socket_timeout=15)
-            self._connection: Any = pool.make_connection()
-        except (ValueError, TypeError):  # their texts quote the URL, password and all
-            raise NewsfoldError(
-                "the Redis URL must look like redis://:PASSWORD@HOST:PORT/0, with the password percent-encoded"
-            ) from None
-        self.address = f"{parts.hostname}:{parts.port or 6379}" if parts.hostname else parts.path
+        self._url, self._name = read_url(url), name
+        self.address = self._url.address
         self.spare = spare
         self.disturbed = False
-        self._prefix = f"{name}:"
-        self._version_key, self._lease_key = f"{name}:#version", f"{name}:#lease"
+        self._opened: Backend | None = None
         self._version: bytes | None = None
-        self._watching = False
-        self._token: bytes | None = None
+        """That of the last `begin`, until the right to commit is used or lost."""
+        self._token = b""
+        self._warned = False
+
+    @property
+    def round_trips(self) -> int:
+        return self._opened.round_trips if self._opened else 0
 
     def begin(self, wanted: Wanted) -> Found:
-        # The holder does not watch its own lease: one that ran out unchallenged must not fail the commit.
-        watch = ("WATCH", self._version_key) if self._token else ("WATCH", self._version_key, self._lease_key)
-        (self._version, holder), found = self._read(wanted, ("UNWATCH",), watch)
-        self._watching = True
-        self.disturbed = holder not in (None, self._token)
-        return found
+        self._version = None
+        reading = self._backend.begin(wanted, self._token)
+        self._version = reading.version
+        self.disturbed = self._disturbs(reading)
+        return reading.found
 
     def read(self, wanted: Wanted) -> Found:
-        (version, holder), found = self._read(wanted)
-        self.disturbed |= version != self._version or holder not in (None, self._token)
-        return found
+        reading = self._backend.read(wanted)
+        self.disturbed |= self._disturbs(reading)
+        return reading.found
 
     def commit(self, change: Change) -> bool:
-        watching, self._watching = self._watching, False
-        if self.disturbed or not watching:
-            return False
-        drops = [("UNLINK", self._prefix + name) for name in change.drop]
-        puts = [
-            ("HSET", self._prefix + name, *chain.from_iterable(fields.items()))
-            for name, fields in change.put.items()
-            if fields
-        ]
-        deletes = [
-            ("HDEL", self._prefix + name, *(field for field, value in fields.items() if not value))
-            for name, fields in change.put.items()
-            if not all(fields.values())
-        ]
-        results = self._call(("MULTI",), *drops, *puts, *deletes, ("INCR", self._version_key), ("EXEC",))[-1]
-        for result in results or ():
-            if isinstance(result, Exception):
-                raise NewsfoldError(f"something else writes to the keys {self._prefix}* in Redis: {result}")
-        return results is not None
+        version, self._version = self._version, None
+        return version is not None and not self.disturbed and self._backend.commit(change, version, self._token)
 
     @contextmanager
     def lease(self) -> Iterator[None]:
-        token = secrets.token_hex(8).encode()
-        while not self._call(("SET", self._lease_key, token, "NX", "EX", LEASE_SECONDS))[0]:
-            time.sleep(random.uniform(0.001, 0.005))
+        """A full Redis has no room for a lease, and may evict one. The turn is then taken without it."""
+        backend, token = self._backend, secrets.token_hex(8).encode()
+        key = backend.prefix + LEASE
+        try:
+            while not backend.call(("SET", key, token, "NX", "EX", LEASE_SECONDS))[0]:
+                _pause()
+        except RedisFull:
+            _pause()
         self._token = token
         try:
             yield
         finally:
-            self._token = None
+            self._token = b""
             with suppress(Unreachable):  # it expires by itself
-                self._call(("EVAL", _RELEASE, 1, self._lease_key, token))
+                if backend.call(("GET", key))[0] == token:
+                    backend.call(("DEL", key))
 
     def drop(self, tables: Iterable[str]) -> None:
-        for name in tables:
-            self._call(("DEL", self._prefix + name))
+        self._version = None
+        self._backend.drop(list(tables))
+        for node in self._backend.nodes():
+            node.wait_until_freed()
 
     def scan(self, table: str) -> Iterator[tuple[bytes, bytes]]:
-        cursor = None
-        while cursor != b"0":
-            [(cursor, flat)] = self._call(("HSCAN", self._prefix + table, cursor or 0, "COUNT", 1000))
-            yield from zip(flat[::2], flat[1::2], strict=True)
+        seen: set[bytes] = set()
+        for field, value in self._backend.scan(table):
+            if field not in seen:
+                seen.add(field)
+                yield field, value
 
     def tables(self) -> list[str]:
-        names: set[str] = set()
-        cursor = b"0"
-        while True:
-            [(cursor, keys)] = self._call(("SCAN", cursor, "MATCH", f"{self._prefix}[^#]*", "COUNT", 1000))
-            names.update(key.decode().removeprefix(self._prefix) for key in keys)
-            if cursor == b"0":
-                return list(names)
+        return self._backend.tables()
 
     def ping(self) -> None:
-        self._call(("PING",))
+        for node in self._backend.nodes():
+            node.call(("PING",))
 
-    def memory(self) -> tuple[int, int]:
-        """The bytes that the server uses, and its limit, which is 0 where it has none."""
-        info = self._memory_info()
-        return int(info["used_memory"]), int(info.get("maxmemory", 0))
+    def require_writable(self) -> None:
+        """Raises if Redis takes no writes now. A user who may only read cannot find that out."""
+        with suppress(NotAllowed):
+            self._backend.try_write()
+
+    def memory(self) -> tuple[int, int] | None:
+        """The bytes in use, and the limit, which is 0 where there is none. None where INFO is not allowed.
+
+        A cluster's limit is what it will use in all when its fullest node is full.
+        """
+        infos = [node.memory_info() for node in self._backend.nodes()]
+        if not all("used_memory" in info for info in infos):
+            return None
+        sizes = [(int(info["used_memory"]), int(info.get("maxmemory", 0))) for info in infos]
+        total = sum(used for used, _ in sizes)
+        return total, min((total * limit // used for used, limit in sizes if limit), default=0)
 
     def refuse_eviction(self) -> None:
-        """A Redis that evicts would forget articles, and let their repeats through."""
-        policy = self._memory_info().get("maxmemory_policy", "noeviction")
-        if policy != "noeviction":
-            raise NewsfoldError(
-                f"Redis at {self.address} has maxmemory-policy {policy}, which drops keys without a word. "
-                "Run CONFIG SET maxmemory-policy noeviction there, and put the same in its redis.conf"
-            )
+        """A Redis that evicts would forget articles. The volatile policies take only keys that expire: the lease."""
+        for node in self._backend.nodes():
+            policy = node.memory_info().get("maxmemory_policy")
+            if policy is None and not self._warned:
+                self._warned = True
+                log.warning("%s does not tell its maxmemory-policy. It must be noeviction or volatile-*", node.name)
+            if policy and policy != "noeviction" and not policy.startswith("volatile-"):
+                raise NewsfoldError(
+                    f"{node.name} has maxmemory-policy {policy}, which drops keys without a word. Run CONFIG SET "
+                    "maxmemory-policy noeviction there, and put the same in its redis.conf or its service's settings"
+                )
 
     def close(self) -> None:
-        self._watching = False
-        self._connection.disconnect()
+        self._version = None
+        if self._opened:
+            self._opened.close()
 
-    def _memory_info(self) -> dict[str, str]:
-        lines = self._call(("INFO", "memory"))[0].decode().splitlines()
-        return dict(line.split(":", 1) for line in lines if ":" in line)
+    def _disturbs(self, reading: Reading) -> bool:
+        return reading.version is None or reading.version != self._version or reading.holder not in (None, self._token)
 
-    def _read(self, wanted: Wanted, *first: RedisCommand) -> tuple[list[bytes | None], Found]:
-        asked = {name: fields for name, fields in wanted.items() if fields}
-        reads = [("HMGET", self._prefix + name, *fields) for name, fields in asked.items()]
-        guards, *replies = self._call(*first, ("MGET", self._version_key, self._lease_key), *reads)[len(first) :]
-        found: Found = {name: {} for name in wanted}
-        for (name, fields), values in zip(asked.items(), replies, strict=True):
-            found[name] = {field: value for field, value in zip(fields, values, strict=True) if value is not None}
-        return guards, found
+    @property
+    def _backend(self) -> Backend:
+        self._opened = self._opened or self._open()
+        return self._opened
 
-    def _call(self, *commands: RedisCommand) -> Sequence[Any]:
-        """One round trip. After any failure the connection is closed, which also ends a half-sent MULTI."""
+    def _open(self) -> Backend:
+        servers, name = self._url.servers, self._name
+        if self._url.service:
+            return Single(Node(servers[0]), name, Sentinels(self._url))
+        if len(servers) > 1:
+            return Cluster(servers, name)
+        node = Node(servers[0])
         try:
-            self._connection.send_packed_command([b"".join(map(hiredis.pack_command, commands))])
-            return [self._connection.read_response() for _ in commands]
-        except (exceptions.AuthenticationError, exceptions.NoPermissionError):
-            self.close()
-            raise NewsfoldError(f"Redis at {self.address} refused the user or the password in its URL") from None
-        except exceptions.OutOfMemoryError:
-            self.close()
-            raise RedisFull(f"Redis at {self.address} is out of memory: raise its maxmemory") from None
-        except (exceptions.RedisError, OSError) as error:
-            self.close()
-            raise RedisUnreachable(f"cannot use Redis at {self.address}: {error}") from None
+            node.call(("MGET", f"{name}:{{a}}", f"{name}:{{b}}"))  # two slots; and it needs no further permission
+        except OtherSlot:
+            node.close()
+            return Cluster(servers, name)
         except BaseException:
-            self.close()
+            node.close()
             raise
+        return Single(node, name)
+
+
+def _pause() -> None:
+    time.sleep(random.uniform(0.001, 0.005))

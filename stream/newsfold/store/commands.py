@@ -1,0 +1,66 @@
+"""Tables as Redis hashes: the commands that read and change them. Pure."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from itertools import chain, compress
+
+from newsfold.store.node import RedisCommand
+from newsfold.store.protocol import Change
+
+VERSION, LEASE = "#version", "#lease"
+"""Keys beside the tables. No table's name starts with #."""
+
+_NEVER_SET = "#nothing"
+_MOST_ARGUMENTS = 4_000  # Lua's unpack takes fewer than 8,000
+
+# A script that has begun to write may go on when Redis is full, so this one starts by deleting a key that nothing
+# sets. It sets its guard last, and so may be run again if it was cut short.
+_GUARDED = """
+if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end
+if (redis.call('GET', KEYS[2]) or ARGV[3]) ~= ARGV[3] and ARGV[3] ~= 'any' then return 0 end
+redis.call('DEL', KEYS[3])
+local at = 4
+while ARGV[at] do
+    local last = at + ARGV[at]
+    redis.call(unpack(ARGV, at + 1, last))
+    at = last + 1
+end
+redis.call('SET', KEYS[1], ARGV[2])
+return 1
+"""
+ANY_HOLDER = b"any"
+
+
+def new_version() -> bytes:
+    """Random, so that a Redis that lost its last writes never gives a version to two states."""
+    return b"%d" % secrets.randbits(62)
+
+
+def empty_write(prefix: str) -> RedisCommand:
+    """It changes nothing, but a server that takes no writes refuses it."""
+    return ("SET", prefix + _NEVER_SET, "", "XX")
+
+
+def present(fields: Sequence[bytes], values: Sequence[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    """The fields for which HMGET gave a value, with it."""
+    return compress(zip(fields, values, strict=True), values)
+
+
+def writes(prefix: str, change: Change, delete: str = "UNLINK") -> Iterator[RedisCommand]:
+    for name in change.drop:
+        yield (delete, prefix + name)
+    for name, fields in change.put.items():
+        puts = list(chain.from_iterable(compress(fields.items(), fields.values())))
+        deletes = [field for field, value in fields.items() if not value] if len(puts) < 2 * len(fields) else []
+        for verb, arguments in (("HSET", puts), ("HDEL", deletes)):
+            for start in range(0, len(arguments), _MOST_ARGUMENTS):
+                yield (verb, prefix + name, *arguments[start : start + _MOST_ARGUMENTS])
+
+
+def guarded(prefix: str, change: Change, before: bytes, after: bytes, token: bytes = ANY_HOLDER) -> RedisCommand:
+    """Makes the change and gives 1, if the version under `prefix` is `before` and no other token holds the lease."""
+    keys = [prefix + name for name in (VERSION, LEASE, _NEVER_SET, *change.drop, *change.put)]
+    arguments: list[object] = []
+    for command in writes(prefix, change, "UNLINK" if change.needs_room else "DEL"):
+        arguments += (len(command), *command)
+    return ("EVAL", _GUARDED, len(keys), *keys, before, after, token, *arguments)
