@@ -122,5 +122,5 @@ def test_a_replica_takes_over_from_the_node_in_the_url(start_cluster, open_store
 
 
 def test_a_database_number_is_refused(cluster, open_store):
-    with pytest.raises(NewsfoldError, match="only database 0"):
+    with pytest.raises(NewsfoldError, match="has no database 3"):
         open_store(f"{cluster.url}/3").ping()

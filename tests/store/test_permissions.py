@@ -48,7 +48,7 @@ def test_the_documented_acl_is_enough(servers, store_with):
 
 
 def test_without_info_or_config_the_memory_is_unknown(store_with, caplog):
-    store = store_with("~*", "+@all", "-@dangerous")
+    store = store_with("~*", "+@all", "-@dangerous", "+cluster|slots")  # Redis 6 counts all of CLUSTER as dangerous
     use_everything(store)
     store.refuse_eviction()
     assert store.memory() is None

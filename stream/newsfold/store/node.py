@@ -122,8 +122,8 @@ class Node:
         except (exceptions.AuthenticationError, exceptions.AuthenticationWrongNumberOfArgsError):
             raise LoginRefused(f"{self.name} refused the user or the password in its URL") from None
         except exceptions.ResponseError as error:  # to a command that opens the connection
-            if "cluster mode" in str(error):
-                raise NewsfoldError(f"{self.name} is in a cluster, which has only database 0") from None
+            if "cluster mode" in str(error) or "out of range" in str(error):
+                raise NewsfoldError(f"{self.name} has no database {self.options['db']}: {error}") from None
             raise self.explain(error, ("SELECT",)) from None
         except (exceptions.RedisError, OSError) as error:
             raise RedisUnreachable(f"cannot use {self.name}: {error}") from None
