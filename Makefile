@@ -29,6 +29,7 @@ down: install ## Stop them
 
 test: servers .venv/.installed-dev ## Run the tests on real servers. ARGS=... goes to pytest
 	@dev/need.sh chromium prometheus
+	@dev/need_helm.sh || echo "Without Helm, the chart's tests will fail." >&2
 	@exec $(BIN)/python -m pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 test-extras: servers .local/extras/.installed ## Test the embedding scorer, with PyTorch in an environment of its own
@@ -43,7 +44,7 @@ lint: .venv/.installed-dev ## Check style, format, types and layers
 bench: servers .venv/.installed-bench ## Measure speed and size on made-up articles, or on FILE=... ARGS=--help says more
 	@exec $(BIN)/python -m benchmarks $${FILE:+"$$FILE"} $(ARGS)
 
-chaos: servers install ## Run three workers through a long seeded mix of faults
+chaos: servers install ## Run three workers through a long seeded mix of faults. ARGS=--cluster uses a Redis Cluster
 	@exec $(BIN)/python -m tests.faults.chaos $(ARGS)
 
 constraints: .venv/.installed-dev ## Pin the versions that .venv has now

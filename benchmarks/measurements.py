@@ -11,6 +11,7 @@ from time import perf_counter
 from typing import Any
 
 from benchmarks.baseline import BaselineRun, run_baseline
+from benchmarks.cluster import ClusterRun, run_on_cluster
 from benchmarks.crowding import CrowdedRun, run_crowded
 from benchmarks.engine import EngineRun, RedisRun, run_in_memory, run_on_redis
 from benchmarks.nearness import find_near
@@ -19,6 +20,7 @@ from benchmarks.stream import Stream, StreamRun, open_stream
 from benchmarks.workload import Workload
 from dev.kafka_server import Kafka
 from dev.pipeline import NEWSFOLD
+from dev.redis_cluster import RedisCluster
 from dev.redis_server import Redis
 
 CROWDING = 10
@@ -33,6 +35,7 @@ class Measurements:
         self.one_worker = Runs[StreamRun](lambda: self._throughput(1))
         self.two_workers = Runs[StreamRun](lambda: self._throughput(2))
         self.in_memory = Runs[EngineRun](lambda: run_in_memory(workload))
+        self.on_cluster = Runs[ClusterRun](lambda: run_on_cluster(workload, self._cluster, self._redis))
 
     def take_rounds(self, parts: Collection[str], rounds: int) -> None:
         """A machine's speed drifts, so the two sides of each ratio are timed one straight after the other."""
@@ -42,6 +45,7 @@ class Measurements:
             self.one_worker: {"stream", "latency", "workers"},
             self.two_workers: {"workers"},
             self.in_memory: {"engine"},
+            self.on_cluster: {"cluster"},
         }
         wanted = [runs for runs, names in users.items() if not names.isdisjoint(parts)]
         for number in range(rounds if wanted else 0):
@@ -84,6 +88,10 @@ class Measurements:
     @cached_property
     def _redis(self) -> Redis:
         return self._servers.enter_context(Redis(self._folder / "redis"))
+
+    @cached_property
+    def _cluster(self) -> RedisCluster:
+        return self._servers.enter_context(RedisCluster(self._folder / "cluster"))
 
     @cached_property
     def _kafka(self) -> Kafka:

@@ -53,6 +53,15 @@ def redis(measured: Measurements) -> Iterator[Figure]:
     yield Figure("Round trips a batch, most", max(run.round_trips))
 
 
+def cluster(measured: Measurements) -> Iterator[Figure]:
+    """The engine on a Redis Cluster of three nodes"""
+    run = measured.on_cluster.median
+    share = measured.on_cluster.against(measured.on_cluster, lambda each, _: each.rate / each.rate_on_one)
+    yield Figure("Rate", run.rate, RATE)
+    yield Figure("Against one Redis", share, SHARE, at_least=0.7)
+    yield Figure("The fullest node's part of the index", max(run.node_bytes) / sum(run.node_bytes), SHARE, at_most=0.4)
+
+
 def baseline(measured: Measurements) -> Iterator[Figure]:
     """Against datasketch's MinHashLSH on Redis, on titles alone"""
     theirs = measured.baseline.median
@@ -117,5 +126,6 @@ def _rates(ours: Timed, theirs: Timed) -> float:
 
 
 PARTS: dict[str, Callable[[Measurements], Iterator[Figure]]] = {
-    part.__name__: part for part in (engine, redis, baseline, stream, latency, workers, crowding, memory, start)
+    part.__name__: part
+    for part in (engine, redis, cluster, baseline, stream, latency, workers, crowding, memory, start)
 }

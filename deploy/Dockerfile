@@ -3,7 +3,10 @@ FROM python:3.11-slim AS build
 WORKDIR /src
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY stream stream
-RUN python -m venv /opt/newsfold && /opt/newsfold/bin/pip install --no-cache-dir --constraint constraints.txt .
+# The names of extras, separated by commas.
+ARG EXTRAS=
+RUN python -m venv /opt/newsfold \
+    && /opt/newsfold/bin/pip install --no-cache-dir --constraint constraints.txt ".${EXTRAS:+[$EXTRAS]}"
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home newsfold

@@ -95,7 +95,7 @@ class RedisCluster:
         self._running.close()
 
     def _live(self) -> list[Redis]:
-        return [node for node in self.nodes if node.process and node.process.running]
+        return [node for node in self.nodes if node.process and node.process.running and node.answers()]
 
     def _form(self) -> None:
         primaries, replicas = self.nodes[:3], self.nodes[3:]

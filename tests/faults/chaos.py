@@ -13,7 +13,9 @@ from dev import entry
 from dev.articles import abridged, copy_of, make_articles
 from dev.kafka_server import Kafka
 from dev.pipeline import Pipeline
+from dev.redis_cluster import RedisCluster
 from dev.redis_server import Redis
+from dev.waiting import wait_until
 from tests.faults.promise import Audit, audit, restart_broker, wait_for_members
 
 CHUNK = 1_000
@@ -44,8 +46,11 @@ class Faults:
     """Each begins a fault, calls `load` while it lasts, and ends it."""
 
     def __init__(self, pipeline, random):
-        self.pipeline, self.redis, self.random = pipeline, pipeline.redis, random
+        self.pipeline, self.random = pipeline, random
         self.workers = [self._start() for _ in range(3)]
+
+    def _redis(self):
+        return self.pipeline.redis
 
     def _start(self):
         return self.pipeline.start_worker("--batch-size", str(self.random.choice([50, 200, 500])))
@@ -71,13 +76,14 @@ class Faults:
         worker.signal(signal.SIGCONT)
 
     def kill_redis(self, load):
+        redis = self._redis()
         load()
-        self.redis.kill()
+        redis.kill()
         time.sleep(1)
-        self.redis.start()
+        redis.start()
 
     def fill_redis(self, load):
-        with self.redis.client() as client:
+        with self._redis().client() as client:
             client.config_set("maxmemory", 1024)
             load()
             time.sleep(2)
@@ -85,7 +91,7 @@ class Faults:
 
     def empty_redis(self, load):
         load()
-        with self.redis.client() as client:
+        with self._redis().client() as client:
             client.flushall()
 
     def kill_worker_and_empty_redis(self, load):
@@ -93,25 +99,52 @@ class Faults:
         self.empty_redis(lambda: time.sleep(1))
 
     def set_redis_back(self, load):
-        data, backup = self.redis.directory / "appendonlydir", self.redis.directory / "backup"
-        self.redis.stop()
+        redis = self._redis()
+        data, backup = redis.directory / "appendonlydir", redis.directory / "backup"
+        redis.stop()
         shutil.copytree(data, backup)
-        self.redis.start()
+        redis.start()
         load()
         time.sleep(3)
-        self.redis.kill()
+        redis.kill()
         shutil.rmtree(data)
         backup.rename(data)
-        self.redis.start()
+        redis.start()
 
     def kill_broker(self, load):
         load()
         restart_broker(self.pipeline)
 
 
+class ClusterFaults(Faults):
+    """Those of Redis strike one primary."""
+
+    def _redis(self):
+        self.pipeline.redis.wait_until_whole()
+        return self.random.choice(self.pipeline.redis.primaries())
+
+    def fail_over(self, load):
+        cluster, primary = self.pipeline.redis, self._redis()
+        replica = cluster.replica_of(primary)
+        load()
+        primary.kill()
+        load()
+        wait_until(lambda: replica in cluster.primaries(), "the failover")
+        primary.start()
+        cluster.replica_of(replica)
+
+    def move_slots(self, load):
+        cluster = self.pipeline.redis
+        cluster.wait_until_whole()
+        slots = cluster.used_slots()
+        load()
+        for slot in self.random.sample(slots, min(len(slots), 6)):
+            cluster.move_slot(slot, self._redis())
+
+
 def run(pipeline, count, random):
     pipeline.create_topics(6)
-    faults = Faults(pipeline, random)
+    faults = (ClusterFaults if isinstance(pipeline.redis, RedisCluster) else Faults)(pipeline, random)
     wait_for_members(pipeline, 3)
     stream, places = list(messages(count, random)), []
 
@@ -119,7 +152,7 @@ def run(pipeline, count, random):
         places.extend(pipeline.produce(stream[len(places) : len(places) + CHUNK]))
         time.sleep(random.uniform(0, 0.5))
 
-    kinds = [name for name in vars(Faults) if not name.startswith("_")]
+    kinds = [name for name in dir(type(faults)) if not name.startswith("_")]
     plan = []
     while len(places) < count:
         plan = plan or random.sample(kinds, len(kinds))
@@ -138,9 +171,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--articles", type=int, default=50_000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--cluster", action="store_true", help="use a Redis Cluster: three primaries, with replicas")
     options = parser.parse_args()
     folder = Path(tempfile.mkdtemp(prefix="newsfold-chaos-"))
-    with Kafka(folder / "kafka") as kafka, Redis(folder / "redis") as redis, Pipeline(kafka, redis, folder) as pipeline:
+    redis = RedisCluster(folder / "redis", replicas=True) if options.cluster else Redis(folder / "redis")
+    with Kafka(folder / "kafka") as kafka, redis, Pipeline(kafka, redis, folder) as pipeline:
         found = run(pipeline, options.articles, Random(options.seed))
     print(
         f"{options.articles:,} messages:",

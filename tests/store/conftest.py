@@ -4,6 +4,7 @@ from uuid import uuid4
 import pytest
 
 from dev.redis_cluster import RedisCluster
+from dev.redis_sentinel import Sentinel
 from newsfold.store.redis import RedisStore
 from tests.worker.test_tls import make_certificate
 
@@ -27,6 +28,13 @@ def cluster(shared_cluster):
 @pytest.fixture
 def start_cluster(cleanup, tmp_path_factory):
     return lambda **options: cleanup.enter_context(RedisCluster(tmp_path_factory.mktemp("cluster"), **options))
+
+
+@pytest.fixture
+def start_sentinel(cleanup, tmp_path_factory):
+    return lambda primary, **options: cleanup.enter_context(
+        Sentinel(tmp_path_factory.mktemp("sentinel"), primary, **options)
+    )
 
 
 @pytest.fixture

@@ -5,17 +5,10 @@ from contextlib import suppress
 import pytest
 
 from dev.process import free_port
-from dev.redis_sentinel import SERVICE, Sentinel
+from dev.redis_sentinel import SERVICE
 from dev.waiting import wait_until
 from newsfold.errors import NewsfoldError, Unreachable
 from tests.store.writing import everywhere, read_all, write
-
-
-@pytest.fixture
-def start_sentinel(cleanup, tmp_path_factory):
-    return lambda primary, **options: cleanup.enter_context(
-        Sentinel(tmp_path_factory.mktemp("sentinel"), primary, **options)
-    )
 
 
 @pytest.mark.parametrize("planned", [False, True])

@@ -11,12 +11,14 @@
 {{- if $isPage }}{{ $own = dict "serve_host" "0.0.0.0" "serve_port" 8750 }}{{ end }}
 {{- $options := dict }}
 {{- range $name, $value := $values.settings.kafka_options }}
-{{- $_ := set $options $name (include "newsfold.text" $value) }}
+{{- if not (kindIs "invalid" $value) }}{{ $_ := set $options $name (include "newsfold.text" $value) }}{{ end }}
 {{- end }}
 {{- range $number, $name := keys $values.kafkaSecrets | sortAlpha }}
+{{- with get $values.kafkaSecrets $name }}
 {{- $_ := set $options $name (printf "$(KAFKA_SECRET_%d)" $number) }}
 - name: KAFKA_SECRET_{{ $number }}
-  valueFrom: {secretKeyRef: {{ get $values.kafkaSecrets $name | toJson }}}
+  valueFrom: {secretKeyRef: {{ toJson . }}}
+{{- end }}
 {{- end }}
 {{- with $options }}
 - name: NEWSFOLD_KAFKA_OPTIONS
@@ -29,7 +31,7 @@
 {{- end }}
 {{- end }}
 {{- range $name, $reference := $values.secrets }}
-{{- if or $isPage (not (hasPrefix "serve_" $name)) }}
+{{- if and $reference (or $isPage (not (hasPrefix "serve_" $name))) }}
 - name: NEWSFOLD_{{ upper $name }}
   valueFrom: {secretKeyRef: {{ toJson $reference }}}
 {{- end }}

@@ -8,9 +8,9 @@
 {{- end }}
 
 {{- range $name, $value := $settings }}
-{{- if hasKey $secrets $name }}
+{{- if and $value (get $secrets $name) }}
 {{- fail (printf "%s is under both settings and secrets: keep one" $name) }}
-{{- else if or (regexMatch "(token|password|secret)$" $name) (regexMatch "://[^/]*:[^/]*@|password=" (toString $value)) }}
+{{- else if or (and $value (regexMatch "(token|password|secret)$" $name)) (regexMatch "://[^/]*:[^/]*@|password=" (toString $value)) }}
 {{- fail (printf "settings.%s holds a secret: put it in a Secret, and name that under secrets.%s" $name $name) }}
 {{- else if regexMatch "^(metrics|serve)_(host|port)$" $name }}
 {{- fail (printf "the chart sets %s itself" $name) }}
