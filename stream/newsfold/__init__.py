@@ -5,16 +5,31 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from newsfold.errors import NewsfoldError, Unusable
-    from newsfold.events import Event
-    from newsfold.library import Deduplicator, dedupe
+    from newsfold.events import Event, StoryState, Withdrawal
+    from newsfold.library import Deduplicator, TooOldWarning, dedupe, stories
     from newsfold.settings import Settings
 
-__all__ = ["Deduplicator", "Event", "NewsfoldError", "Settings", "Unusable", "dedupe"]
+__all__ = [
+    "Deduplicator",
+    "Event",
+    "NewsfoldError",
+    "Settings",
+    "StoryState",
+    "TooOldWarning",
+    "Unusable",
+    "Withdrawal",
+    "dedupe",
+    "stories",
+]
 
 _MODULES = {
     "Deduplicator": "library",
     "dedupe": "library",
+    "stories": "library",
+    "TooOldWarning": "library",
     "Event": "events",
+    "StoryState": "events",
+    "Withdrawal": "events",
     "NewsfoldError": "errors",
     "Unusable": "errors",
     "Settings": "settings",

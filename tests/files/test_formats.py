@@ -8,10 +8,9 @@ import pytest
 import xlsxwriter
 
 from newsfold.errors import Unusable
-from newsfold.files.read.decoding import LONGEST_LINE
 from newsfold.files.read.formats import read_rows
-from newsfold.files.read.rows import BadFile
-from newsfold.files.read.streams import HEAD_BYTES
+from newsfold.files.read.jsons import read_json_document
+from newsfold.files.read.streams import HEAD_BYTES, LONGEST_LINE, BadFile
 from newsfold.intake.reader import ArticleReader
 from newsfold.settings import Settings
 
@@ -215,3 +214,40 @@ def test_a_broken_envelope_costs_only_its_broken_article(indent, name):
     assert causes(whole.replace('"b"', "b")) == ["a", "not_json", "c"]
     assert causes(whole[:-1]) == ["a", "b", "c", "not_json"]
     assert causes(whole.encode().replace(b'"b"', '"가나다'.encode() + b'\xea"')) == ["a", "not_utf8", "c"]
+
+
+def test_a_stray_cell_far_from_the_table_is_refused_and_a_near_one_is_a_row():
+    def with_stray(cell):
+        content = io.BytesIO()
+        with xlsxwriter.Workbook(content) as book:
+            sheet = book.add_worksheet()
+            sheet.write_column("A1", ["title", "a"])
+            sheet.write(cell, "x")
+            sheet.write_blank("XFD900000", None, book.add_format({"bold": True}))
+        return content.getvalue()
+
+    with pytest.raises(BadFile, match="column XFD and row 5000"):
+        rows(with_stray("XFD5000"))
+    assert outline(with_stray("Z900")) == ["a", ""]
+
+
+@pytest.mark.parametrize("start", [b"[", b'{"items": ['])
+def test_json_that_grows_too_much_when_unzipped_is_refused_before_any_row(start):
+    content = gzip.compress(start) + gzip.compress(b'{"title": "a"},' * 100_000) * 1000
+    with pytest.raises(BadFile, match="limit of 100 times"):
+        next(read_rows(io.BytesIO(content), "news.json.gz", None, {}, ()))
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_an_array_is_read_a_piece_at_a_time(monkeypatch, indent):
+    monkeypatch.setattr("newsfold.files.read.jsons._AHEAD", 100)
+    titles = [f"title {number}" for number in range(300)]
+    text = json.dumps([{"title": title} for title in titles], indent=indent).replace('"title 200"', "oops")
+    file = io.StringIO(text)
+    found = read_json_document(file, {})
+    assert (next(found).content["title"], file.tell()) == ("title 0", 200)
+    rest = [row.content for row in found]
+    bad = rest.pop(199)
+    assert [row["title"] for row in rest] == titles[1:200] + titles[201:]
+    assert bad.cause == "not_json"
+    assert not indent or "line 603, column 12" in str(bad)

@@ -22,7 +22,7 @@ BROKEN_PIPE = 141  # as a shell reports SIGPIPE
 
 Files = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="FILE", help="JSON Lines, JSON, CSV, TSV or xlsx, gzipped or not. - is standard input."),
+    typer.Argument(metavar="FILE", help="JSON Lines, JSON, CSV, TSV, xlsx, Parquet, RSS or Atom. - is standard input."),
 ]
 Encoding = Annotated[
     str | None,
@@ -40,10 +40,12 @@ def dedupe(
     settings: Settings,
     files: Files = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write your columns and ours to a .jsonl, .csv or .xlsx file.")
+        Path | None,
+        typer.Option("--output", "-o", help="Write your columns and ours to a .jsonl, .csv, .xlsx or .parquet file."),
     ] = None,
     only: Annotated[
-        Only | None, typer.Option(metavar="WHICH", help="Write only the kept, unique, related or duplicate articles.")
+        Only | None,
+        typer.Option(metavar="WHICH", help="Write only the kept, current, unique, related or duplicate articles."),
     ] = None,
     keep: Annotated[Keep, typer.Option(help="Which member of a cluster survives.")] = "first",
     history: Annotated[
@@ -51,6 +53,9 @@ def dedupe(
         typer.Option(metavar="FILE", help="A file of articles already delivered, which are not written again."),
     ] = None,
     report: Annotated[Path | None, typer.Option(help="Write an .html page of the clusters and stories.")] = None,
+    stories: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a row for each story, with its best article.")
+    ] = None,
     redis: Annotated[
         str | None, typer.Option(metavar="URL", help="Remember between runs, in this Redis. Only this flag does.")
     ] = None,
@@ -66,7 +71,14 @@ def dedupe(
     settings = replace(settings, name=name)
     output = output or STANDARD_STREAM
     job = Job(
-        files=_given(files), history=history or [], output=output, report=report, only=only, keep=keep, redis=redis
+        files=_given(files),
+        history=history or [],
+        output=output,
+        report=report,
+        stories=stories,
+        only=only,
+        keep=keep,
+        redis=redis,
     )
     try:
         with open_terminal(prints_events=output == STANDARD_STREAM) as terminal:
@@ -77,7 +89,7 @@ def dedupe(
         if isinstance(error, BrokenPipeError):
             raise typer.Exit(BROKEN_PIPE) from None
         raise NewsfoldError(f"cannot write the result: {error.strerror or error}") from None
-    written = [f"Wrote {path}." for path in (output, report) if path not in (None, STANDARD_STREAM)]
+    written = [f"Wrote {path}." for path in (output, stories, report) if path not in (None, STANDARD_STREAM)]
     lines = [inputs.summary.describe_verdicts(), *inputs.summary.notes(), *written]
     _close(map(printable, lines), inputs.summary.bad_rows)
 

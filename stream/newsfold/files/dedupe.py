@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from newsfold.article import Arrival, Origin
 from newsfold.engine.run import Run, arrive
 from newsfold.errors import NewsfoldError
-from newsfold.events import Event
+from newsfold.events import Event, Result
 from newsfold.files.read.inputs import STANDARD_STREAM, ArticleRow, Inputs
-from newsfold.files.write.destinations import require_writable
+from newsfold.files.write.destinations import open_results, require_writable, write_stories
 from newsfold.files.write.report import Report
-from newsfold.files.write.results import open_results
+from newsfold.files.write.writers import writer_for
+from newsfold.output import biggest_first, ended, is_wanted
 from newsfold.settings import Settings
 from newsfold.settings.judging import Keep, Only
 from newsfold.store.memory import MemoryStore
@@ -28,6 +28,7 @@ class Job:
     history: Sequence[Path]
     output: Path
     report: Path | None
+    stories: Path | None
     only: Only | None
     keep: Keep
     redis: str | None
@@ -42,7 +43,11 @@ class Job:
             raise NewsfoldError("the report's name must end in .html")
         if [*self.files, *self.history].count(STANDARD_STREAM) > 1:
             raise NewsfoldError("standard input can be read only once")
-        for output in filter(None, (self.output, self.report)):
+        if self.stories:
+            writer_for(self.stories)
+            if self.stories.resolve() == self.output.resolve():
+                raise NewsfoldError("--stories and --output must name two files")
+        for output in filter(None, (self.output, self.report, self.stories)):
             require_writable(output, [*self.files, *self.history])
 
 
@@ -50,40 +55,52 @@ def dedupe_files(settings: Settings, job: Job, inputs: Inputs) -> None:
     """Fills in `inputs.summary` as it goes."""
     entries, history = inputs.read(job.files), inputs.read(job.history, counted=False)
     summary, began = inputs.summary, time.time()
-    with open_results(job.output) as write, _open_store(job.redis, settings.name) as store:
+    gone: set[str] | None = set() if job.only == "current" else None
+    this_run: set[str] = set()
+    with open_results(job.output, gone) as write, _open_store(job.redis, settings.name) as store:
         run = Run(settings, store)
         report = Report(run.threshold)
         run.remember(_arrival(entry, began) for entry in history)
-        for record, event in _judge(run, entries, job.keep, began):
-            summary.verdicts[event.verdict] += 1
-            if _is_wanted(event, job.only):
-                write(record, event)
-            if job.report:
-                report.add(event)
+        for entry, result in _judge(run, entries, job.keep, began):
+            summary.count_result(result)
+            if gone is not None:
+                gone.update(ended(result))
+            if job.redis:
+                this_run.add(result.event_id)
+                summary.seen_before += _was_seen_before(result, this_run)
+            is_silent = isinstance(result, Event) and result.reason == "recrawl" and not settings.publish_recrawls
+            if is_wanted(result, job.only) and not is_silent:
+                write(entry, result)
+            if job.report and isinstance(result, Event):
+                report.add(result)
+        stories = biggest_first(run.stories()) if job.stories else []
         summary.too_old = run.too_old
         run.finish()
+    if job.stories:
+        write_stories(job.stories, stories)
     if job.report:
         report.write(job.report, summary, [path.name for path in job.files])
 
 
-def _judge(run: Run, entries: Iterable[ArticleRow], keep: Keep, began: float) -> Iterator[tuple[dict[str, Any], Event]]:
-    waiting: deque[dict[str, Any]] = deque()
+def _judge(run: Run, entries: Iterable[ArticleRow], keep: Keep, began: float) -> Iterator[tuple[ArticleRow, Result]]:
+    waiting: deque[ArticleRow] = deque()
 
     def arrivals() -> Iterator[Arrival]:
         for entry in entries:
-            waiting.append(entry.record)
+            waiting.append(entry)
             yield _arrival(entry, began)
 
-    for event in run.judge(arrivals(), keep):
-        yield waiting.popleft(), event
+    for result in run.results(arrivals(), keep):
+        yield waiting.popleft(), result
 
 
 def _arrival(entry: ArticleRow, received: float) -> Arrival:
     return arrive(entry.article, Origin(file=entry.file, row=entry.row), entry.file, entry.row, received)
 
 
-def _is_wanted(event: Event, only: Only | None) -> bool:
-    return event.verdict != "duplicate" if only == "kept" else only in (None, event.verdict)
+def _was_seen_before(result: Result, this_run: set[str]) -> bool:
+    """It is a duplicate of what an earlier run, or the history, delivered."""
+    return result.verdict == "duplicate" and not (result.match and result.match.event_id in this_run)
 
 
 def _open_store(redis: str | None, name: str) -> AbstractContextManager[Store]:

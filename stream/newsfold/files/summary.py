@@ -1,25 +1,37 @@
 """What a run counted, and its closing words."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 from newsfold.article import Article
-from newsfold.events import Verdict
+from newsfold.events import Event, Flaw, Result
 from newsfold.intake.dates import needs_order
+from newsfold.intake.envelopes import unwrap
 from newsfold.intake.fields import Fields
 from newsfold.intake.names import find_path, follow
 from newsfold.intake.reader import OWN_KEYS
 from newsfold.settings import Settings
 
 _GAPS = {"title": "a title", "body": "a body", "published_at": "a date, so the window did not apply"}
-_FILES_NAMED = 5
+_FLAWS: dict[Flaw, str] = {
+    "wall": "a paywall or a notice for a body",
+    "error_title": "an error message for a title",
+    "garbled": "text that cannot be read",
+}
+_NAMED = 5
+"""The most files or sources in one note."""
 
 
 class Summary:
     def __init__(self, settings: Settings) -> None:
-        self.articles = self.bad_rows = self.bad_dates = self.too_old = 0
-        self.verdicts: Counter[Verdict] = Counter()
+        self.articles = self.bad_rows = self.removed = self.bad_dates = self.too_old = self.seen_before = 0
+        self.verdicts: Counter[str] = Counter()
+        self._reasons: Counter[str] = Counter()
+        self._unknown_pages = 0
+        self._flaws: dict[Flaw, Counter[str]] = defaultdict(Counter)
         self._chosen = settings.field
         self._first_bad_date = ("", "")
         self._gaps: dict[str, list[str]] = {}
@@ -28,7 +40,7 @@ class Summary:
 
     def note_gaps(self, file: str, article: Article) -> None:
         """Keeps, for each file, the fields that none of its articles has. An unusable date has its own note."""
-        if gaps := self._gaps.get(file, list(_GAPS)):
+        if not article.deleted and (gaps := self._gaps.get(file, list(_GAPS))):
             given = {
                 "title": article.title,
                 "body": article.body,
@@ -36,27 +48,54 @@ class Summary:
             }
             self._gaps[file] = [ours for ours in gaps if not given[ours]]
 
-    def count_article(self, record: Mapping[str, Any], article: Article, place: str) -> None:
+    def count_article(self, record: dict[str, Any], article: Article, place: str) -> None:
         self.articles += 1
         if article.bad_date:
             self.bad_dates += 1
             if self.bad_dates == 1:
-                self._first_bad_date = Fields(record, self._chosen).first("published_at").text.strip()[:40], place
+                given = Fields(unwrap(record, self._chosen), self._chosen).first("published_at")
+                self._first_bad_date = given.text.strip()[:40], place
         if (key := self._unseen_key) and (getattr(article, key) if key in OWN_KEYS else key in article.extra):
             self._unseen_key = None
-        self._unseen_fields = {ours: theirs for ours, theirs in self._unseen_fields.items() if not _has(record, theirs)}
+        if unseen := self._unseen_fields:
+            self._unseen_fields = {ours: theirs for ours, theirs in unseen.items() if not self._has(record, theirs)}
+
+    def count_result(self, result: Result) -> None:
+        self.verdicts[result.verdict] += 1
+        if not isinstance(result, Event):
+            self._unknown_pages += not result.event_ids
+            return
+        self._reasons[result.reason] += 1
+        if result.flaw:
+            self._flaws[result.flaw][_source_of(result)] += 1
 
     def describe_verdicts(self) -> str:
         unique, related, duplicate = self.verdicts["unique"], self.verdicts["related"], self.verdicts["duplicate"]
+        withdrawn, revisions, recrawls = self.verdicts["withdrawn"], self._reasons["revision"], self._reasons["recrawl"]
         return (
-            f"{counted(self.articles, 'article')}: {unique + related:,} kept ({unique:,} unique, {related:,} related), "
-            f"{counted(duplicate, 'duplicate')}."
+            f"{counted(self.articles - withdrawn, 'article')}: {unique + related:,} kept ({unique:,} unique, "
+            f"{related:,} related{_among(revisions, 'revision')}), "
+            f"{counted(duplicate, 'duplicate')}{_among(recrawls, 're-crawl')}."
+            + (f" {counted(withdrawn, 'withdrawal')}." if withdrawn else "")
         )
 
     def notes(self) -> Iterator[str]:
         """Whatever the user should know before trusting the result."""
         if self.bad_rows:
             yield f"{counted(self.bad_rows, 'bad row')} left out."
+        if self.removed:
+            yield f"{counted(self.removed, 'row')} left out that only said [Removed]."
+        if self._unknown_pages:
+            yield f"{counted(self._unknown_pages, 'withdrawal')} named no known page."
+        if self.seen_before:
+            every = "All " if self.seen_before == self.articles > 1 else ""
+            yield (
+                f"{every}{counted(self.seen_before, 'article')} dropped as seen before, in an earlier run with this "
+                "Redis. To judge a file afresh, give another --name."
+            )
+        for flaw, sources in self._flaws.items():
+            named = _list([f"{source} {count:,}" for source, count in sources.most_common()])
+            yield f"{counted(sources.total(), 'article')} had {_FLAWS[flaw]}. By source: {named}."
         if self.bad_dates:
             date, place = self._first_bad_date
             hint = " Say how to read it with --date-order." if needs_order(date) else ""
@@ -78,17 +117,31 @@ class Summary:
         for ours, what in _GAPS.items():
             files = [file for file, gaps in self._gaps.items() if ours in gaps]
             if files and self._chosen.get(ours) != "" and ours not in self._unseen_fields:
-                more = f" and {len(files) - _FILES_NAMED:,} more" if len(files) > _FILES_NAMED else ""
                 yield (
-                    f"No article in {', '.join(files[:_FILES_NAMED])}{more} has {what}. "
+                    f"No article in {_list(files)} has {what}. "
                     f"If it is there under another name, give --field {ours}=NAME."
                 )
+
+    def _has(self, record: dict[str, Any], name: str) -> bool:
+        record = unwrap(record, self._chosen)
+        path = find_path(list(record), name)
+        return path is not None and follow(record, path) is not None
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _has(record: Mapping[str, Any], name: str) -> bool:
-    path = find_path(list(record), name)
-    return path is not None and follow(record, path) is not None
+def _among(number: int, noun: str) -> str:
+    return f", {counted(number, noun)} among them" if number else ""
+
+
+def _list(names: list[str]) -> str:
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")
+
+
+def _source_of(event: Event) -> str:
+    host = None
+    with suppress(ValueError):
+        host = urlsplit(event.url or "").hostname
+    return (event.source or host or "(none)")[:40]

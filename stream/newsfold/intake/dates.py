@@ -19,6 +19,7 @@ _UNITS_A_SECOND = {9: 1, 10: 1, 12: 10**3, 13: 10**3, 16: 10**6, 19: 10**9}  # b
 _NUMBER = re.compile(r"(\d+)(\.\d+)?", re.ASCII)
 _COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})?")
 _TO_THE_HOUR = re.compile(r"(20\d\d(?:0[1-9]|1[0-2])[0-3]\d)([0-2]\d)")  # as an epoch, it would be after 2033
+_ARRAY = re.compile(r"\[?(\d{4}(?:, ?\d\d?){2,5})(?:, ?\d{1,9})?\]?", re.ASCII)  # as Jackson writes a LocalDateTime
 _RFC_822 = re.compile(r"(?:\w{3}, )?\d\d? \w{3} \d{2,4} \d\d:\d\d(?::\d\d)? (?:[+-]\d{4}|GMT|UTC?|Z)")
 _POST_DATE = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d [+-]\d{4} \d{4}")  # Twitter and Weibo
 _YEAR_UNSURE = re.compile(r"(?<![\d./:-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
@@ -83,6 +84,9 @@ def _read(text: str, zone: Callable[[], tzinfo], order: DateOrder | None) -> dat
         return _read_number(number[1], float(number[2] or 0))
     with suppress(ValueError):
         return datetime.fromisoformat(text)
+    if array := _ARRAY.fullmatch(text):
+        year, month, day, hour, minute, second, *_ = *map(int, array[1].split(",")), 0, 0, 0
+        return datetime(year, month, day, hour, minute, second)
     text = " ".join(unicodedata.normalize("NFKC", text).split())
     if _RFC_822.fullmatch(text) or _POST_DATE.fullmatch(text):
         moment = parsedate_to_datetime(text)

@@ -15,6 +15,19 @@ HOLDERS = ("_source", "fields")
 """Objects whose fields count as the record's own, as Elasticsearch and the Guardian write them."""
 
 _STAND_INS = {"body": ("html", "summary"), "published_at": ("other_date",)}
+_TOOLS: dict[tuple[str, ...], dict[str, list[Path]]] = {
+    # trafilatura, whose `source` is the URL
+    ("source", "source-hostname"): {"url": [("source",)], "source": [("source-hostname",), ("hostname",)]},
+    # FreshRSS, and other readers that export in Google Reader's form. Their categories say read or starred.
+    ("origin", "alternate"): {
+        "url": [("canonical", "0", "href"), ("alternate", "0", "href")],
+        "source": [("origin", "title")],
+        "body": [("content", "content")],
+        "summary": [("summary", "content")],
+        "category": [],
+    },
+}
+"""The names that tell a tool's records, and where that tool puts what the usual names would miss or misread."""
 _CACHED_NAMES = 4096  # characters; a record with more is not worth remembering
 
 
@@ -47,6 +60,12 @@ def find_fields(names: Sequence[str], chosen: Mapping[str, str], held: Sequence[
         found.setdefault(kind, []).append(path)
     if "source" in found:  # a feed's source is an object with a title
         found["source"].append((*found["source"][0], "title"))
+    for signs, places in _TOOLS.items():
+        if all(sign in names for sign in signs):
+            for kind, own in places.items():
+                usual = [] if kind in ("source", "category") else found.get(kind, [])
+                found[kind] = [path for path in own if path[0] in names] + usual
+    found = {kind: listed for kind, listed in found.items() if listed}
     for ours in chosen:
         if ours not in paths:  # chosen as nothing
             for kind in (ours, *_STAND_INS.get(ours, ())):

@@ -1,5 +1,6 @@
 """From a crawler's record to an `Article`. Whatever is not taken as it is stays in `extra`."""
 
+import re
 from collections.abc import Mapping
 from datetime import UTC, tzinfo
 from functools import partial
@@ -26,7 +27,12 @@ INSTRUCTIONS = "_newsfold"
 OWN_KEYS = ("id", "url", "source", "category", "region")
 """The fields of an `Article` that can be the key. Any other key is put in `extra`, under the name the user gave."""
 
+_CHARACTERS_LEFT = re.compile(r"\[\+?\d+ chars\]$")  # how NewsAPI and GNews end a text that they cut off
 _ZONES = {"ko": "Asia/Seoul", "zh": "Asia/Shanghai"}
+
+
+class Removed(Unusable):
+    """What NewsAPI leaves of an article that it no longer gives. Nothing is lost, and nothing can be fixed."""
 
 
 class ArticleReader:
@@ -44,6 +50,8 @@ class ArticleReader:
         fields = Fields(given, reading.field)
         deleted = fields.is_deleted()
         title, body = _prose(fields, fields.first("title"), "title"), _prose(fields, fields.body(), "body")
+        if title == "[Removed]" and not (deleted or body):
+            raise Removed("no_text", "its provider has put [Removed] in place of its title and body")
         if not (deleted or title.strip() or body.strip()):
             raise Unusable("no_text", f"no title and no body among the fields: {list_names(given) or 'none'}")
         article = Article(
@@ -85,6 +93,8 @@ def _prose(fields: Fields, found: FieldValue, ours: str) -> str:
     if len(found.text) > MAX_BYTES:
         raise too_large()
     decoded = decode_markup(found.text, SEPARATORS[ours])
+    if decoded.endswith(" chars]") and (cut := _CHARACTERS_LEFT.search(decoded, max(len(decoded) - 30, 0))):
+        decoded = decoded[: cut.start()].rstrip().removesuffix("...").removesuffix("…") + "…"
     if decoded == found.text:
         fields.take(found)
     return decoded

@@ -16,7 +16,8 @@ _WRAPPED = ("name", "rendered", "value", "main", "text", "#text", "$oid", "$date
 _PLACEHOLDER = re.compile(
     r"""[\s<\[(\#]*
         (?: null | none | nil | undefined | nan | nat | n/?a | \\N | removed | deleted | [-.]*
-          | (?:내용|본문)?\ ?없음 | [원전본]문\ ?보기 | 暂?无(?:内容|正文)? | only\ available\ in\ [a-z\ ]+\ plans? )
+          | (?:내용|본문)?\ ?없음 | [원전본]문\ ?보기 | 暂?无(?:内容|正文)? | only\ available\ in\ [a-z\ ]+\ plans?
+          | Element\ body\ at\ 0x\w+ )
         [\s>\])]*""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -30,7 +31,7 @@ def plain_record(record: Mapping[Any, Any], depth: int = 1) -> dict[str, Any]:
         name = _encodable(str(given))
         if name in copy:
             name = f"{name}_{len(copy)}"
-        copy[name] = _plain(value, depth)
+        copy[name] = plain_value(value, depth)
     return copy
 
 
@@ -59,7 +60,7 @@ def is_placeholder(text: str) -> bool:
     return len(text) <= _LONGEST_PLACEHOLDER and _PLACEHOLDER.fullmatch(text) is not None
 
 
-def _plain(value: Any, depth: int) -> Any:
+def plain_value(value: Any, depth: int = 1) -> Any:
     if type(value) is str:
         return _encodable(value)
     if value is None or isinstance(value, bool):
@@ -73,7 +74,7 @@ def _plain(value: Any, depth: int) -> Any:
             raise too_deep()
         if isinstance(value, Mapping):
             return plain_record(value, depth + 1)
-        return [_plain(part, depth + 1) for part in value]
+        return [plain_value(part, depth + 1) for part in value]
     return _from_python(value, depth)
 
 
@@ -88,7 +89,7 @@ def _from_python(value: Any, depth: int) -> Any:
     if type(value).__name__ == "datetime64":  # in nanoseconds, `tolist` gives a number, which would be read as UTC
         value = value.astype("datetime64[us]")
     if hasattr(value, "tolist") and depth < MAX_DEPTH:  # NumPy's numbers and arrays
-        return _plain(value.tolist(), depth + 1)
+        return plain_value(value.tolist(), depth + 1)
     return _encodable(str(value))
 
 

@@ -97,7 +97,7 @@ def _judge(body: bytes, settings: Settings) -> Response:
         if len(given) > most:
             raise HTTPException(413, f"{name} holds {len(given):,} articles, and the limit is {most:,}.")
     try:
-        return json_response(Verdicts(dedupe(batch.articles, settings, history=batch.history, keep=batch.keep)))
+        return json_response({"events": dedupe(batch.articles, settings, history=batch.history, keep=batch.keep)})
     except Unusable as error:
         raise HTTPException(422, str(error)) from None
 

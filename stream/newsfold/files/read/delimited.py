@@ -8,8 +8,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from newsfold.errors import Unusable
-from newsfold.files.read.decoding import LONGEST_LINE, require_decoded
-from newsfold.files.read.rows import Row
+from newsfold.files.read.streams import LONGEST_LINE, Row, require_decoded
 from newsfold.files.read.tables import HEADER_WITHIN, Cells, find_header, read_table
 from newsfold.intake.limits import MAX_BYTES, too_large
 from newsfold.intake.names import TEXTS, find_fields

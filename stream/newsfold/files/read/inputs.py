@@ -11,14 +11,14 @@ import msgspec
 from newsfold.article import Article
 from newsfold.errors import NewsfoldError, Unusable
 from newsfold.files.read.formats import read_rows
-from newsfold.files.read.rows import BadFile, Row
+from newsfold.files.read.streams import BadFile, Row
 from newsfold.files.read.tables import NoTextColumn
 from newsfold.files.summary import Summary
 from newsfold.files.terminal import Terminal
 from newsfold.intake.envelopes import is_envelope
 from newsfold.intake.limits import MAX_BYTES, too_large
 from newsfold.intake.names import fields_of, is_usable
-from newsfold.intake.reader import ArticleReader
+from newsfold.intake.reader import ArticleReader, Removed
 from newsfold.intake.values import plain_record
 from newsfold.printing import printable
 from newsfold.settings import Settings
@@ -36,6 +36,8 @@ class ArticleRow(NamedTuple):
     """Its number among the file's rows, from 1. The header and blank rows do not count."""
     record: dict[str, Any]
     article: Article
+    typed: dict[str, Any]
+    """The record before it was made plain, with the dates and decimals of a spreadsheet or of Parquet."""
 
 
 class Inputs:
@@ -74,6 +76,9 @@ class Inputs:
                 for number, (place, content) in enumerate(self._require_text_field(rows), 1):
                     try:
                         entry = self._entry(name, number, content)
+                    except Removed:
+                        self.summary.removed += counted
+                        continue
                     except Unusable as error:
                         self.summary.bad_rows += 1
                         self._terminal.say(f"{shown}: {place}: {error} ({error.cause})")
@@ -94,7 +99,7 @@ class Inputs:
         record = plain_record(content)
         if len(msgspec.json.encode(record)) > MAX_BYTES:
             raise too_large()
-        return ArticleRow(file, row, record, self._reader.read(record))
+        return ArticleRow(file, row, record, self._reader.read(record), content)
 
     def _require_text_field(self, rows: Iterable[Row]) -> Iterator[Row]:
         """JSON has no header to refuse, so its first rows stand for one."""

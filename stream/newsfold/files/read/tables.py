@@ -1,16 +1,19 @@
 """From a table's rows of cells to records, for delimited text and spreadsheets alike."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from newsfold.errors import Unusable
-from newsfold.files.read.rows import BadFile, Row
+from newsfold.files.read.streams import BadFile, Row
+from newsfold.files.write.writers import CELL_CHARACTERS, FORMULA
 from newsfold.intake.names import find_fields, is_usable, list_names
 from newsfold.intake.vocabulary import fold
 
 HEADER_WITHIN = 30
 """Rows that are not blank."""
+_CONTINUATION = re.compile(r"(.+) \(\d+\)")
 
 
 class Cells(NamedTuple):
@@ -57,11 +60,13 @@ def read_table(table: Iterable[Cells], chosen: Mapping[str, str], columns: Seque
     elif not is_usable(find_fields(columns, chosen)):
         raise NoTextColumn(columns)
     names = distinct_names(header)
+    is_ours = {"cluster_id", "center_id", "story_id", "event_id"} <= set(names)
     for place, values in chain(start, rows):
         if isinstance(values, Unusable):
             yield Row(place, values)
         elif not _repeats(header, values):
-            yield Row(place, _record(names, header, values))
+            record = _record(names, header, values)
+            yield Row(place, _as_it_was(record) if is_ours and isinstance(record, dict) else record)
 
 
 def _record(names: list[str], header: Sequence[Any], values: Sequence[Any]) -> dict[str, Any] | Unusable:
@@ -71,6 +76,21 @@ def _record(names: list[str], header: Sequence[Any], values: Sequence[Any]) -> d
         return Unusable("bad_row", f"1 cell for {len(names)} columns: is it a note, or a line break not in quotes?")
     cells = zip(names, header, chain(values, [""] * len(names)), strict=False)
     return {name: value for name, given, value in cells if not (_is_blank(given) and _is_blank(value))}
+
+
+def _as_it_was(record: dict[str, Any]) -> dict[str, Any]:
+    """Undoes what our writers do to a cell: the quote before a formula, and the cuts in a long text."""
+    whole: dict[str, Any] = {}
+    was_full = False
+    for name, value in record.items():
+        text = value if isinstance(value, str) else ""
+        if (continued := _CONTINUATION.fullmatch(name)) and continued[1] in whole and (was_full or value == ""):
+            if text:
+                whole[continued[1]] += text
+        else:
+            whole[name] = text[1:] if text.startswith("'") and FORMULA.match(text, 1) else value
+        was_full = len(text) in (CELL_CHARACTERS, CELL_CHARACTERS // 2)
+    return whole
 
 
 def _repeats(header: Sequence[Any], values: Sequence[Any]) -> bool:

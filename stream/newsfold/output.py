@@ -1,0 +1,89 @@
+"""Which results a user wants, and the columns that they have in a file or a frame."""
+
+from collections.abc import Container, Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+from newsfold.events import Event, Pick, Result, StoryState
+from newsfold.settings.judging import Only
+
+COLUMNS: dict[str, type] = {
+    "id": str,
+    "verdict": str,
+    "reason": str,
+    "duplicate_of": str,
+    "related_to": str,
+    "match_title": str,
+    "score": float,
+    "cluster_id": str,
+    "center_id": str,
+    "story_id": str,
+    "event_id": str,
+    "compared": str,
+    "compared_title": str,
+    "rule": str,
+    "adds": tuple,
+    "revision_of": str,
+    "flaw": str,
+}
+"""Ours, each with its type. A tuple is of sentences."""
+
+_PICKS = ("best", "latest")
+STORY_COLUMNS: dict[str, type] = {
+    "story_id": str,
+    **dict.fromkeys(("article_count", "cluster_count", "source_count"), int),
+    **{f"{pick}_{name}": str for pick in _PICKS for name in Pick.__struct_fields__},
+    "first_seen": datetime,
+    "last_seen": datetime,
+    "key": str,
+    "version": int,
+}
+
+
+def is_wanted(result: Result, only: Only | None) -> bool:
+    """For `current`, it must also not be among what a later result has `ended`."""
+    return result.verdict in ("unique", "related") if only in ("kept", "current") else only in (None, result.verdict)
+
+
+def ended(result: Result) -> Sequence[str]:
+    """The event ids of the versions that it replaces or withdraws."""
+    if isinstance(result, Event):
+        return [result.revision_of] if result.revision_of else []
+    return result.event_ids
+
+
+def cells_of(result: Result) -> dict[str, Any]:
+    """A value for each of `COLUMNS`."""
+    cells = {name: getattr(result, name, None) for name in COLUMNS}
+    if isinstance(result, Event):
+        cells["match_title"] = result.match and result.match.title
+        cells["score"] = result.scores and result.scores.match
+        cells["compared"] = result.compared and result.compared.id
+        cells["compared_title"] = result.compared and result.compared.title
+    cells["adds"] = tuple(cells["adds"] or ())
+    return cells
+
+
+def column_names(ours: Iterable[str], theirs: Container[Any], *, ids_differ: bool) -> dict[str, str]:
+    """A name that the user has taken stays theirs. Their `id` needs no second column if it is the one we use."""
+    names = {}
+    for name in ours:
+        if name != "id" or ids_differ:
+            names[name] = name
+            while names[name] in theirs:
+                names[name] = f"newsfold_{names[name]}"
+    return names
+
+
+def biggest_first(stories: Iterable[StoryState]) -> list[StoryState]:
+    return sorted(stories, key=lambda story: (-story.source_count, -story.article_count, story.first_seen))
+
+
+def story_cells(story: StoryState) -> dict[str, Any]:
+    """A value for each of `STORY_COLUMNS`."""
+    picks = {
+        f"{pick}_{name}": getattr(getattr(story, pick), name, None)
+        for pick in _PICKS
+        for name in Pick.__struct_fields__
+    }
+    return {name: picks[name] if name in picks else getattr(story, name) for name in STORY_COLUMNS}
