@@ -75,3 +75,13 @@ def test_tls_covers_sentinel_and_the_primary(start_redis, start_sentinel, open_s
     assert primary.ask("DBSIZE") == 3
     with pytest.raises(Unreachable, match="certificate verify failed"):
         open_store(url).ping()
+
+
+def test_sentinels_user_needs_only_the_documented_permission(start_redis, start_sentinel, open_store):
+    sentinel = start_sentinel(start_redis())
+    url = f"redis+sentinel://{sentinel.address}/{SERVICE}?sentinel_username=me&sentinel_password=s3cret"
+    sentinel.ask("ACL", "SETUSER", "me", "on", ">s3cret")
+    with pytest.raises(NewsfoldError, match="no permission for SENTINEL GET-MASTER-ADDR-BY-NAME"):
+        open_store(url).ping()
+    sentinel.ask("ACL", "SETUSER", "me", "+sentinel|get-master-addr-by-name")
+    open_store(url).ping()
