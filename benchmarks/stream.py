@@ -18,7 +18,9 @@ from dev.redis_server import Redis
 from dev.topics import open_reader, partitions_of, record_of
 from dev.waiting import wait_until
 from newsfold.errors import NewsfoldError
-from newsfold.kafka.topics import PARTITIONS
+from newsfold.settings import Settings
+
+PARTITIONS = Settings().partitions
 
 _LATENCY_SECONDS = 20
 

@@ -52,7 +52,8 @@ class Pipeline:
     def create_topics(self, partitions: int) -> None:
         """Make the topics as a worker would, but with this many partitions."""
         output = {"retention.ms": str(30 * 86_400_000), "max.message.bytes": str(16 << 20)}
-        configs = {self.topics.raw: {}, self.topics.clusters: output | {"cleanup.policy": "compact,delete"}}
+        states = output | {"cleanup.policy": "compact,delete"}
+        configs = {self.topics.raw: {}, self.topics.clusters: states, self.topics.stories: states}
         topics = [NewTopic(topic, partitions, config=configs.get(topic, output)) for topic in self.topics]
         for created in self.admin.create_topics(topics).values():
             created.result()
@@ -93,10 +94,11 @@ class Pipeline:
         )
 
     def produce(
-        self, payloads: Iterable[Payload], *, partition: int | None = None, timestamp: float = 0
+        self, payloads: Iterable[Payload], *, partition: int | None = None, timestamp: float = 0, topic: str = ""
     ) -> list[tuple[int, int]]:
-        """Send to one partition of the input topic, or to each in turn. Returns each one's partition and offset."""
-        partitions = len(partitions_of(self.admin, [self.topics.raw]))
+        """Send to one partition of an input topic, or to each in turn. Returns each one's partition and offset."""
+        topic = topic or self.topics.raw
+        partitions = len(partitions_of(self.admin, [topic]))
         producer = Producer(self.client_config | {"enable.idempotence": True, "message.max.bytes": 64 << 20})
         places: dict[int, tuple[int, int]] = {}
         errors: list[KafkaError] = []
@@ -108,7 +110,7 @@ class Pipeline:
                 places[number] = (message.partition() or 0, message.offset() or 0)
 
             producer.produce(
-                self.topics.raw,
+                topic,
                 encode(payload),
                 partition=next(self._turns) % partitions if partition is None else partition,
                 timestamp=round(timestamp * 1000),
@@ -160,7 +162,7 @@ class Pipeline:
         return False
 
     def delete_topics(self) -> None:
-        for deleted in self.admin.delete_topics([*self.topics]).values():
+        for deleted in self.admin.delete_topics([self.topics.raw, *self.settings.outputs]).values():
             deleted.exception()  # a topic that was never made is as good as deleted
 
     def delete_keys(self) -> None:

@@ -55,16 +55,16 @@ def test_lag_is_the_count_and_the_age_of_what_is_not_committed(pipeline, viewer)
     for age in (900, 600, 300):
         pipeline.produce([b"{}"], partition=0, timestamp=time.time() - age)
 
-    first, *others = read_lag(viewer, pipeline.settings)
+    first, *others = read_lag(viewer)[0]
     assert (first.messages, first.seconds) == (3, pytest.approx(900, abs=60))
     assert [(lag.messages, lag.seconds) for lag in others] == [(0, 0), (0, 0)]
 
     commit(pipeline, 1)
-    [first] = read_lag(viewer, pipeline.settings, only={0})
+    [first] = read_lag(viewer, {(pipeline.topics.raw, 0)})[0]
     assert (first.messages, first.seconds) == (2, pytest.approx(600, abs=60))
 
     commit(pipeline, 3)
-    [first] = read_lag(viewer, pipeline.settings, only={0})
+    [first] = read_lag(viewer, {(pipeline.topics.raw, 0)})[0]
     assert (first.messages, first.seconds) == (0, 0)
 
 
@@ -82,7 +82,7 @@ def test_markers_and_aborted_or_uncommitted_records_are_no_lag(pipeline, viewer)
 
     def lag_once_stable(offset):
         wait_until(lambda: end_offsets(pipeline.admin, [raw], stable=True)[raw, 0] == offset, "the markers")
-        [lag] = read_lag(viewer, pipeline.settings, only={0})
+        [lag] = read_lag(viewer, {(pipeline.topics.raw, 0)})[0]
         return lag
 
     send(2, producer.commit_transaction)
@@ -101,12 +101,12 @@ def test_markers_and_aborted_or_uncommitted_records_are_no_lag(pipeline, viewer)
 def test_an_offset_that_the_topic_lacks_counts_from_the_beginning(pipeline, viewer):
     pipeline.produce([b"{}"] * 4, partition=0)
     commit(pipeline, 1000)
-    assert read_lag(viewer, pipeline.settings)[0].messages == 4
+    assert read_lag(viewer)[0][0].messages == 4
 
 
 def test_a_timestamp_in_the_future_is_no_negative_age(pipeline, viewer):
     pipeline.produce([b"{}"], partition=0, timestamp=time.time() + 1800)
-    lag = read_lag(viewer, pipeline.settings)[0]
+    lag = read_lag(viewer)[0][0]
     assert (lag.messages, lag.seconds) == (1, 0)
 
 
@@ -122,7 +122,7 @@ def test_a_new_topic_that_has_no_leaders_yet_is_no_outage(pipeline, viewer):
 def test_looking_creates_no_topic(make_pipeline):
     pipeline = make_pipeline(partitions=None)
     with closing(Viewer(pipeline.settings)) as viewer:
-        assert read_lag(viewer, pipeline.settings) == []
+        assert read_lag(viewer)[0] == []
         assert read_members(viewer) == []
     assert not set(pipeline.topics) & set(pipeline.admin.list_topics(timeout=30).topics)
 
@@ -135,7 +135,7 @@ def test_looking_joins_no_group_and_commits_nothing(pipeline, viewer):
         member.subscribe([pipeline.topics.raw], on_assign=lambda _, partitions: assignments.append(partitions))
         wait_until(lambda: member.poll(0.1) or assignments, "the member to join")
         for _ in range(3):
-            assert sum(lag.messages for lag in read_lag(viewer, pipeline.settings)) == 6
+            assert sum(lag.messages for lag in read_lag(viewer)[0]) == 6
             member.poll(0.1)
         assert [each.partitions for each in read_members(viewer)] == [[0, 1, 2]]
     assert len(assignments) == 1
@@ -152,18 +152,18 @@ def test_offsets_in_an_open_transaction_neither_count_nor_hold_up_the_answer(pip
     with closing(Consumer(pipeline.client_config | {"group.id": pipeline.settings.group})) as consumer:
         offsets = [TopicPartition(pipeline.topics.raw, 0, 4)]
         producer.send_offsets_to_transaction(offsets, consumer.consumer_group_metadata())
-    assert read_lag(viewer, pipeline.settings)[0].messages == 3
+    assert read_lag(viewer)[0][0].messages == 3
     producer.abort_transaction()
 
 
 def test_a_request_that_is_never_answered_fails_and_the_next_succeeds(pipeline, viewer, monkeypatch):
-    assert len(read_lag(viewer, pipeline.settings)) == 3
+    assert len(read_lag(viewer)[0]) == 3
     with monkeypatch.context() as patch:
         patch.setattr("newsfold.kafka.viewer.TIMEOUT", 0.05)
         patch.setattr(AdminClient, "describe_topics", lambda *_, **__: {pipeline.topics.raw: Future()})
         with pytest.raises(Unreachable, match="unanswered"):
-            read_lag(viewer, pipeline.settings)
-    assert len(read_lag(viewer, pipeline.settings)) == 3
+            read_lag(viewer)[0]
+    assert len(read_lag(viewer)[0]) == 3
 
 
 def test_asking_for_offsets_survives_the_coordinator_going_and_coming_back(make_pipeline, start_kafka):

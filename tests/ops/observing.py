@@ -40,9 +40,9 @@ def families(url):
 
 
 def series(url, name):
-    """A metric's values by its label's value, which is "" where it has no label."""
+    """A metric's values by its first label's value, which is the partition where it has one, or by ""."""
     samples = (sample for family in families(url) for sample in family.samples if sample.name == name)
-    return {"".join(sample.labels.values()): sample.value for sample in samples}
+    return {next(iter(sample.labels.values()), ""): sample.value for sample in samples}
 
 
 def total(url, name):

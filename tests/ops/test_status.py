@@ -18,7 +18,8 @@ INDEX = IndexState(10, 2, None, False, 100, 0)
 
 
 def group(time, end, waiting):
-    return GroupState(time, [PartitionLag(0, waiting, 1.0, end)], [GroupMember("w", "host", [0])])
+    lag = PartitionLag(topic="news.raw", partition=0, messages=waiting, seconds=1, end=end)
+    return GroupState(time, [lag], [GroupMember("w", "host", [0], {"news.raw": [0]})])
 
 
 def test_rates_tell_what_came_in_from_what_was_processed():

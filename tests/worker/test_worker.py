@@ -3,7 +3,7 @@
 from collections import Counter
 
 from confluent_kafka import Producer
-from confluent_kafka.admin import ConfigResource, NewTopic
+from confluent_kafka.admin import ConfigResource
 
 from dev.articles import abridged, make_articles
 from dev.pipeline import encode
@@ -23,7 +23,7 @@ def test_it_creates_its_topics_publishes_and_stops_cleanly(make_pipeline):
     assert pipeline.members() == []
     assert "WARNING" not in worker.output
 
-    assert len(partitions_of(pipeline.admin, [*pipeline.topics])) == 12 * 6
+    assert len(partitions_of(pipeline.admin, [*pipeline.topics])) == 12 * len(pipeline.topics)
     [answer] = pipeline.admin.describe_configs([ConfigResource("topic", pipeline.topics.clusters)]).values()
     assert answer.result()["cleanup.policy"].value == "compact,delete"
     for record in pipeline.read(pipeline.topics.unique, pipeline.topics.duplicate):
@@ -75,13 +75,6 @@ def test_a_crawlers_aborted_transaction_is_not_read_and_leaves_no_gap(pipeline):
 def test_a_worker_that_the_group_refuses_says_why(pipeline):
     worker = pipeline.start_worker("-X", "session.timeout.ms=500", "-X", "heartbeat.interval.ms=100")
     assert worker.wait_for_output("WARNING .*Invalid session timeout")
-
-
-def test_a_compacted_input_topic_is_warned_of(make_pipeline):
-    pipeline = make_pipeline(partitions=None)
-    raw = pipeline.topics.raw
-    pipeline.admin.create_topics([NewTopic(raw, 1, config={"cleanup.policy": "compact"})])[raw].result()
-    assert pipeline.start_worker().wait_for_output(f"WARNING topic {raw} is compacted")
 
 
 def test_an_unreachable_server_is_named_without_a_password_or_a_traceback(pipeline):

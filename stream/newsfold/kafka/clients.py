@@ -4,6 +4,7 @@ import logging
 import re
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
@@ -20,15 +21,21 @@ from confluent_kafka import (
 from confluent_kafka.admin import AdminClient, OffsetSpec
 
 from newsfold.errors import NewsfoldError, Unreachable
+from newsfold.kafka.msk import msk_iam_options
 from newsfold.settings import Servers
 
 TIMEOUT = 10.0
-LARGEST_RECORD = 16 * 1024 * 1024
-"""An event holds its article's text, and the original too where markup was decoded."""
 
 T = TypeVar("T")
 Options = dict[str, Any]
+Partition = tuple[str, int]
 
+FORBIDDEN = (
+    KafkaError.TOPIC_AUTHORIZATION_FAILED,
+    KafkaError.GROUP_AUTHORIZATION_FAILED,
+    KafkaError.CLUSTER_AUTHORIZATION_FAILED,
+    KafkaError.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
+)
 _REFUSALS = (KafkaError._AUTHENTICATION, KafkaError._SSL, KafkaError.SASL_AUTHENTICATION_FAILED)
 NO_LEADER_YET = (KafkaError.NOT_LEADER_FOR_PARTITION, KafkaError.LEADER_NOT_AVAILABLE)
 """What a broker says for a moment of a new topic."""
@@ -75,7 +82,7 @@ def make_consumer(settings: Servers, defaults: Options | None = None, required: 
 def make_producer(settings: Servers, defaults: Options | None = None, required: Options | None = None) -> Producer:
     """It partitions keys as Java does."""
     own = {"partitioner": "murmur2_random", "compression.type": "lz4"}
-    fixed = {"enable.idempotence": True, "message.max.bytes": LARGEST_RECORD}
+    fixed = {"enable.idempotence": True, "message.max.bytes": settings.max_message_bytes}
     with _checked_options():
         return Producer(_options(settings, own | (defaults or {}), fixed | (required or {})))
 
@@ -105,10 +112,38 @@ def kafka_errors(settings: Servers) -> Iterator[None]:
     try:
         yield
     except KafkaException as failure:
-        raise Unreachable(f"cannot use Kafka at {settings.kafka}: {failure.args[0].str()}") from None
+        kind = NewsfoldError if failure.args[0].code() in FORBIDDEN else Unreachable
+        raise kind(f"cannot use Kafka at {settings.kafka}: {failure.args[0].str()}") from None
 
 
-def offsets_at(admin: AdminClient, topics: Sequence[str], spec: OffsetSpec) -> dict[tuple[str, int], int]:
+@contextmanager
+def refusals(operation: str) -> Iterator[None]:
+    """Name what an ACL has refused, which the broker's own answer does not."""
+    try:
+        yield
+    except KafkaException as failure:
+        if failure.args[0].code() in FORBIDDEN:
+            raise NewsfoldError(f"Kafka does not let this user {operation}. docs/kafka.md lists the ACLs") from None
+        raise
+
+
+def raise_error_of(message: Message) -> None:
+    """If what was polled is an error, and more than the end of a partition."""
+    if (error := message.error()) and error.code() != KafkaError._PARTITION_EOF:
+        is_group = error.code() == KafkaError.GROUP_AUTHORIZATION_FAILED
+        with refusals("use the pipeline's consumer groups" if is_group else f"read the topic {message.topic()}"):
+            raise KafkaException(error)
+
+
+def answer_of(answer: Future[T], timeout: float = TIMEOUT) -> T:
+    """Bounded here too: a request that the client lost would otherwise be awaited for good."""
+    try:
+        return answer.result(timeout=2 * timeout)
+    except TimeoutError:
+        raise Unreachable("Kafka left a request unanswered") from None
+
+
+def offsets_at(admin: AdminClient, topics: Sequence[str], spec: OffsetSpec) -> dict[Partition, int]:
     """The earliest or the latest offset of each partition, open transactions included. Missing topics have none."""
     existing = admin.list_topics(timeout=TIMEOUT).topics
     asked = {
@@ -120,9 +155,9 @@ def offsets_at(admin: AdminClient, topics: Sequence[str], spec: OffsetSpec) -> d
     if not asked:
         return {}
 
-    def ask() -> dict[tuple[str, int], int]:
+    def ask() -> dict[Partition, int]:
         answers = admin.list_offsets(asked, isolation_level=IsolationLevel.READ_UNCOMMITTED, request_timeout=TIMEOUT)
-        return {(where.topic, where.partition): answer.result().offset for where, answer in answers.items()}
+        return {(where.topic, where.partition): answer_of(answer).offset for where, answer in answers.items()}
 
     return ask_patiently(ask, NO_LEADER_YET, TIMEOUT)
 
@@ -157,8 +192,7 @@ def read_topics(settings: Servers, topics: Sequence[str], beat: Callable[[], Non
                 beat()
                 for message in consumer.consume(500, 0.2):
                     heard, error = time.monotonic(), message.error()
-                    if error and error.code() != KafkaError._PARTITION_EOF:
-                        raise KafkaException(error)
+                    raise_error_of(message)
                     if not error:
                         yield message
                     topic, number, offset = position_of(message)
@@ -179,7 +213,8 @@ def headers_of(message: Message) -> dict[str, str]:
 
 def _options(settings: Servers, defaults: Options, required: Options) -> Options:
     common = {"client.id": "newsfold", "logger": _librdkafka_log, "log_level": 3, "reconnect.backoff.max.ms": 2000}
-    return common | defaults | settings.kafka_options | {"bootstrap.servers": settings.kafka} | required
+    login = msk_iam_options(settings.msk_iam_region) if settings.msk_iam_region else {}
+    return common | login | defaults | settings.kafka_options | {"bootstrap.servers": settings.kafka} | required
 
 
 @contextmanager

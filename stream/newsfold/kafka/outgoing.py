@@ -24,6 +24,8 @@ class OutputRecord(NamedTuple):
     key: bytes | None
     value: bytes | None
     headers: list[tuple[str, str | bytes | None]]
+    partition: int = -1
+    """By its key, unless this says."""
 
 
 def event_records(event: Event, settings: Servers) -> Iterator[OutputRecord]:

@@ -2,77 +2,130 @@
 
 import logging
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from confluent_kafka import KafkaError, KafkaException
 from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic, ResourceType
 
+from newsfold.errors import NewsfoldError
 from newsfold.intake.limits import MAX_BYTES
-from newsfold.kafka.clients import LARGEST_RECORD, TIMEOUT, kafka_errors, make_admin
+from newsfold.kafka.clients import TIMEOUT, answer_of, kafka_errors, make_admin, refusals
 from newsfold.settings import Servers
 
-PARTITIONS = 12
-REPLICAS = 3
-RETENTION_MS = 30 * 86_400_000
+_MOST_REPLICAS = 3
+_DAY_MS = 86_400_000
+_RETENTION_MS = 30 * _DAY_MS
+_SMALL_SEGMENTS = {"segment.bytes": str(50 << 20)}
+"""The newest segment is never compacted. Some managed services do not let its size be set."""
+_NOT_DESCRIBED = (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError._UNSUPPORTED_FEATURE)
+_NOT_ALLOWED = (KafkaError.POLICY_VIOLATION, KafkaError.INVALID_CONFIG)
+_BAD_SHAPE = (*_NOT_ALLOWED, KafkaError.INVALID_REPLICATION_FACTOR, KafkaError.INVALID_PARTITIONS)
+
+Config = dict[str, str]
 
 log = logging.getLogger(__name__)
 
 
-def ensure_topics(settings: Servers, only: Collection[str] | None = None) -> dict[str, int]:
-    """Gives the largest record that can be sent to each topic."""
-    wanted = {name: config for name, config in _configs(settings).items() if only is None or name in only}
+def ensure_topics(settings: Servers, *, inputs: bool = True) -> dict[str, int]:
+    """Gives the largest record that can be sent to each output, as far as the broker will tell."""
     with kafka_errors(settings):
         admin = make_admin(settings)
-        _create_missing(admin, wanted)
-        answers = admin.describe_configs([ConfigResource(ResourceType.TOPIC, name) for name in wanted])
-        actual = {
-            resource.name: {name: entry.value for name, entry in answer.result().items()}
-            for resource, answer in answers.items()
-        }
+        create_missing(admin, settings, (*settings.named_inputs, *settings.outputs) if inputs else settings.outputs)
+        actual = _describe(admin, settings.outputs)
+    rooms = dict.fromkeys(settings.outputs, settings.max_message_bytes)
     for name, config in actual.items():
-        if name != settings.topics.raw:
-            for shortfall in _shortfalls(config, wanted[name]):
-                log.warning("topic %s %s", name, shortfall)
-        elif "compact" in config["cleanup.policy"]:
-            log.warning("topic %s is compacted, so a crash could lose an article: set cleanup.policy=delete", name)
-    return {name: min(int(config["max.message.bytes"]), LARGEST_RECORD) for name, config in actual.items()}
+        rooms[name] = min(rooms[name], int(config.get("max.message.bytes", rooms[name])))
+        wanted = _config(settings, name)
+        for shortfall in _shortfalls(wanted | config, wanted):
+            log.warning("topic %s %s", name, shortfall)
+    return rooms
 
 
-def _configs(settings: Servers) -> dict[str, dict[str, str]]:
-    topics = settings.topics
-    output = {"cleanup.policy": "delete", "retention.ms": str(RETENTION_MS), "max.message.bytes": str(LARGEST_RECORD)}
-    return dict.fromkeys(topics, output) | {
-        topics.raw: {"max.message.bytes": str(MAX_BYTES + 65_536)},
-        **dict.fromkeys((topics.clusters, topics.stories), output | {"cleanup.policy": "compact,delete"}),
-    }
+def without_compacted(admin: AdminClient, settings: Servers, inputs: Collection[str]) -> list[str]:
+    """Compaction can remove an article between a crash and its replay, when its copies are already dropped.
+
+    A named topic that is compacted so soon is refused. One that only matches a pattern is left unread.
+    """
+    safe = set(inputs)
+    for name, config in _describe(admin, inputs).items():
+        if "compact" in config.get("cleanup.policy", "") and int(config.get("min.compaction.lag.ms", 0)) < _DAY_MS:
+            why = (
+                f"the input topic {name} is compacted, so a crash could lose an article: "
+                f"set min.compaction.lag.ms={_DAY_MS} or more on it, or cleanup.policy=delete"
+            )
+            if name in settings.named_inputs:
+                raise NewsfoldError(why)
+            log.error("%s. Until then, and a restart, it is not read", why)
+            safe.remove(name)
+    return sorted(safe)
 
 
-def _create_missing(admin: AdminClient, wanted: dict[str, dict[str, str]]) -> None:
+def create_missing(admin: AdminClient, settings: Servers, names: Collection[str]) -> None:
     cluster = admin.list_topics(timeout=TIMEOUT)
-    replicas = min(REPLICAS, len(cluster.brokers))
-    missing = [
-        NewTopic(name, PARTITIONS, replicas, config=wanted[name]) for name in wanted if name not in cluster.topics
-    ]
-    if not missing:
-        return
-    for name, answer in admin.create_topics(missing).items():
+    replicas = settings.replicas or min(_MOST_REPLICAS, len(cluster.brokers))
+    missing = [name for name in names if name not in cluster.topics]
+
+    def create(name: str, partitions: int, more: Config) -> None:
+        topic = NewTopic(name, partitions, replicas, config=_config(settings, name) | more)
         try:
-            answer.result()
+            with refusals(f"create the topic {name}, which is missing or hidden from it"):
+                admin.create_topics([topic])[name].result()
             log.info("created topic %s", name)
         except KafkaException as failure:
-            if failure.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:  # another worker was quicker
+            error = failure.args[0]
+            if more and error.code() in _NOT_ALLOWED:
+                create(name, partitions, {})
+            elif error.code() in _BAD_SHAPE:
+                raise NewsfoldError(
+                    f"Kafka refused to create the topic {name}: {error.str().rstrip('.')}. "
+                    "Set --partitions, --replicas or --max-message-bytes to suit it, or create the topic yourself"
+                ) from None
+            elif error.code() != KafkaError.TOPIC_ALREADY_EXISTS:  # another worker was quicker
                 raise
+
+    for name in missing:
+        if name == settings.checkpoints:
+            create(name, 1, _SMALL_SEGMENTS)
+        else:
+            create(name, settings.partitions, {})
     deadline = time.monotonic() + TIMEOUT  # brokers learn of a topic a moment after the controller
-    while not wanted.keys() <= admin.list_topics(timeout=TIMEOUT).topics.keys() and time.monotonic() < deadline:
+    while missing and missing - admin.list_topics(timeout=TIMEOUT).topics.keys() and time.monotonic() < deadline:
         time.sleep(0.05)
 
 
-def _shortfalls(actual: dict[str, str], wanted: dict[str, str]) -> list[str]:
+def _config(settings: Servers, name: str) -> Config:
+    if name not in settings.outputs:
+        return {"max.message.bytes": str(min(MAX_BYTES + 65_536, settings.max_message_bytes))}
+    if name == settings.checkpoints:
+        return {"cleanup.policy": "compact"}
+    return {
+        "cleanup.policy": "compact,delete" if name in (settings.topics.clusters, settings.topics.stories) else "delete",
+        "retention.ms": str(_RETENTION_MS),
+        "max.message.bytes": str(settings.max_message_bytes),
+    }
+
+
+def _describe(admin: AdminClient, names: Iterable[str]) -> dict[str, Config]:
+    """Those topics' settings that this user may see, on a broker that has the call."""
+    configs = {}
+    resources = [ConfigResource(ResourceType.TOPIC, name) for name in names]
+    for resource, answer in (admin.describe_configs(resources, request_timeout=TIMEOUT) if resources else {}).items():
+        try:
+            entries = answer_of(answer).items()
+        except KafkaException as failure:
+            if failure.args[0].code() not in _NOT_DESCRIBED:
+                raise
+        else:
+            configs[resource.name] = {name: entry.value for name, entry in entries if entry.value is not None}
+    return configs
+
+
+def _shortfalls(actual: Config, wanted: Config) -> list[str]:
     found = []
-    if 0 <= int(actual["retention.ms"]) < RETENTION_MS:
-        found.append(f"keeps less than 30 days, so a rebuild would forget articles: set retention.ms={RETENTION_MS}")
-    if int(actual["max.message.bytes"]) < LARGEST_RECORD:
-        found.append(f"has no room for the largest events: set max.message.bytes={LARGEST_RECORD}")
+    if "retention.ms" in wanted and 0 <= int(actual["retention.ms"]) < _RETENTION_MS:
+        found.append(f"keeps less than 30 days, so a rebuild would forget articles: set retention.ms={_RETENTION_MS}")
+    if (size := wanted.get("max.message.bytes")) and int(actual["max.message.bytes"]) < int(size):
+        found.append(f"has no room for the largest events: set max.message.bytes={size}")
     if ("compact" in actual["cleanup.policy"]) != ("compact" in wanted["cleanup.policy"]):
         found.append(f"has cleanup.policy={actual['cleanup.policy']}: set it to {wanted['cleanup.policy']}")
     return found

@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 from threading import Thread
 from typing import Any
 
-from confluent_kafka import KafkaException, TopicPartition
+from confluent_kafka import KafkaError, KafkaException, Message, TopicPartition
 
-from newsfold.errors import Unreachable
-from newsfold.kafka.clients import make_producer
+from newsfold.errors import NewsfoldError, Unreachable
+from newsfold.kafka.clients import make_producer, refusals
 from newsfold.kafka.outgoing import OutputRecord
 from newsfold.settings import Servers
 
@@ -17,6 +17,12 @@ _TIMEOUT_MS = 10_000
 """A dead worker's open transaction holds readers up for this long, plus the broker's check interval."""
 _ATTEMPTS = 6
 _SECONDS_AN_ATTEMPT = 2
+
+
+class TooLarge(NewsfoldError):
+    def __init__(self, topic: str) -> None:
+        super().__init__(f"the topic {topic} refused a message as too large")
+        self.topic = topic
 
 
 class Publisher:
@@ -29,25 +35,48 @@ class Publisher:
             "linger.ms": 50,  # a commit flushes at once
             "batch.size": min(room // 2, 500_000),
         }
-        required = {"transactional.id": transactional_id, "allow.auto.create.topics": False}
+        self._topics: set[str] = set()
+        refused: dict[int, str] = {}
+
+        def note(error: KafkaError, message: Message) -> None:
+            refused.setdefault(error.code(), message.topic() or "")
+
+        required = {
+            "transactional.id": transactional_id,
+            "allow.auto.create.topics": False,
+            "delivery.report.only.error": True,
+            "on_delivery": note,
+        }
+        self._refused = refused
         self._producer = make_producer(settings, defaults, required)
-        _repeat(self._producer.init_transactions)
+        with refusals(f"use the transactional id {transactional_id}"):
+            _repeat(self._producer.init_transactions)
+
+    def close(self) -> None:
+        del self._producer
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         self._producer.begin_transaction()
+        self._topics.clear()
         try:
             yield
             _repeat(self._producer.commit_transaction)
-        except BaseException:
+        except BaseException as failure:
             with suppress(KafkaException):  # the broker's timeout aborts it otherwise
                 self._producer.abort_transaction(_SECONDS_AN_ATTEMPT)
-            raise
+            if not isinstance(failure, KafkaException):
+                raise
+            if topic := self._refused.get(KafkaError.MSG_SIZE_TOO_LARGE):
+                raise TooLarge(topic) from None
+            with refusals(f"write to the topic {' or '.join(sorted(self._topics))}"):
+                raise
 
     def send(self, records: Iterable[OutputRecord]) -> None:
         """A record that is refused here or by the broker fails the transaction."""
-        for topic, key, value, headers in records:
-            self._producer.produce(topic, value, key, headers=headers)
+        for topic, key, value, headers, partition in records:
+            self._topics.add(topic)
+            self._producer.produce(topic, value, key, partition, headers=headers)
 
     def send_offsets(self, offsets: Sequence[TopicPartition], group: Any) -> None:
         """librdkafka can block here for good once the group's coordinator has restarted, whatever the timeout.

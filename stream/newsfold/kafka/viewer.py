@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TypeVar
@@ -13,19 +12,30 @@ from confluent_kafka import (
     KafkaError,
     KafkaException,
     Message,
-    TopicCollection,
     TopicPartition,
 )
 from confluent_kafka.admin import AdminClient, MemberDescription, OffsetSpec
 
-from newsfold.errors import Unreachable
-from newsfold.kafka.clients import NO_LEADER_YET, ask_patiently, kafka_errors, make_admin, make_consumer, position_of
+from newsfold.errors import NewsfoldError, Unreachable
+from newsfold.kafka.clients import (
+    NO_LEADER_YET,
+    answer_of,
+    ask_patiently,
+    kafka_errors,
+    make_admin,
+    make_consumer,
+    position_of,
+    raise_error_of,
+    refusals,
+)
+from newsfold.kafka.clients import Partition as Partition
+from newsfold.kafka.inputs import ask_lanes, input_names
 from newsfold.settings import Servers
 
 T = TypeVar("T")
-Partition = tuple[str, int]
 
 TIMEOUT = 4.0
+_TAIL_OFFSETS = 50
 _COORDINATOR_MOVING = (
     KafkaError.NOT_COORDINATOR,
     KafkaError.COORDINATOR_NOT_AVAILABLE,
@@ -79,22 +89,24 @@ class Viewer:
         try:
             with kafka_errors(self._settings):
                 yield
-        except Unreachable:
+        except NewsfoldError:
             self.close()
             raise
 
+    def topics(self) -> list[str]:
+        """All that this user may see."""
+        with self._asking():
+            return list(self._admin.list_topics(timeout=TIMEOUT).topics)
+
+    def inputs(self) -> list[Partition]:
+        """Those of every input topic."""
+        with self._asking():
+            return self.partitions(input_names(self._admin, self._settings))
+
     def partitions(self, topics: Iterable[str]) -> list[Partition]:
         """A missing topic has none."""
-        found = []
         with self._asking():
-            answers = self._admin.describe_topics(TopicCollection(list(topics)), request_timeout=TIMEOUT)
-            for topic, answer in answers.items():
-                try:
-                    found += [(topic, partition.id) for partition in self._result(answer).partitions]
-                except KafkaException as failure:
-                    if failure.args[0].code() != KafkaError.UNKNOWN_TOPIC_OR_PART:
-                        raise
-        return sorted(found)
+            return sorted(ask_lanes(self._admin, topics, TIMEOUT)())
 
     def extents(self, partitions: Iterable[Partition]) -> dict[Partition, range]:
         """The offsets that a `read_committed` consumer can reach."""
@@ -105,14 +117,18 @@ class Viewer:
 
     def committed(self, partitions: Iterable[Partition]) -> dict[Partition, int]:
         """The workers' offsets, which are negative where none is committed."""
+        return {partition: commit.offset for partition, commit in self.commits(partitions).items()}
+
+    def commits(self, partitions: Iterable[Partition]) -> dict[Partition, TopicPartition]:
+        """The same, each with its metadata."""
         asked = [TopicPartition(*partition) for partition in partitions]
 
-        def ask() -> dict[Partition, int]:
+        def ask() -> dict[Partition, TopicPartition]:
             # Not the admin client's call: librdkafka crashes the process if that is answered with NOT_COORDINATOR.
             commits = self._group_reader.committed(asked, timeout=TIMEOUT)
             if error := next((commit.error for commit in commits if commit.error), None):
                 raise KafkaException(error)
-            return {(commit.topic, commit.partition): commit.offset for commit in commits}
+            return {(commit.topic, commit.partition): commit for commit in commits}
 
         return self._ask_coordinator(ask) if asked else {}
 
@@ -123,7 +139,7 @@ class Viewer:
         def ask() -> list[MemberDescription]:
             answer = self._admin.describe_consumer_groups([group], request_timeout=TIMEOUT)[group]
             try:
-                return list(self._result(answer).members)
+                return list(answer_of(answer, TIMEOUT).members)
             except KafkaException as failure:
                 if failure.args[0].code() == KafkaError.GROUP_ID_NOT_FOUND:
                     return []
@@ -142,6 +158,11 @@ class Viewer:
     def first(self, ranges: Mapping[Partition, range]) -> dict[Partition, Message]:
         """The first record of each range. One that holds only markers and aborted records has none."""
         return {position_of(message)[:2]: message for message in self.read(ranges, first_only=True)}
+
+    def tail(self, topic: str, *, every_partition: bool = False) -> Iterator[Message]:
+        """The last few records of the topic's first partition, or of each."""
+        extents = self.extents(self.partitions([topic])[: None if every_partition else 1])
+        return self.read({partition: extent[-_TAIL_OFFSETS:] for partition, extent in extents.items()})
 
     def read(self, ranges: Mapping[Partition, range], *, first_only: bool = False) -> Iterator[Message]:
         """The committed records at these offsets."""
@@ -168,9 +189,7 @@ class Viewer:
         while (message := self._consumer.poll(0.5)) is None:
             if time.monotonic() > deadline:
                 raise Unreachable(f"Kafka at {self._settings.kafka} sent nothing for {TIMEOUT:g} s")
-        error = message.error()
-        if error and error.code() != KafkaError._PARTITION_EOF:
-            raise KafkaException(error)
+        raise_error_of(message)
         return message
 
     def _offsets(self, partitions: list[Partition], spec: OffsetSpec) -> dict[Partition, int]:
@@ -182,19 +201,12 @@ class Viewer:
             answers = self._admin.list_offsets(
                 asked, isolation_level=IsolationLevel.READ_COMMITTED, request_timeout=TIMEOUT
             )
-            return {(at.topic, at.partition): self._result(answer).offset for at, answer in answers.items()}
+            return {(at.topic, at.partition): answer_of(answer, TIMEOUT).offset for at, answer in answers.items()}
 
         with self._asking():
             return ask_patiently(ask, NO_LEADER_YET, TIMEOUT)
 
     def _ask_coordinator(self, ask: Callable[[], T]) -> T:
         """A group's coordinator moves at every rolling restart, and that is no outage."""
-        with self._asking():
+        with self._asking(), refusals(f"describe the group {self._settings.group}"):
             return ask_patiently(ask, _COORDINATOR_MOVING, TIMEOUT)
-
-    def _result(self, answer: Future[T]) -> T:
-        """Bounded here too: a request that the client lost would otherwise stop its probe for good."""
-        try:
-            return answer.result(timeout=2 * TIMEOUT)
-        except TimeoutError:
-            raise Unreachable(f"Kafka at {self._settings.kafka} left a request unanswered") from None

@@ -1,18 +1,25 @@
 """Turns the latest readings into Prometheus's text. A series with no reading now is simply absent."""
 
 from collections.abc import Iterable, Mapping
+from typing import get_args
 
 from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.metrics_core import Metric as Family
 
+from newsfold.kafka.lag import PartitionLag
 from newsfold.ops import metrics
+from newsfold.ops.health import Kind
 from newsfold.ops.metrics import Metric
 from newsfold.ops.readings import IndexState
 from newsfold.ops.status import Status
 
-Readings = dict[Metric, float | Mapping[str, float]]
-"""For each metric, its value, or a value for each value of its one label."""
+Readings = dict[Metric, float | Mapping[tuple[str, ...], float]]
+"""For each metric, its value, or a value for each set of labels."""
+
+
+def labels_of(lag: PartitionLag) -> tuple[str, ...]:
+    return lag.topic, str(lag.partition)
 
 
 def index_readings(index: IndexState | None) -> Readings:
@@ -29,11 +36,14 @@ def index_readings(index: IndexState | None) -> Readings:
 
 def status_readings(status: Status) -> Readings:
     lags = status.lag.partitions if status.lag else []
+    kinds = {problem.kind for problem in status.problems}
     readings: Readings = {
-        metrics.GROUP_LAG_MESSAGES: {str(lag.partition): lag.messages for lag in lags},
-        metrics.GROUP_LAG_SECONDS: {str(lag.partition): lag.seconds for lag in lags},
-        metrics.INPUT: {str(lag.partition): lag.end for lag in lags},
-        metrics.SERVER_UP: {"kafka": status.members is not None, "redis": status.index is not None},
+        metrics.GROUP_LAG_MESSAGES: {labels_of(lag): lag.messages for lag in lags},
+        metrics.GROUP_LAG_SECONDS: {labels_of(lag): lag.seconds for lag in lags},
+        metrics.GROUP_DELETED: {labels_of(lag): lag.deleted for lag in lags},
+        metrics.INPUT: {labels_of(lag): lag.end for lag in lags},
+        metrics.SERVER_UP: {("kafka",): status.members is not None, ("redis",): "redis" not in kinds},
+        metrics.PROBLEM: {(kind,): kind in kinds for kind in get_args(Kind)},
     }
     if status.members is not None:
         readings[metrics.GROUP_MEMBERS] = len(status.members)
@@ -53,8 +63,8 @@ class _Collector:
             kind = CounterMetricFamily if metric.kind == "counter" else GaugeMetricFamily
             family = kind(metric.name, metric.help, labels=metric.labels)
             if isinstance(reading, Mapping):
-                for label, value in reading.items():
-                    family.add_metric([label], value)
+                for labels, value in reading.items():
+                    family.add_metric(labels, value)
             else:
                 family.add_metric([], reading)
             yield family

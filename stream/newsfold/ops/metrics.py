@@ -8,12 +8,23 @@ class Metric(NamedTuple):
     kind: Literal["counter", "gauge", "histogram"]
     help: str
     labels: tuple[str, ...] = ()
-    """Only ever filled with fixed words and partition numbers, never with a crawler's text."""
+    """Only ever filled with fixed words, topics and partition numbers, never with a crawler's text."""
 
 
-ARTICLES = Metric("newsfold_articles_total", "counter", "Articles published, by verdict.", ("verdict",))
+_PARTITION = ("topic", "partition")
+
+ARTICLES = Metric("newsfold_articles_total", "counter", "Articles judged, by verdict.", ("verdict",))
 DEAD_LETTERS = Metric(
     "newsfold_dead_letters_total", "counter", "Messages that could not be used, by cause.", ("cause",)
+)
+RECRAWLS = Metric("newsfold_recrawls_total", "counter", "Duplicates that were a page sent again, published or not.")
+REVISIONS = Metric("newsfold_revisions_total", "counter", "Related articles that replace a version of their page.")
+WITHDRAWALS = Metric("newsfold_withdrawals_total", "counter", "Withdrawals published.")
+FLAWS = Metric(
+    "newsfold_flawed_articles_total", "counter", "Articles that are a wall, an error page or garbled.", ("flaw",)
+)
+DELETED = Metric(
+    "newsfold_deleted_unread_total", "counter", "Messages that this worker found deleted unread.", ("topic",)
 )
 REPLAYS = Metric("newsfold_replays_total", "counter", "Messages read again and given their stored verdict.")
 CONFLICTS = Metric(
@@ -27,23 +38,32 @@ END_TO_END_SECONDS = Metric(
 )
 PARTITIONS = Metric("newsfold_assigned_partitions", "gauge", "Input partitions that this worker holds.")
 LAG_MESSAGES = Metric(
-    "newsfold_lag_messages", "gauge", "Unprocessed messages in a partition that this worker holds.", ("partition",)
+    "newsfold_lag_messages", "gauge", "Unprocessed messages in a partition that this worker holds.", _PARTITION
 )
 LAG_SECONDS = Metric(
-    "newsfold_lag_seconds", "gauge", "The age of the oldest of those messages, by Kafka timestamp.", ("partition",)
+    "newsfold_lag_seconds", "gauge", "The age of the oldest of those messages, by Kafka timestamp.", _PARTITION
 )
 
 GROUP_LAG_MESSAGES = Metric(
-    "newsfold_group_lag_messages", "gauge", "Unprocessed messages in a partition, whoever holds it.", ("partition",)
+    "newsfold_group_lag_messages", "gauge", "Unprocessed messages in a partition, whoever holds it.", _PARTITION
 )
 GROUP_LAG_SECONDS = Metric(
     "newsfold_group_lag_seconds",
     "gauge",
     "The age of the oldest of those messages, by Kafka timestamp.",
-    ("partition",),
+    _PARTITION,
+)
+GROUP_DELETED = Metric(
+    "newsfold_group_deleted_unread_total",
+    "counter",
+    "Messages that Kafka deleted before any worker read them.",
+    _PARTITION,
+)
+PROBLEM = Metric(
+    "newsfold_problem", "gauge", "1 while `newsfold status` names this kind of problem, else 0.", ("kind",)
 )
 GROUP_MEMBERS = Metric("newsfold_group_members", "gauge", "Workers in the consumer group.")
-INPUT = Metric("newsfold_input_messages_total", "counter", "The end offset of an input partition.", ("partition",))
+INPUT = Metric("newsfold_input_messages_total", "counter", "The end offset of an input partition.", _PARTITION)
 
 SERVER_UP = Metric("newsfold_server_up", "gauge", "1 while `kafka` or `redis` can serve, else 0.", ("server",))
 INDEX_ARTICLES = Metric("newsfold_index_articles", "gauge", "Articles in the index.")
@@ -53,7 +73,12 @@ REDIS_MAX = Metric("newsfold_redis_max_bytes", "gauge", "Redis's `maxmemory`, or
 
 FROM_WORKERS = (
     ARTICLES,
+    RECRAWLS,
+    REVISIONS,
+    WITHDRAWALS,
+    FLAWS,
     DEAD_LETTERS,
+    DELETED,
     REPLAYS,
     CONFLICTS,
     TOO_OLD,
@@ -64,5 +89,5 @@ FROM_WORKERS = (
     LAG_MESSAGES,
     LAG_SECONDS,
 )
-FROM_SERVE = (GROUP_LAG_MESSAGES, GROUP_LAG_SECONDS, GROUP_MEMBERS, INPUT)
+FROM_SERVE = (GROUP_LAG_MESSAGES, GROUP_LAG_SECONDS, GROUP_DELETED, GROUP_MEMBERS, INPUT, PROBLEM)
 FROM_BOTH = (SERVER_UP, INDEX_ARTICLES, LARGEST_CLUSTER, REDIS_USED, REDIS_MAX)

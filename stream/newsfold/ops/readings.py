@@ -5,8 +5,11 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from newsfold.errors import Unreachable
 from newsfold.index.inspect import summarize
+from newsfold.kafka.clients import Partition
 from newsfold.kafka.lag import GroupMember, PartitionLag, read_lag, read_members
+from newsfold.kafka.notes import Note
 from newsfold.kafka.viewer import Viewer
 from newsfold.ops.probe import Probe
 from newsfold.settings import Settings
@@ -17,6 +20,7 @@ class GroupState(Struct):
     time: float
     lags: list[PartitionLag]
     members: list[GroupMember]
+    notes: dict[Partition, Note] = {}
 
 
 class IndexState(Struct):
@@ -27,17 +31,24 @@ class IndexState(Struct):
     used_bytes: int | None
     max_bytes: int | None
     """Redis's maxmemory, or 0 where it has none. Both are null for a user who may not ask."""
+    refusal: str | None = None
+    """Why Redis, which answers reads, takes no writes."""
 
 
-def read_group(viewer: Viewer, settings: Settings) -> GroupState:
-    lags = read_lag(viewer, settings)
-    return GroupState(time.time(), lags, read_members(viewer))
+def read_group(viewer: Viewer) -> GroupState:
+    lags, notes = read_lag(viewer)
+    return GroupState(time.time(), lags, read_members(viewer), notes)
 
 
 def read_index(store: RedisStore) -> IndexState:
     summary = summarize(store)
     used, limit = store.memory() or (None, None)
-    return IndexState(summary.articles, summary.largest_cluster, summary.stream_time, summary.rebuilding, used, limit)
+    state = IndexState(summary.articles, summary.largest_cluster, summary.stream_time, summary.rebuilding, used, limit)
+    try:
+        store.require_writable()
+    except Unreachable as error:
+        state.refusal = str(error)
+    return state
 
 
 def probe_index(settings: Settings) -> Probe[IndexState]:

@@ -12,12 +12,16 @@ from rich.table import Table
 from rich.text import Text
 
 from newsfold.errors import NewsfoldError
+from newsfold.kafka.lag import PartitionLag
+from newsfold.ops.health import age
 from newsfold.ops.probe import INTERVAL_SECONDS
-from newsfold.ops.status import Lag, Status
+from newsfold.ops.status import Lag, Status, TopicLag
 from newsfold.ops.watcher import Watcher
 from newsfold.printing import printable
 from newsfold.settings import Settings
 from newsfold.settings.fields import seconds
+
+_STYLES = {"ok": "bold green", "warning": "bold yellow", "failing": "bold red"}
 
 
 class LagLimit(NamedTuple):
@@ -39,7 +43,7 @@ class LagLimit(NamedTuple):
         if lag.messages > self.messages:
             raise NewsfoldError(f"lag is {lag.messages:,} messages, over the limit of {self.messages:,}")
         if lag.seconds > self.seconds:
-            raise NewsfoldError(f"lag is {_age(lag.seconds)}, over the limit of {_age(self.seconds)}")
+            raise NewsfoldError(f"lag is {age(lag.seconds)}, over the limit of {age(self.seconds)}")
 
 
 def report(settings: Settings, *, watch: bool, as_json: bool, limit: LagLimit | None) -> Status:
@@ -68,9 +72,11 @@ def _statuses(watcher: Watcher, watch: bool) -> Iterator[Status]:
 
 
 def render(status: Status) -> RenderableType:
-    heading = Text(f"{status.name} at {time.strftime('%H:%M:%S', time.localtime(status.time))}", "bold")
+    heading = Text(f"{status.name} at {time.strftime('%H:%M:%S', time.localtime(status.time))}: ", "bold")
+    heading.append(status.health.level, _STYLES[status.health.level])
     problems = [
-        Text.assemble((f"{problem.summary}. ", "bold red"), printable(problem.detail)) for problem in status.problems
+        Text.assemble((f"{problem.summary}. ", _STYLES[problem.level]), printable(problem.detail))
+        for problem in status.problems
     ]
     figures = Table.grid(padding=(0, 2))
     for name, figure in _figures(status).items():
@@ -83,8 +89,10 @@ def _figures(status: Status) -> dict[str, str | None]:
     figures: dict[str, str | None] = dict.fromkeys(["Lag", "Workers", "Rates", "Index", "Redis"])
     if lag:
         figures["Lag"] = (
-            f"{lag.messages:,} waiting, the oldest for {_age(lag.seconds)}" if lag.messages else "0, caught up"
+            f"{lag.messages:,} waiting, the oldest for {age(lag.seconds)}" if lag.messages else "0, caught up"
         )
+        if deleted := sum(part.deleted for part in lag.partitions):
+            figures["Deleted"] = f"{deleted:,} messages in all, before they were read"
     if status.members is not None:
         figures["Workers"] = str(len(status.members))
     if rates:
@@ -101,21 +109,25 @@ def _figures(status: Status) -> dict[str, str | None]:
 
 def _partitions(status: Status, lag: Lag) -> Table:
     table = Table(box=None, pad_edge=False, header_style="dim")
+    table.add_column("Topic", overflow="fold")
     for heading in ("Partition", "Waiting", "Oldest"):
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column("Worker", overflow="fold")
     holders = {
-        number: f"{member.host} …{member.id[-6:]}" for member in status.members or () for number in member.partitions
+        (topic, number): f"{member.host} …{member.id[-6:]}"
+        for member in status.members or ()
+        for topic, numbers in member.topics.items()
+        for number in numbers
     }
-    for part in lag.partitions:
-        oldest = _age(part.seconds) if part.messages else "-"
-        table.add_row(
-            str(part.partition), f"{part.messages:,}", oldest, Text(printable(holders.get(part.partition, "-")))
-        )
+    for total in lag.topics:
+        if len(lag.topics) > 1:
+            table.add_row(total.topic, "all", *_waiting(total), style="bold")
+        for part in lag.partitions:
+            if part.topic == total.topic:
+                holder = Text(printable(holders.get((part.topic, part.partition), "-")))
+                table.add_row(part.topic, str(part.partition), *_waiting(part), holder)
     return table
 
 
-def _age(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.1f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 2 * 3600 else f"{seconds / 3600:,.1f} h"
+def _waiting(lag: TopicLag | PartitionLag) -> tuple[str, str]:
+    return f"{lag.messages:,}", age(lag.seconds) if lag.messages else "-"

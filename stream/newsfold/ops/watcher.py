@@ -46,5 +46,5 @@ class Watcher:
         return make_status(self._settings, self._kafka.answer, earlier, self._redis.answer, time.time())
 
     def _read_group(self) -> GroupState:
-        self._readings.append(read_group(self._viewer, self._settings))
+        self._readings.append(read_group(self._viewer))
         return self._readings[-1]

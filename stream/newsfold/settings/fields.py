@@ -24,6 +24,10 @@ class Group:
     def __post_init__(self) -> None:
         for each in fields(self):
             choices, value = get_args(each.type), getattr(self, each.name)
+            if get_origin(each.type) is tuple:  # one value needs no list around it
+                object.__setattr__(
+                    self, each.name, (value,) if value and isinstance(value, str) else tuple(value or ())
+                )
             if get_origin(each.type) is Literal and value not in choices:
                 raise NewsfoldError(f"{each.name} must be one of {', '.join(choices)}, not {value!r}")
 

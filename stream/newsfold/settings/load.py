@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 from pydantic import ValidationError, create_model
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
@@ -32,7 +32,7 @@ def load_settings(**flags: Any) -> Settings:
     _refuse_unknown(variables, [PREFIX + name.upper() for name in known])
     defaults = Settings()
     model_fields: dict[str, Any] = {
-        name: (field.type, saved.get(name, getattr(defaults, name))) for name, field in known.items()
+        name: (_or_one(field.type), saved.get(name, getattr(defaults, name))) for name, field in known.items()
     }
     try:
         values = dict(create_model("Sources", __base__=_Sources, **model_fields)(**flags))
@@ -43,6 +43,10 @@ def load_settings(**flags: Any) -> Settings:
         raise NewsfoldError("; ".join(problems)) from None
     tables = {name: saved[name] | values[name] for name in saved if isinstance(values[name], dict)}
     return Settings(**values | tables)
+
+
+def _or_one(kind: Any) -> Any:
+    return kind | str if get_origin(kind) is tuple else kind
 
 
 def _read_file() -> dict[str, Any]:

@@ -13,13 +13,15 @@ from newsfold.engine.batch import Engine
 from newsfold.errors import MissingExtra
 from newsfold.index.head import IndexLost, Rebuilding
 from newsfold.index.inspect import read_head
+from newsfold.kafka.checkpoints import checkpoint_record
 from newsfold.kafka.clients import make_admin
+from newsfold.kafka.inputs import ask_lanes
+from newsfold.kafka.owners import require_own_outputs
 from newsfold.kafka.topics import ensure_topics
 from newsfold.kafka.transactions import Publisher
 from newsfold.settings import Settings
 from newsfold.settings.load import load_settings
 from newsfold.store.redis import RedisStore, RedisUnreachable
-from newsfold.worker.offsets import describe, lanes_of
 from newsfold.worker.processor import InputMessage, Processor
 from newsfold.worker.rebuild import Watchdog, rebuild
 
@@ -52,7 +54,7 @@ def mount(app: AppT, settings: Settings | None = None) -> AgentT[Any]:
                 for event in batch:
                     await stream.ack(event)
 
-    topic = app.topic(chosen.topics.raw, key_serializer="raw", value_serializer="raw", allow_empty=True)
+    topic = app.topic(*chosen.named_inputs, key_serializer="raw", value_serializer="raw", allow_empty=True)
     # A restarted agent would go on from the next batch. A restarted app goes back to the committed offsets.
     add_agent = app.agent(topic, name=f"newsfold.{chosen.name}", supervisor_strategy=CrashingSupervisor)
     return add_agent(judge_articles)
@@ -65,11 +67,14 @@ class _Relay:
         self._store = RedisStore(settings.redis, settings.name)
         self._store.refuse_eviction()
         self._engine = Engine(settings, self._store)
+        require_own_outputs(settings, has_index=read_head(self._store) is not None)
         rooms = ensure_topics(settings)
         self._processor = Processor(self._engine, rooms)
         self._admin = make_admin(settings)
         self._publisher = Publisher(settings, f"{settings.name}.agent.{secrets.token_hex(6)}", min(rooms.values()))
-        self._topic = settings.topics.raw
+        with self._publisher.transaction():  # it tells other pipelines whose the topics are
+            self._publisher.send([checkpoint_record(settings, settings.group, {})])
+        self._withdrawn_keys: dict[str, str] = {}
         self._watchdog = Watchdog()
         self._lost: IndexLost | None = None
 
@@ -78,7 +83,7 @@ class _Relay:
         opened = self._open(messages)
         try:
             epoch = self._intact_epoch()
-            outcome = self._processor.judge(opened, time.time(), None)
+            outcome = self._processor.judge(opened, time.time(), None, self._withdrawn_keys)
         except (RedisUnreachable, Rebuilding) as error:
             log.warning("waiting: %s", error)
             if isinstance(error, Rebuilding):
@@ -89,15 +94,17 @@ class _Relay:
             return False
         with self._publisher.transaction():
             self._publisher.send(self._processor.records(outcome))
+        self._withdrawn_keys = outcome.withdrawn_keys
         return True
 
     def _open(self, messages: Sequence[Message]) -> list[InputMessage]:
-        lanes = lanes_of(describe(self._admin, self._topic).result())
+        lanes = ask_lanes(self._admin, {message.topic for message in messages})()
         opened = []
         for message in messages:
             origin = Origin(topic=message.topic, partition=message.partition, offset=message.offset)
             produced = message.timestamp if message.timestamp > 0 else time.time()
-            opened.append(self._processor.open(origin, lanes[message.partition], produced, message.key, message.value))
+            lane = lanes[message.topic, message.partition]
+            opened.append(self._processor.open(origin, lane, produced, message.key, message.value))
         return opened
 
     def _intact_epoch(self) -> int:

@@ -5,10 +5,10 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Message, TopicPartition
+from confluent_kafka import Consumer, KafkaError, Message, TopicPartition
 
-from newsfold.article import Arrival
-from newsfold.kafka.clients import position_of
+from newsfold.article import Arrival, Origin
+from newsfold.kafka.clients import Partition, position_of, raise_error_of
 from newsfold.worker.offsets import PartitionOffsets
 from newsfold.worker.processor import InputMessage
 
@@ -28,25 +28,21 @@ class Inbox:
     def __init__(
         self,
         consumer: Consumer,
-        topic: str,
         positions: Mapping[str, PartitionOffsets],
-        open_message: Callable[[Message, str], InputMessage],
+        open_message: Callable[[Origin, str, float, bytes | None, bytes | None], InputMessage],
     ) -> None:
         self._consumer = consumer
-        self._topic = topic
         self._open = open_message
-        self._lanes = {position.partition: lane for lane, position in positions.items()}
-        self._queues: dict[int, deque[InputMessage]] = {number: deque() for number in self._lanes}
-        self._next = {position.partition: 0 for position in positions.values()}
-        self._heads: list[tuple[float, float, int]] = []
+        self._lanes = {position.at: lane for lane, position in positions.items()}
+        self._queues: dict[Partition, deque[InputMessage]] = {at: deque() for at in self._lanes}
+        self._next = {
+            each.at: each.next_offset if each.next_offset <= each.latest else each.earliest  # a log can be cut short
+            for each in positions.values()
+        }
+        self._heads: list[tuple[float, float, Partition]] = []
         self._bytes = 0
         self.void = False
-        consumer.assign(
-            [
-                TopicPartition(topic, each.partition, OFFSET_BEGINNING if each.committed is None else each.committed)
-                for each in positions.values()
-            ]
-        )
+        consumer.assign([TopicPartition(*at, offset) for at, offset in self._next.items()])
 
     def take(self, limit: int) -> list[InputMessage]:
         """At most `limit` messages, each partition's in order. It waits for the first, and for no more."""
@@ -59,32 +55,32 @@ class Inbox:
                 self._receive(0.01)
             if not self._heads:
                 break
-            number = heapq.heappop(self._heads)[-1]
-            messages.append(self._queues[number].popleft())
+            at = heapq.heappop(self._heads)[-1]
+            messages.append(self._queues[at].popleft())
             self._bytes -= len(messages[-1].value or b"")
-            ran_dry = not self._queues[number]
+            ran_dry = not self._queues[at]
             if not ran_dry:
-                self._line_up(number)
+                self._line_up(at)
         return messages
 
     def taken_up_to(self) -> dict[str, int]:
         """By lane, the offset after all that was taken. It passes transaction markers, so that lag can reach 0."""
-        return {lane: self._taken_up_to(number) for number, lane in self._lanes.items()}
+        return {lane: self._taken_up_to(at) for at, lane in self._lanes.items()}
 
     def behind(self) -> frozenset[str]:
         """The lanes that have more to come."""
-        return frozenset(lane for number, lane in self._lanes.items() if self._queues[number] or self._unread(number))
+        return frozenset(lane for at, lane in self._lanes.items() if self._queues[at] or self._unread(at))
 
-    def _taken_up_to(self, number: int) -> int:
-        queue = self._queues[number]
-        return (queue[0].origin.offset or 0) if queue else self._next[number]
+    def _taken_up_to(self, at: Partition) -> int:
+        queue = self._queues[at]
+        return (queue[0].origin.offset or 0) if queue else self._next[at]
 
     def _starved(self) -> bool:
-        return any(not queue and self._unread(number) for number, queue in self._queues.items())
+        return any(not queue and self._unread(at) for at, queue in self._queues.items())
 
-    def _unread(self, number: int) -> bool:
-        _, end = self._consumer.get_watermark_offsets(TopicPartition(self._topic, number), cached=True)
-        return end < 0 or self._next[number] < end
+    def _unread(self, at: Partition) -> bool:
+        _, end = self._consumer.get_watermark_offsets(TopicPartition(*at), cached=True)
+        return end < 0 or self._next[at] < end
 
     def _receive(self, timeout: float) -> None:
         """Even a full inbox asks for one message: that is how the worker hears of a rebalance."""
@@ -97,23 +93,28 @@ class Inbox:
             self._add(message)
 
     def _add(self, message: Message) -> None:
-        _, number, offset = position_of(message)
+        topic, number, offset = position_of(message)
+        at = (topic, number)
         if error := message.error():
-            if error.code() != KafkaError._PARTITION_EOF:
-                raise KafkaException(error)
-            if number in self._next:
-                self._next[number] = max(offset, self._next[number])
+            if error.code() == KafkaError._AUTO_OFFSET_RESET:  # what was to be read next is gone
+                raise OutOfStep
+            raise_error_of(message)
+            if at in self._next:
+                self._next[at] = max(offset, self._next[at])
             return
-        if number not in self._next or offset < self._next[number]:
+        if at not in self._next or offset < self._next[at]:
             raise OutOfStep
-        self._next[number] = offset + 1
+        self._next[at] = offset + 1
         self._bytes += len(message)
-        self._queues[number].append(self._open(message, self._lanes[number]))
-        if len(self._queues[number]) == 1:
-            self._line_up(number)
+        milliseconds = message.timestamp()[1]
+        produced = milliseconds / 1000 if milliseconds > 0 else time.time()
+        origin = Origin(topic=topic, partition=number, offset=offset)
+        self._queues[at].append(self._open(origin, self._lanes[at], produced, message.key(), message.value()))
+        if len(self._queues[at]) == 1:
+            self._line_up(at)
 
-    def _line_up(self, number: int) -> None:
+    def _line_up(self, at: Partition) -> None:
         """A fast producer gives many messages one millisecond. Among those, the dates tell."""
-        message = self._queues[number][0]
+        message = self._queues[at][0]
         date = message.content.article.published_at if isinstance(message.content, Arrival) else None
-        heapq.heappush(self._heads, (message.produced, date.timestamp() if date else 0, number))
+        heapq.heappush(self._heads, (message.produced, date.timestamp() if date else 0, at))

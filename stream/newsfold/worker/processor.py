@@ -1,7 +1,8 @@
 """Opens messages and judges them, so that no single one can stop the stream. No I/O but the engine's."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from hashlib import blake2b
 from typing import NamedTuple
 
 from newsfold.article import Arrival, Origin, make_event_id
@@ -42,10 +43,12 @@ class InputMessage(NamedTuple):
 
 
 class ProcessedBatch(NamedTuple):
-    """Every message of a batch is in one of `judged` or in `refused`."""
+    """Every message of a batch is in one of `judged` or in `refused`, but for the tombstone after a withdrawal."""
 
     judged: list[Judged]
     refused: list[tuple[InputMessage, Unusable]]
+    withdrawn_keys: dict[str, str]
+    """By lane, a digest of the last withdrawal's Kafka key."""
 
 
 class Processor:
@@ -77,10 +80,17 @@ class Processor:
             content = _fault(origin, error)
         return InputMessage(origin, lane, produced, key, value, content)
 
-    def judge(self, messages: Sequence[InputMessage], now: float, progress: Progress | None) -> ProcessedBatch:
-        outcome = ProcessedBatch(
-            [], [(message, message.content) for message in messages if isinstance(message.content, Unusable)]
-        )
+    def judge(
+        self, messages: Sequence[InputMessage], now: float, progress: Progress | None, withdrawn_keys: Mapping[str, str]
+    ) -> ProcessedBatch:
+        """`withdrawn_keys` are those that the batch before gave."""
+        outcome = ProcessedBatch([], [], dict(withdrawn_keys))
+        for message in messages:
+            if isinstance(message.content, Arrival):
+                if message.content.article.deleted and message.key:
+                    outcome.withdrawn_keys[message.lane] = _digest(message.key)
+            elif not _follows_withdrawal(message, message.content, outcome.withdrawn_keys):
+                outcome.refused.append((message, message.content))
         self._judge_or_halve(messages, now, progress, outcome)
         faulty = {message.origin for message, refusal in outcome.refused if refusal.cause == ENGINE_ERROR}
         for message in messages:
@@ -94,6 +104,13 @@ class Processor:
                     "Stopping, with this batch left on the input topic"
                 )
         return outcome
+
+    def refuses_what_was_admitted(self, outcome: ProcessedBatch) -> bool:
+        """A replay under other code, settings or limits can. That article would hide its copies."""
+        by_lane: dict[str, list[str]] = {}
+        for message, _ in outcome.refused:
+            by_lane.setdefault(message.lane, []).append(message.event_id)
+        return bool(by_lane) and self._engine.index.has_pending(by_lane)
 
     def records(self, outcome: ProcessedBatch) -> Iterator[OutputRecord]:
         for judged in outcome.judged:
@@ -135,6 +152,15 @@ class Processor:
             self._judge_or_halve(half, now, progress, into)
 
 
+def _follows_withdrawal(message: InputMessage, refusal: Unusable, withdrawn_keys: Mapping[str, str]) -> bool:
+    """Debezium sends a tombstone after each delete, for compaction's sake. It says nothing more."""
+    return refusal.cause == "tombstone" and withdrawn_keys.get(message.lane) == _digest(message.key or b"")
+
+
+def _digest(key: bytes) -> str:
+    return blake2b(key, digest_size=8).hexdigest()
+
+
 def _fault(origin: Origin, error: Exception) -> Unusable:
-    log.error("the message at partition %s, offset %s raised", origin.partition, origin.offset, exc_info=error)
+    log.error("the message at %s/%s/%s raised", origin.topic, origin.partition, origin.offset, exc_info=error)
     return Unusable(ENGINE_ERROR, f"{type(error).__name__}: {error}")

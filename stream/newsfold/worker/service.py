@@ -7,27 +7,23 @@ import signal
 import threading
 from contextlib import closing, suppress
 
-from confluent_kafka import KafkaError, KafkaException
-
 from newsfold.engine.batch import Engine
-from newsfold.errors import NewsfoldError, Unreachable
+from newsfold.errors import Unreachable
 from newsfold.index.inspect import read_head
+from newsfold.kafka.clients import kafka_errors
+from newsfold.kafka.owners import require_own_outputs
 from newsfold.kafka.topics import ensure_topics
-from newsfold.kafka.transactions import Publisher
+from newsfold.kafka.transactions import Publisher, TooLarge
 from newsfold.settings import Settings
 from newsfold.store.redis import RedisStore
+from newsfold.worker.membership import InputsChanged
 from newsfold.worker.monitor import Monitor
 from newsfold.worker.processor import Processor
 from newsfold.worker.session import Session, Stopped
 
 log = logging.getLogger(__name__)
 
-_FORBIDDEN = (
-    KafkaError.TOPIC_AUTHORIZATION_FAILED,
-    KafkaError.GROUP_AUTHORIZATION_FAILED,
-    KafkaError.CLUSTER_AUTHORIZATION_FAILED,
-    KafkaError.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
-)
+_LEAST_ROOM = 65_536
 
 
 def run_worker(settings: Settings) -> None:
@@ -41,6 +37,7 @@ def run_worker(settings: Settings) -> None:
         engine = Engine(settings, store)
         if head := read_head(store):
             head.require_shape(engine.index.shape)
+        require_own_outputs(settings, has_index=head is not None)
         rooms = ensure_topics(settings)
         gc.freeze()  # or every full collection walks the libraries' objects again
         with Monitor(settings) as monitor, suppress(Stopped):
@@ -54,23 +51,28 @@ def _run_sessions(
     engine: Engine, store: RedisStore, rooms: dict[str, int], monitor: Monitor, stop: threading.Event
 ) -> None:
     settings = engine.settings
-    outputs = [name for name in settings.topics if name != settings.topics.raw]
     transactional_id = f"{settings.name}.worker.{secrets.token_hex(6)}"  # two workers with one id fence each other
     failed = False
     while not stop.is_set():
         monitor.beat()
         try:
-            if failed:  # not the input topic, which an operator may be about to create anew
-                rooms = ensure_topics(settings, outputs)
-            publisher = Publisher(settings, transactional_id, min(rooms[name] for name in outputs))
-            Session(engine, store, Processor(engine, rooms), publisher, monitor, stop.is_set).run()
-        except (KafkaException, Unreachable) as error:
-            why = error.args[0]
-            if isinstance(why, KafkaError):
-                if why.code() in _FORBIDDEN:
-                    raise NewsfoldError(f"Kafka at {settings.kafka} refused: {why.str()}") from None
-                why = why.str()
-            log.warning("going back to the committed offsets: %s", why)
+            if failed:  # not the input topics, which an operator may be about to create anew
+                rooms = {name: min(room, rooms[name]) for name, room in ensure_topics(settings, inputs=False).items()}
+            failed = False
+            with (
+                kafka_errors(settings),
+                closing(Publisher(settings, transactional_id, min(rooms.values()))) as publisher,
+            ):
+                Session(engine, store, Processor(engine, rooms), publisher, monitor, stop.is_set).run()
+        except InputsChanged:
+            log.info("the input topics have changed")
+        except TooLarge as error:  # its limit could not be read, or was lowered
+            rooms[error.topic] //= 2
+            if rooms[error.topic] < _LEAST_ROOM:
+                raise
+            log.warning("%s: trying a limit of %d bytes. Set max_message_bytes to its own", error, rooms[error.topic])
+        except Unreachable as error:
+            log.warning("going back to the committed offsets: %s", error)
             monitor.set_ready("kafka", False)
             failed = True
             stop.wait(1)

@@ -1,0 +1,123 @@
+"""The one judgement of a pipeline's health, with each problem's cause and what to do about it. Pure."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from newsfold.ops.readings import GroupState, IndexState
+from newsfold.ops.redaction import redact
+from newsfold.settings import Settings
+
+Kind = Literal[
+    "kafka", "redis", "topic", "workers", "memory", "rebuilding", "stalled", "backlog", "dead_letters", "deleted"
+]
+
+_NEARLY_FULL = 0.8
+_STALLED_SECONDS = 60
+"""Longer than a slow batch and a worker's takeover together."""
+_LATE_SECONDS = 120
+_VERY_LATE_SECONDS = 3600
+_LETTERS_IN_A_ROW = 5
+_REMEMBERED_SECONDS = 86_400
+
+
+class Problem(Struct):
+    kind: Kind
+    summary: str
+    detail: str
+    """The cause, where it is known, and what to do."""
+    level: Literal["warning", "failing"] = "failing"
+
+
+class Health(Struct):
+    """The worst problem, or that there is none."""
+
+    level: Literal["ok", "warning", "failing"]
+    summary: str
+    detail: str
+
+
+def health_of(problems: list[Problem]) -> Health:
+    return (
+        Health(problems[0].level, problems[0].summary, problems[0].detail) if problems else Health("ok", "Running", "")
+    )
+
+
+def find_problems(settings: Settings, group: GroupState | str, index: IndexState | str, now: float) -> list[Problem]:
+    """The worst first, and a cause before its effects. In place of a state stands why it could not be read."""
+    problems = [*_group_problems(group, settings), *_index_problems(index, settings)]
+    if isinstance(group, GroupState):
+        is_explained = any(problem.level == "failing" or problem.kind == "rebuilding" for problem in problems)
+        for topic in sorted({lag.topic for lag in group.lags}):
+            problems += _topic_problems(group, topic, now, is_explained)
+    return sorted(problems, key=lambda problem: problem.level != "failing")
+
+
+def age(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 2 * 3600 else f"{seconds / 3600:,.1f} h"
+
+
+def _group_problems(group: GroupState | str, settings: Settings) -> Iterator[Problem]:
+    if isinstance(group, str):
+        yield Problem("kafka", "Kafka is down", _sentence(group, settings))
+        return
+    topics = sorted({lag.topic for lag in group.lags})
+    missing = ", ".join(topic for topic in settings.named_inputs if topic not in topics)
+    advice = f"A worker creates {missing} when it starts. If one has, check --name, --raw-topic and --kafka."
+    if not topics:
+        yield Problem("topic", "There is no input topic", advice)
+    elif not group.members:
+        detail = f"Articles wait in {', '.join(topics)} until one starts. Run: newsfold worker"
+        yield Problem("workers", "No worker is running", detail)
+    elif missing:
+        yield Problem("topic", "An input topic is missing", advice, "warning")
+
+
+def _index_problems(index: IndexState | str, settings: Settings) -> Iterator[Problem]:
+    if isinstance(index, str):
+        yield Problem("redis", "Redis is down", f"{_sentence(index, settings)} Workers wait for it.")
+        return
+    if index.refusal:
+        yield Problem("redis", "Redis refuses writes", f"{_sentence(index.refusal, settings)} Workers wait for it.")
+    if index.rebuilding:
+        yield Problem("rebuilding", "The index is being rebuilt", "Workers go on when that is done.", "warning")
+    if index.max_bytes and (share := (index.used_bytes or 0) / index.max_bytes) >= _NEARLY_FULL:
+        advice = "Raise its maxmemory, or rebuild with a shorter window: workers wait while it is full."
+        yield Problem("memory", f"Redis is {share:.0%} full", advice, "warning" if share < 1 else "failing")
+
+
+def _topic_problems(group: GroupState, topic: str, now: float, is_explained: bool) -> Iterator[Problem]:
+    lags = [lag for lag in group.lags if lag.topic == topic]
+    notes = [note for at, note in group.notes.items() if at[0] == topic]
+    latest = max(notes, key=lambda note: note.read_at, default=None)
+    oldest, waiting = max(lag.seconds for lag in lags), sum(lag.messages for lag in lags)
+    backlog = f"{waiting:,} messages wait in {topic}, the oldest for {age(oldest)}."
+    # A worker takes the oldest first, so one topic may wait while it catches up on another.
+    idle = now - max((note.read_at for note in group.notes.values()), default=0)
+    is_held = any(topic in member.topics for member in group.members)
+    if not is_explained and oldest > _STALLED_SECONDS and not is_held:
+        detail = f"{backlog} Give the workers this --raw-topic, or read in their logs why they leave it out."
+        yield Problem("stalled", f"No worker reads {topic}", detail)
+    elif not is_explained and min(oldest, idle) > _STALLED_SECONDS:
+        yield Problem("stalled", "Nothing is being processed", f"{backlog} The workers' logs say what they wait for.")
+    elif oldest > _LATE_SECONDS:
+        detail = backlog if is_explained else f"{backlog} If that does not fall, add workers, up to one a partition."
+        level: Literal["warning", "failing"] = "warning" if oldest < _VERY_LATE_SECONDS else "failing"
+        yield Problem("backlog", f"Articles are {age(oldest)} late", detail, level)
+    if latest and latest.refused >= _LETTERS_IN_A_ROW and now - latest.read_at < _REMEMBERED_SECONDS:
+        detail = (
+            f"A worker's last {latest.refused:,} messages from {topic} were all unusable, the last as {latest.cause}. "
+            "See `newsfold dead-letters`, and fix the crawler or the settings."
+        )
+        yield Problem("dead_letters", "Every message is dead-lettered", detail)
+    if deleted := sum(note.deleted for note in notes if now - note.deleted_at < _REMEMBERED_SECONDS):
+        detail = f"Kafka removed {deleted:,} messages of {topic} first. Send them again, and lengthen its retention."
+        yield Problem("deleted", "Input was deleted unread", detail)
+
+
+def _sentence(reason: str, settings: Settings) -> str:
+    text = redact(reason, settings).rstrip(".")
+    return f"{text[:1].upper()}{text[1:]}."

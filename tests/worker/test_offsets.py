@@ -1,0 +1,59 @@
+"""Kafka forgets offsets and deletes input while the workers are stopped."""
+
+import json
+
+import pytest
+from confluent_kafka import TopicPartition
+
+from dev.articles import make_articles
+from dev.waiting import wait_until
+from tests.faults.promise import assert_promise, with_copies
+from tests.ops.observing import start_worker, total
+from tests.worker.topics import forget_offsets
+
+
+@pytest.mark.parametrize("lost", ["offsets", "offsets and Redis"])
+def test_workers_resume_where_they_were(pipeline, lost):
+    worker = pipeline.start_worker()
+    places = pipeline.produce([*with_copies(5), b"the last of its partition"])
+    pipeline.wait_until_done()
+    worker.stop()
+    forget_offsets(pipeline, pipeline.settings.group)
+    if "Redis" in lost:
+        pipeline.delete_keys()
+    places += pipeline.produce(with_copies(2, seed=1))
+    worker = pipeline.start_worker()
+    assert_promise(pipeline, places)
+    assert ("rebuilding" in worker.output) == ("Redis" in lost)
+
+
+def test_dead_letters_that_were_sent_again_stay_so(pipeline):
+    worker = pipeline.start_worker()
+    pipeline.produce([b"not json"])
+    pipeline.wait_until_done()
+    worker.stop()
+    assert "1 sent again" in pipeline.run("dead-letters", "--resend").stderr
+    forget_offsets(pipeline, f"{pipeline.name}.resent.not_json")
+    assert "0 sent again" in pipeline.run("dead-letters", "--resend").stderr
+
+
+def test_input_deleted_unread_is_counted_logged_and_shown(pipeline):
+    def deleted():
+        status = json.loads(pipeline.run("status", "--json").stdout)
+        assert "deleted" in [problem["kind"] for problem in status["problems"]]
+        return sum(lag["deleted"] for lag in status["lag"]["partitions"])
+
+    worker = pipeline.start_worker()
+    pipeline.produce(make_articles(1), partition=1)
+    pipeline.wait_until_done()
+    worker.stop()
+    pipeline.produce(make_articles(7, seed=1), partition=0)
+    [answer] = pipeline.admin.delete_records([TopicPartition(pipeline.topics.raw, 0, 5)]).values()
+    answer.result()
+    assert deleted() == 5
+
+    worker, url = start_worker(pipeline)
+    wait_until(lambda: len(pipeline.events()) == 3, "what is left")
+    assert total(url, "newsfold_deleted_unread_total") == deleted() == 5
+    assert f"5 messages of {pipeline.topics.raw}, partition 0, from offset 0 on, were deleted" in worker.output
+    assert "rebuilding" not in worker.output
