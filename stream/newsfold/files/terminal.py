@@ -28,7 +28,8 @@ class Terminal:
         return self._progress.wrap_file(cast(BinaryIO, stream), task_id=self._task) if size else stream
 
     def count(self, articles: int) -> None:
-        self._progress.update(self._task, articles=articles)
+        if articles % 100 == 0:
+            self._progress.update(self._task, articles=articles)
 
 
 @contextmanager

@@ -60,7 +60,9 @@ def parse_date(
     if len(text) > _LONGEST:
         return None
     try:
-        moment = _read(text.strip(), zone, order)
+        if "CST" in text and str(zone()) == "Asia/Shanghai":
+            text = _CHINA_STANDARD_TIME.sub("", text)
+        moment = _read(text.strip(), order)
         if moment is None and (base := crawled_at and parse_date(crawled_at, zone, order)):
             moment = _read_relative(text, base.astimezone(zone()).replace(tzinfo=None))
         if moment is None or moment.year < _EARLIEST_YEAR:
@@ -79,7 +81,8 @@ def is_clock(text: str) -> bool:
     return _CLOCK.match(text.strip()) is not None
 
 
-def _read(text: str, zone: Callable[[], tzinfo], order: DateOrder | None) -> datetime | None:
+@lru_cache(maxsize=8192)  # a feed sends the same dates again and again
+def _read(text: str, order: DateOrder | None) -> datetime | None:
     if number := _NUMBER.fullmatch(text):
         return _read_number(number[1], float(number[2] or 0))
     with suppress(ValueError):
@@ -91,8 +94,6 @@ def _read(text: str, zone: Callable[[], tzinfo], order: DateOrder | None) -> dat
     if _RFC_822.fullmatch(text) or _POST_DATE.fullmatch(text):
         moment = parsedate_to_datetime(text)
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    if "CST" in text and str(zone()) == "Asia/Shanghai":
-        text = _CHINA_STANDARD_TIME.sub("", text)
     if needs_order(text) and (unsure := _YEAR_UNSURE.search(text)):
         text = text[: unsure.start()] + _put_year_first(unsure, order) + text[unsure.end() :]
     if parts := _YEAR_FIRST.search(text):
@@ -144,7 +145,6 @@ def _named_zone(name: str) -> tzinfo | None:
     return moment.tzinfo if moment else None
 
 
-@lru_cache(maxsize=1024)
 def _read_words(text: str) -> datetime | None:
     return _ask_dateparser(text, PARSERS=["absolute-time"], STRICT_PARSING=True, RELATIVE_BASE=_SPREADSHEET_EPOCH)
 

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from datetime import MAXYEAR, datetime, time, tzinfo
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from newsfold.intake.dates import is_clock, needs_order, parse_date
 from newsfold.intake.markup import decode_markup
@@ -23,9 +25,12 @@ _LONGEST_TEASER = 300
 _SHORTEST_GUESS, _EARLIEST_GUESS = len("20240401"), 2000  # a duration, too, can be read as a serial number or an epoch
 
 
-class FieldValue(NamedTuple):
+class FieldValue(Struct, frozen=True):
     text: str = ""
     path: Path = ()
+
+
+_NOTHING = FieldValue()
 
 
 class Fields:
@@ -37,13 +42,16 @@ class Fields:
         self._paths = fields_of(record, chosen)
 
     def first(self, kind: str) -> FieldValue:
-        return next(self._all(kind), FieldValue()) if kind in self._paths else FieldValue()
+        for path in self._paths.get(kind, ()):
+            if found := self._at(kind, path):
+                return found
+        return _NOTHING
 
     def body(self) -> FieldValue:
         """A full text wins over a summary, whichever has the better name. A link to the text is no text."""
         texts = self._texts("body")
         if (best := next(texts, None)) is None:
-            return next(chain(self._texts("html"), self._texts("summary")), FieldValue())
+            return next(chain(self._texts("html"), self._texts("summary")), _NOTHING)
         if "body" not in self._chosen:
             for other in chain(texts, self._texts("html")):
                 if _is_fuller(other.text, best.text):
@@ -52,29 +60,35 @@ class Fields:
 
     def date(self, zone: Callable[[], tzinfo], order: DateOrder | None) -> datetime | None:
         """The first that can be read, with the time of day from another field if it has none itself."""
-        dates = list(self._all("published_at"))
+        dates = [found for path in self._paths.get("published_at", ()) if (found := self._at("published_at", path))]
         for found in dates:
             if moment := parse_date(found.text, zone, order, self.first("crawled_at").text):
                 self.take(found)
+                if len(dates) == 1:
+                    return moment
                 return self._with_clock(moment, [other for other in dates if other is not found], zone)
             if "published_at" in self._chosen or needs_order(found.text):  # the user must hear of it
                 return None
-        for found in self._all("other_date"):
-            moment = parse_date(found.text, zone, order) if len(found.text) >= _SHORTEST_GUESS else None
+        for path in self._paths.get("other_date", ()):
+            text = (self._at("other_date", path) or _NOTHING).text
+            moment = parse_date(text, zone, order) if len(text) >= _SHORTEST_GUESS else None
             if moment and moment.year >= _EARLIEST_GUESS:
                 return moment
         return None
 
     def edited(self, zone: Callable[[], tzinfo], order: DateOrder | None) -> datetime | None:
-        moments = (parse_date(text_of(value), zone, order) for value in self._values("updated_at") if value)
-        return next(filter(None, moments), None)
+        for path in self._paths.get("updated_at", ()):
+            if (text := text_of(follow(self._record, path))) and (moment := parse_date(text, zone, order)):
+                return moment
+        return None
 
     def is_deleted(self) -> bool:
-        return any(str(value).strip().lower() in _TRUE for value in self._values("deleted"))
+        paths = self._paths.get("deleted", ())
+        return bool(paths) and any(str(follow(self._record, path)).strip().lower() in _TRUE for path in paths)
 
     def take(self, found: FieldValue) -> None:
         """The article has all of this field, so `extra` need not."""
-        if found.path and not isinstance(self.extra.get(found.path[0]), dict | list):
+        if found.path and not isinstance(self.extra.get(found.path[0]), (dict, list)):
             self.extra.pop(found.path[0], None)
 
     def _with_clock(self, moment: datetime, others: list[FieldValue], zone: Callable[[], tzinfo]) -> datetime:
@@ -87,20 +101,18 @@ class Fields:
         return moment
 
     def _texts(self, kind: str) -> Iterator[FieldValue]:
-        return (found for found in self._all(kind) if not _ADDRESS.fullmatch(found.text))
-
-    def _values(self, kind: str) -> list[Any]:
-        return [follow(self._record, path) for path in self._paths.get(kind, ())]
-
-    def _all(self, kind: str) -> Iterator[FieldValue]:
         for path in self._paths.get(kind, ()):
-            value = follow(self._record, path)
-            text = text_of(value, SEPARATORS.get(kind, ", "))
-            if text and not text.isspace():
-                if kind in _LITERAL or not is_placeholder(text):
-                    yield FieldValue(text, path)
-            elif len(path) == 1 and (value is None or isinstance(value, str)):
-                self.extra.pop(path[0], None)  # an empty cell and a missing field are the same
+            if (found := self._at(kind, path)) and not _ADDRESS.fullmatch(found.text):
+                yield found
+
+    def _at(self, kind: str, path: Path) -> FieldValue | None:
+        value = follow(self._record, path)
+        text = value if type(value) is str else text_of(value, SEPARATORS.get(kind, ", "))
+        if text and not text.isspace():
+            return FieldValue(text, path) if kind in _LITERAL or not is_placeholder(text) else None
+        if len(path) == 1 and (value is None or isinstance(value, str)):
+            self.extra.pop(path[0], None)  # an empty cell and a missing field are the same
+        return None
 
 
 def _is_fuller(text: str, than: str) -> bool:

@@ -34,10 +34,12 @@ _CACHED_NAMES = 4096  # characters; a record with more is not worth remembering
 def fields_of(record: Mapping[str, Any], chosen: Mapping[str, str]) -> dict[str, list[Path]]:
     """As `find_fields`, and remembered, since a crawler's records all have the same names."""
     names = tuple(record)
-    held = tuple(
-        (holder, name) for holder in HOLDERS if isinstance(record.get(holder), dict) for name in record[holder]
-    )
-    size = sum(map(len, names)) + sum(map(len, chosen.values())) + sum(len(name) for _, name in held)
+    held: tuple[Path, ...] = ()
+    size = len("".join((*names, *chosen.values())))
+    for holder in HOLDERS:
+        if isinstance(record.get(holder), dict):
+            held += tuple((holder, name) for name in record[holder])
+            size += sum(map(len, record[holder]))
     find = _find_remembered if size <= _CACHED_NAMES else _find_remembered.__wrapped__
     return find(names, tuple(chosen.items()), held)
 

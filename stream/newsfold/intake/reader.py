@@ -44,8 +44,14 @@ class ArticleReader:
 
     def read(self, record: Mapping[str, Any]) -> Article:
         """Raises only `Unusable`. The record is left as it is."""
-        given = plain_record(record)
-        reading = _take_instructions(given) or self._settings
+        return self.read_plain(plain_record(record))
+
+    def read_plain(self, given: dict[str, Any]) -> Article:
+        """The same, for what `plain_record` has made."""
+        reading: Reading = self._settings
+        if INSTRUCTIONS in given:
+            given = dict(given)
+            reading = _take_instructions(given) or reading
         given = unwrap(given, reading.field, has_zone=reading.timezone is not None)
         fields = Fields(given, reading.field)
         deleted = fields.is_deleted()
@@ -102,18 +108,17 @@ def _prose(fields: Fields, found: FieldValue, ours: str) -> str:
 
 def _label(fields: Fields, ours: str) -> str | None:
     found = fields.first(ours)
-    text = found.text.strip()
+    if not (text := found.text.strip()):
+        return None
     if len(text) > MAX_LABEL:
         ending = f"…{_digest(text)}"  # so that long values that differ still do
         return text[: MAX_LABEL - len(ending)] + ending
     fields.take(found)
-    return text or None
+    return text
 
 
 def _take_instructions(record: dict[str, Any]) -> Reading | None:
     """Instructions that make no sense cost the article nothing: they pass through as any other field does."""
-    if INSTRUCTIONS not in record:
-        return None
     try:
         reading = msgspec.convert(record[INSTRUCTIONS], Reading)
     except (msgspec.ValidationError, NewsfoldError):

@@ -28,10 +28,10 @@ def plain_record(record: Mapping[Any, Any], depth: int = 1) -> dict[str, Any]:
     """A copy that can be written as JSON in UTF-8. A lone surrogate becomes U+FFFD, and NaN null."""
     copy: dict[str, Any] = {}
     for given, value in record.items():
-        name = _encodable(str(given))
+        name = given if type(given) is str and given.isascii() else _encodable(str(given))
         if name in copy:
             name = f"{name}_{len(copy)}"
-        copy[name] = plain_value(value, depth)
+        copy[name] = value if type(value) is str and value.isascii() else plain_value(value, depth)
     return copy
 
 

@@ -99,7 +99,7 @@ class Inputs:
         record = plain_record(content)
         if len(msgspec.json.encode(record)) > MAX_BYTES:
             raise too_large()
-        return ArticleRow(file, row, record, self._reader.read(record), content)
+        return ArticleRow(file, row, record, self._reader.read_plain(record), content)
 
     def _require_text_field(self, rows: Iterable[Row]) -> Iterator[Row]:
         """JSON has no header to refuse, so its first rows stand for one."""

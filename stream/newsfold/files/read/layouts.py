@@ -25,7 +25,7 @@ OWN_LIST = re.compile(
 
 def unpack(value: Any, chosen: Mapping[str, str], depth: int = _DEPTH) -> list[Any] | None:
     """The rows that a value holds, or None if it is a single row itself. A row may be an `Unusable`."""
-    if not (depth and isinstance(value, dict) and any(isinstance(inner, list | dict) for inner in value.values())):
+    if not (depth and isinstance(value, dict) and not {list, dict}.isdisjoint(map(type, value.values()))):
         return None
     if is_envelope(value):
         return None
