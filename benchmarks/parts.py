@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.formats import shares_of_json_lines
 from benchmarks.measurements import CROWDING, Measurements
 from benchmarks.runs import Timed
 
@@ -116,6 +117,13 @@ def memory(measured: Measurements) -> Iterator[Figure]:
     yield Figure("Growth over their second half", sizes[-1] - sizes[(len(sizes) - 1) // 2], "{:+,.0f} MB")
 
 
+def formats(measured: Measurements) -> Iterator[Figure]:
+    """Files and frames: the rate of a whole run, against JSON Lines in and out"""
+    for way, share in shares_of_json_lines(measured.workload.articles):
+        is_feed = way.startswith(("RSS", "Atom"))  # most of their time is feedparser's
+        yield Figure(way, share, SHARE, at_least=None if is_feed else 0.5)
+
+
 def start(measured: Measurements) -> Iterator[Figure]:
     """Starting"""
     yield Figure("newsfold --help", measured.help_seconds * 1000, MILLISECONDS, at_most=400)
@@ -127,5 +135,5 @@ def _rates(ours: Timed, theirs: Timed) -> float:
 
 PARTS: dict[str, Callable[[Measurements], Iterator[Figure]]] = {
     part.__name__: part
-    for part in (engine, redis, cluster, baseline, stream, latency, workers, crowding, memory, start)
+    for part in (engine, redis, cluster, baseline, stream, latency, workers, crowding, memory, formats, start)
 }

@@ -33,8 +33,8 @@ class _Pandas:
         return ({name: cells[row] for name, cells in values.items()} for row in range(len(index)))
 
     def extended(self, columns: Columns, rows: Sequence[int]) -> Any:
-        ours = self.new(columns)
-        return self._frame.assign(**{name: ours[name].to_numpy() for name in columns}).iloc[list(rows)]
+        ours = self.new(columns).set_axis(self._frame.index)
+        return self._frame.assign(**dict(ours.items())).iloc[list(rows)]
 
     def new(self, columns: Columns) -> Any:
         types = {str: object, tuple: object, float: "float64", int: "int64", datetime: "datetime64[us, UTC]"}

@@ -25,13 +25,13 @@ from newsfold.store.protocol import Store
 @dataclass(frozen=True, kw_only=True)
 class Job:
     files: Sequence[Path]
-    history: Sequence[Path]
     output: Path
-    report: Path | None
-    stories: Path | None
-    only: Only | None
-    keep: Keep
-    redis: str | None
+    history: Sequence[Path] = ()
+    report: Path | None = None
+    stories: Path | None = None
+    only: Only | None = None
+    keep: Keep = "first"
+    redis: str | None = None
 
     def __post_init__(self) -> None:
         if self.redis and self.keep != "first":
