@@ -80,13 +80,13 @@ def _seconds(work: Callable[[], object]) -> float:
 
 
 def _item(article: Article) -> str:
-    date = article.published_at and format_datetime(article.published_at)
+    date = format_datetime(article.published_at) if article.published_at else None
     texts = {"guid": article.id, "title": article.title, "description": article.body, "link": article.url}
     return f"<item>{_elements(texts | {'source': article.source, 'pubDate': date})}</item>"
 
 
 def _entry(article: Article) -> str:
-    date = article.published_at and article.published_at.isoformat()
+    date = article.published_at.isoformat() if article.published_at else None
     texts = _elements({"id": article.id, "title": article.title, "content": article.body, "published": date})
     source = _elements({"title": article.source})
     return f"<entry>{texts}<link href='{escape(article.url or '')}'/><source>{source}</source></entry>"

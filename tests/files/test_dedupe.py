@@ -1,8 +1,13 @@
 import csv
 import json
 import subprocess
+import sys
 import uuid
+from datetime import UTC, datetime
+from decimal import Decimal
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from python_calamine import CalamineWorkbook
 
@@ -71,7 +76,14 @@ def test_a_key_keeps_articles_apart_and_a_field_that_nobody_has_is_warned_of(new
     assert "field 'a.b'" in said
 
 
-@pytest.mark.parametrize(("name", "read"), [("o.jsonl", read_lines), ("o.csv", read_csv), ("o.XLSX", read_sheet)])
+def read_parquet(path):
+    return pq.read_table(path).to_pylist()
+
+
+OUTPUTS = [("o.jsonl", read_lines), ("o.csv", read_csv), ("o.XLSX", read_sheet), ("o.parquet", read_parquet)]
+
+
+@pytest.mark.parametrize(("name", "read"), OUTPUTS)
 def test_the_kept_file_has_their_columns_and_ours_and_serves_as_history(newsfold, save, tmp_path, name, read):
     records = [{"제목": each["title"], "본문": each["body"], "verdict": "guilty"} for each in ARTICLES]
     assert newsfold("dedupe", save("a.jsonl", records), "-o", name, "--only", "kept").events == []
@@ -92,6 +104,64 @@ def test_cells_stay_text_and_whole(newsfold, save, tmp_path):
     newsfold("dedupe", name, "-o", "o.csv")
     (row,) = read_csv(tmp_path / "o.csv")
     assert (row["title"], row["minus"], row["'@xml"]) == ("'=1+1", "-5", "<r>a & b</r>")
+
+
+@pytest.mark.parametrize("name", ["o.xlsx", "o.csv"])
+def test_our_own_table_reads_back_whole(newsfold, save, name):
+    records = [{"title": "=1+1", "body": "가 " * 40_000}, {"title": "'Quoted'", "body": "- 😀" * 9_000}, SECOND]
+    newsfold("dedupe", save("a.jsonl", records), "-o", name)
+    again = newsfold("dedupe", name)
+    assert [again.column(part) for part in ("title", "body")] == [
+        [it[part] for it in records] for part in ("title", "body")
+    ]
+    assert "body (2)" not in again.events[2]["extra"]
+
+
+def test_parquet_keeps_its_types(newsfold, save, tmp_path):
+    typed = {"published_at": datetime(2025, 3, 12, tzinfo=UTC), "price": Decimal("1.50"), "tags": ["a"], "raw": b"\xff"}
+    table = pa.Table.from_pylist([each | typed for each in ARTICLES])
+    pq.write_table(table, tmp_path / "a.parquet")
+    assert newsfold("dedupe", "-o", "o.parquet", stdin=(tmp_path / "a.parquet").read_bytes()).status == 0
+    written = pq.read_table(tmp_path / "o.parquet")
+    assert written.select(table.column_names).equals(table)
+    assert written["verdict"].to_pylist() == VERDICTS
+
+
+def test_a_column_that_parquet_cannot_hold_becomes_text(newsfold, save, tmp_path):
+    odd = [{"mixed": 1, "empty": {}, "huge": 2**70, "half": "\ud800"}, {"mixed": "a", "number": 1}, {"number": 0.5}]
+    newsfold("dedupe", save("a.jsonl", [a | b for a, b in zip(ARTICLES, odd, strict=True)]), "-o", "o.parquet")
+    assert pq.read_table(tmp_path / "o.parquet", columns=["mixed", "empty", "huge", "half", "number"]).to_pydict() == {
+        "mixed": ["1", "a", None],
+        "empty": ["{}", None, None],
+        "huge": [str(2**70), None, None],
+        "half": ["\ufffd", None, None],
+        "number": [None, 1.0, 0.5],
+    }
+
+
+@pytest.mark.parametrize("arguments", [["a.parquet"], ["a.jsonl", "-o", "o.parquet"]])
+def test_parquet_without_its_extra_says_how_to_get_it(save, tmp_path, arguments):
+    save("a.jsonl", ARTICLES)
+    pq.write_table(pa.Table.from_pylist(ARTICLES), tmp_path / "a.parquet")
+    code = "import sys; sys.modules['pyarrow'] = None; from newsfold.cli import main; main()"
+    done = subprocess.run([sys.executable, "-c", code, "dedupe", *arguments], cwd=tmp_path, capture_output=True)
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, b"[parquet]" in line) == (1, True)
+
+
+def test_a_removed_row_is_counted_and_is_no_fault(newsfold, save):
+    done = newsfold("dedupe", save("a.jsonl", [{"title": "[Removed]", "content": "[Removed]"}, FIRST]))
+    assert (done.status, done.column("id")) == (0, [FIRST["id"]])
+    assert "1 row left out that only said [Removed]" in done.said
+
+
+def test_a_renamed_file_is_said_to_have_been_seen_before(newsfold, save, redis):
+    flags = ("--redis", redis.url, "--name", uuid.uuid4().hex)
+    assert "seen before" not in newsfold("dedupe", save("a.jsonl", ARTICLES), *flags).said
+    assert "All 3 articles dropped as seen before" in newsfold("dedupe", save("b.jsonl", ARTICLES), *flags).said
+    longer = newsfold("dedupe", save("a.jsonl", [*make_articles(1, seed=1), *ARTICLES]), *flags)
+    assert longer.column("verdict") == ["unique", "duplicate", "duplicate", "duplicate"]
+    assert "\n3 articles dropped as seen before" in longer.said
 
 
 @pytest.mark.parametrize(

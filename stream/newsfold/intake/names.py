@@ -18,6 +18,8 @@ _STAND_INS = {"body": ("html", "summary"), "published_at": ("other_date",)}
 _TOOLS: dict[tuple[str, ...], dict[str, list[Path]]] = {
     # trafilatura, whose `source` is the URL
     ("source", "source-hostname"): {"url": [("source",)], "source": [("source-hostname",), ("hostname",)]},
+    # Debezium, once it has flattened an event. The row may have a `deleted` of its own.
+    ("__deleted",): {"deleted": [("__deleted",)]},
     # FreshRSS, and other readers that export in Google Reader's form. Their categories say read or starred.
     ("origin", "alternate"): {
         "url": [("canonical", "0", "href"), ("alternate", "0", "href")],
