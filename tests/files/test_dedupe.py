@@ -38,7 +38,7 @@ def test_files_and_standard_input_are_one_run(newsfold, save):
     done = newsfold("dedupe", *files, "-", stdin=json.dumps(SECOND).encode())
     assert (done.status, done.column("verdict")) == (0, VERDICTS)
     assert done.column("origin") == [{"file": name, "row": 1} for name in ("news.jsonl", "news.jsonl (2)", "stdin")]
-    assert done.said == "3 articles: 2 kept (2 unique, 0 related), 1 duplicate.\n"
+    assert done.said == "3 articles: 2 kept (2 unique, 0 related), 1 duplicate.\nAmong them: 1 re-crawl.\n"
 
 
 def test_a_bad_row_is_reported_and_the_rest_is_judged(newsfold, save):

@@ -231,11 +231,11 @@ def test_a_stray_cell_far_from_the_table_is_refused_and_a_near_one_is_a_row():
     assert outline(with_stray("Z900")) == ["a", ""]
 
 
-@pytest.mark.parametrize("start", [b"[", b'{"items": ['])
+@pytest.mark.parametrize("start", [b"[", b"[0,", b'{"items": ['])
 def test_json_that_grows_too_much_when_unzipped_is_refused_before_any_row(start):
     content = gzip.compress(start) + gzip.compress(b'{"title": "a"},' * 100_000) * 1000
     with pytest.raises(BadFile, match="limit of 100 times"):
-        next(read_rows(io.BytesIO(content), "news.json.gz", None, {}, ()))
+        next(read_rows(io.BytesIO(content), "news.gz", None, {}, ()))
 
 
 @pytest.mark.parametrize("indent", [None, 1])

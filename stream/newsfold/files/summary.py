@@ -71,24 +71,25 @@ class Summary:
 
     def describe_verdicts(self) -> str:
         unique, related, duplicate = self.verdicts["unique"], self.verdicts["related"], self.verdicts["duplicate"]
-        withdrawn, revisions, recrawls = self.verdicts["withdrawn"], self._reasons["revision"], self._reasons["recrawl"]
         return (
-            f"{counted(self.articles - withdrawn, 'article')}: {unique + related:,} kept ({unique:,} unique, "
-            f"{related:,} related{_among(revisions, 'revision')}), "
-            f"{counted(duplicate, 'duplicate')}{_among(recrawls, 're-crawl')}."
-            + (f" {counted(withdrawn, 'withdrawal')}." if withdrawn else "")
+            f"{counted(unique + related + duplicate, 'article')}: {unique + related:,} kept ({unique:,} unique, "
+            f"{related:,} related), {counted(duplicate, 'duplicate')}."
         )
 
     def notes(self) -> Iterator[str]:
         """Whatever the user should know before trusting the result."""
+        pages = {"revision": self._reasons["revision"], "re-crawl": self._reasons["recrawl"]}
+        if any(pages.values()):
+            yield f"Among them: {' and '.join(counted(count, noun) for noun, count in pages.items() if count)}."
+        if withdrawn := self.verdicts["withdrawn"]:
+            unknown = f", of which {self._unknown_pages:,} named no known page" if self._unknown_pages else ""
+            yield f"{counted(withdrawn, 'withdrawal')}{unknown}."
         if self.bad_rows:
             yield f"{counted(self.bad_rows, 'bad row')} left out."
         if self.removed:
             yield f"{counted(self.removed, 'row')} left out that only said [Removed]."
-        if self._unknown_pages:
-            yield f"{counted(self._unknown_pages, 'withdrawal')} named no known page."
         if self.seen_before:
-            every = "All " if self.seen_before == self.articles > 1 else ""
+            every = "All " if self.seen_before == self.articles - withdrawn > 1 else ""
             yield (
                 f"{every}{counted(self.seen_before, 'article')} dropped as seen before, in an earlier run with this "
                 "Redis. To judge a file afresh, give another --name."
@@ -130,10 +131,6 @@ class Summary:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def _among(number: int, noun: str) -> str:
-    return f", {counted(number, noun)} among them" if number else ""
 
 
 def _list(names: list[str]) -> str:

@@ -27,7 +27,7 @@ _OTHER_FILES: dict[str, bytes | tuple[bytes, ...]] = {
     "packed by another program than gzip": (b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!\x1a"),
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
-_ARRAY = re.compile(r"\s*\[\s*(?:\{|\]\s*$)")
+_ARRAY = re.compile(r"\s*\[\s*(?:\{|\]\s*$|.{10000})")  # no table starts with so long a line
 _OBJECT = re.compile(r'\s*\{\s*["}]')
 _OPEN_ENDED = re.compile(r"\s*\{(?:.*(?:\[|\{|[^}],))?[ \t]*[\r\n]")
 _WHOLE_LINE = re.compile(r'^\{ ?".*\},?\s*$', re.MULTILINE)
