@@ -98,7 +98,7 @@ def run_in_memory(workload: Workload) -> EngineRun:
 
 def run_on_redis(workload: Workload, redis: Redis) -> RedisRun:
     empty(redis)
-    originals = f"{SETTINGS.name}:{layout.ORIGINALS}*"  # all that is left of an article once it leaves the window
+    originals = f"{SETTINGS.name}:[{layout.PAGES[0]}{layout.TEXTS[0]}]*"  # all that is left once it leaves the window
     with closing(RedisStore(redis.url, SETTINGS.name)) as store:
         driver = Driver(store, workload)
         originals_before = bytes_of_keys(redis, originals)

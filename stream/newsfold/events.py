@@ -55,6 +55,8 @@ class Filing(Struct, frozen=True, omit_defaults=True):
     """The input's Kafka timestamp, in milliseconds."""
     judged: int = 0
     """When a worker gave the verdict, in epoch seconds. The event's Kafka timestamp is no earlier."""
+    pages: tuple[str, ...] = ()
+    """For a withdrawal, the digests of the pages that it named."""
 
 
 class Event(Struct, kw_only=True):

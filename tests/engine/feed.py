@@ -17,7 +17,7 @@ class Feed:
         self.store = store or MemoryStore(spare=0)
         self.engine = Engine(Settings(**settings), self.store)
         self.reader = ArticleReader(self.engine.settings)
-        self.clusters = {}
+        self.clusters, self.stories = {}, {}
         self.offset = 0
 
     def arrive(self, record, partition=0, received=NOW):
@@ -36,7 +36,8 @@ class Feed:
         for start in range(0, len(arrivals), batch):
             judged = self.engine.judge(arrivals[start : start + batch], now=NOW)
             self.clusters.update((state.cluster_id, state) for state in judged.clusters)
-            events += judged.events
+            self.stories.update((state.story_id, state) for state in judged.stories)
+            events += judged.results
         return events
 
     def add(self, records, batch=500, **arrival):

@@ -64,12 +64,14 @@ def test_the_center_is_the_medoid(stream, batch):
         members[event.cluster_id].append(event.event_id)
     for name, state in feed.clusters.items():
         cluster = look_up(feed.store, name)[0].cluster
-        assert [member.event_id for member in cluster.members] == members[name][:32]
+        assert [member.card.event_id.hex() for member in cluster.members] == members[name][:32]
+        if len(cluster.members) < 3:
+            assert state.center == state.kept
+            continue
         vectors = [np.frombuffer(member.sketch, np.int8).astype(float) for member in cluster.members]
         sums = [sum(a @ b / np.linalg.norm(a) / np.linalg.norm(b) for b in vectors) for a in vectors]
         center = members[name].index(state.center.event_id)
         assert sums[center] == pytest.approx(max(sums))
-        assert center == 0 or len(sums) > 2
 
 
 @seeded
@@ -137,11 +139,14 @@ def test_term_counts_outlive_the_process():
     assert Feed(first.store).judge(later) == steady.judge(later)
 
 
-def test_a_batch_takes_four_round_trips_whatever_its_size(redis, monkeypatch):
-    name, trips, call = uuid4().hex, [], RedisStore._call
+@pytest.mark.parametrize("size", [30, 300])
+def test_a_batch_takes_seven_round_trips_whatever_its_size(redis, size):
+    name = uuid4().hex
     Feed(RedisStore(redis.url, name)).add(make_articles(300), partition=1)
     feed = Feed(RedisStore(redis.url, name))
     feed.add([make_article(0, seed=1)])
-    monkeypatch.setattr(RedisStore, "_call", lambda *arguments: trips.append(1) or call(*arguments))
-    feed.add(map(abridged, make_articles(300)))
-    assert len(trips) == 4
+    before = feed.store.round_trips
+    feed.add(
+        [each for article in make_articles(size // 3) for each in (abridged(article), copy_of(article, 2), article)]
+    )
+    assert feed.store.round_trips - before == 7

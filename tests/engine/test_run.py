@@ -13,8 +13,8 @@ def test_an_article_whose_window_was_evicted_is_counted_and_noted():
     settings = Settings(batch_size=10)
     records = [*make_articles(100, step=timedelta(days=1), sentences=2), *make_articles(1, seed=1)]
     articles = map(ArticleReader(settings).read, records)
-    run, summary = Run(settings, MemoryStore(spare=0)), Summary(settings)
-    events = list(run.judge(arrive(article, Origin(row=row), "a", row, 0) for row, article in enumerate(articles, 1)))
+    run, summary = Run(settings, MemoryStore(spare=0), endless=True), Summary(settings)
+    events = list(run.results(arrive(article, Origin(row=row), "a", row, 0) for row, article in enumerate(articles, 1)))
     summary.too_old = run.too_old
     assert len(events) == 101
     assert next(summary.notes()).startswith("1 article too old to compare")

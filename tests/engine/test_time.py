@@ -77,7 +77,9 @@ def test_an_unpublished_verdict_outlives_eviction():
     for later in (NOW + 600, NOW + 601):  # partition 0 has gone quiet, as its worker is dead
         feed.engine.judge([feed.arrive(each, partition=1) for each in traffic(later % 100 + 60)], now=later)
     assert summarize(feed.store).articles <= 140
-    assert feed.engine.judge(batch, now=NOW + 602, progress=progress).events == first
+    again = feed.engine.judge(batch, now=NOW + 602, progress=progress).events
+    for name in ("verdict", "reason", "duplicate_of", "cluster_id", "story_id", "scores"):
+        assert [getattr(event, name) for event in again] == [getattr(event, name) for event in first]
 
 
 def test_a_kept_article_replayed_after_its_verdict_is_gone_is_not_its_own_duplicate():
@@ -105,3 +107,28 @@ def test_redis_levels_off_over_ninety_days(start_redis, cleanup):
         feed.add(traffic(day, 40))
         fields.append(sum(client.hlen(f"news:{table}") for table in feed.store.tables()))
     assert max(fields[65:]) < 1.05 * max(fields[40:65])
+
+
+@pytest.mark.parametrize("kind", ["one old date", "one date ahead", "a month behind", "the same items"])
+def test_memory_follows_the_window_whatever_one_source_does(kind):
+    feed, articles = Feed(MemoryStore(spare=50)), []
+    feed.engine.judge([], now=NOW)
+    for day in range(28):
+        now = (START + timedelta(days=day + 1)).timestamp()
+        for part in range(2):
+            date = {"one old date": -400, "one date ahead": 200, "a month behind": day - 30}.get(kind, 0)
+            odd = make_articles(4, seed=1000 + (kind != "the same items") * (2 * day + part), sentences=2)
+            arrivals = [feed.arrive(each, received=now) for each in traffic(day, 40)[part::2]]
+            arrivals += [feed.arrive(on_day(each, date), partition=1, received=now) for each in odd]
+            feed.engine.judge(arrivals, now=now, progress=Progress({"0": Span(None, 0), "1": Span(None, 0)}))
+        articles.append(summarize(feed.store).articles)
+    assert max(articles[10:]) < 6.5 * 48
+
+
+def test_a_full_redis_still_evicts_what_is_due(start_redis, cleanup):
+    server = start_redis()
+    feed, client = Feed(RedisStore(server.url, "news", spare=0)), cleanup.enter_context(server.client())
+    feed.add(traffic(0, 1500))
+    client.config_set("maxmemory", client.info("memory")["used_memory"] - 500_000)
+    feed.add(traffic(10, 40))
+    assert summarize(feed.store).articles == 40

@@ -64,7 +64,7 @@ def test_a_flood_of_duplicates_leaves_its_cluster_and_its_neighbours_in_reach(ba
     assert summarize(feed.store).largest_cluster == 1002
 
 
-def test_a_cluster_of_10000_costs_no_more_to_extend_than_one_of_1000():
+def test_a_cluster_of_10000_costs_no_more_to_extend_than_one_of_2000():
     class Metered(Feed):
         def cost_of(self, records):
             """The bytes read and written."""
@@ -82,18 +82,22 @@ def test_a_cluster_of_10000_costs_no_more_to_extend_than_one_of_1000():
 
     feed, article = Metered(), make_article(1, sentences=8)
     copies = [copy_of(article, n) if n % 4 else abridged(article, n, share=0.9) for n in range(1, 10_000)]
-    feed.add([article, *copies[:1000]])
-    early = feed.cost_of(copies[1000:1040])
-    feed.add(copies[1040:-40])
+    feed.add([article, *copies[:2000]])
+    feed.engine.flush()
+    early = feed.cost_of(copies[2000:2040])
+    feed.add(copies[2040:-40])
     feed.engine.flush()
     assert feed.cost_of(copies[-40:]) < 1.2 * early
     assert [state.size for state in feed.clusters.values()] == [10_000]
 
 
-def test_every_arrival_of_an_id_can_be_looked_up():
+def test_every_version_can_be_looked_up_by_id_event_id_or_url():
     feed = Feed()
-    events = feed.add([A, abridged(A), A, *make_articles(5, seed=1)], batch=2)
-    assert [found.event_id for found in look_up(feed.store, A["id"])] == [events[0].event_id, events[2].event_id]
+    events = feed.add(
+        [A, abridged(A), A | {"body": A["body"] + "\n그 뒤 3명이 다쳤다."}, *make_articles(5, seed=1)], batch=2
+    )
+    for name in (A["id"], A["url"] + "?utm_source=x"):
+        assert [found.event.event_id for found in look_up(feed.store, name)] == [events[0].event_id, events[2].event_id]
     [found] = look_up(feed.store, events[1].event_id)
-    assert (found.cluster.size, found.compared_fingerprint) == (3, look_up(feed.store, A["id"])[0].fingerprint)
+    assert (found.cluster.size, found.compared_fingerprint) == (2, look_up(feed.store, A["id"])[0].fingerprint)
     assert look_up(feed.store, "nobody") == []

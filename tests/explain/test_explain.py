@@ -21,7 +21,7 @@ def index_of(*records, **settings):
     store, settings = MemoryStore(), Settings(**settings)
     articles = map(ArticleReader(settings).read, records)
     arrivals = [arrive(article, Origin(row=row), "test", row, time.time()) for row, article in enumerate(articles)]
-    return store, list(Run(settings, store).judge(arrivals))
+    return store, list(Run(settings, store).results(arrivals))
 
 
 @pytest.mark.parametrize("scorer", ["learned", "cosine", "tfidf", "title"])

@@ -8,6 +8,7 @@ import pytest
 from msgspec import msgpack
 
 from newsfold.engine.restore import restore
+from newsfold.engine.upgrade import upgrade
 from newsfold.events import decode_event
 from newsfold.store.protocol import Change
 from newsfold.store.redis import RedisStore
@@ -39,7 +40,9 @@ def test_its_index_opens(stored, redis, cleanup):
     cleanup.callback(store.close)
     store.begin({})
     assert store.commit(Change(put=stored["index"]))
-    assert_remembered(Feed(store), stored)
+    feed = Feed(store)
+    assert upgrade(feed.engine)
+    assert_remembered(feed, stored)
 
 
 def test_its_events_rebuild_an_index(stored):
@@ -51,4 +54,7 @@ def test_its_events_rebuild_an_index(stored):
 def test_its_weights_judge_as_they_did(stored, tmp_path):
     (tmp_path / "weights.json").write_text(stored["weights"])
     events = Feed(weights=str(tmp_path / "weights.json")).add(stored["articles"], batch=20)
-    assert [event.verdict for event in events] == [decode_event(each).verdict for each in stored["events"]]
+    then = [decode_event(each) for each in stored["events"]]
+    pairs = [(new, old) for new, old in zip(events, then, strict=True) if new.reason != "revision"]
+    assert len(pairs) > 50
+    assert [new.verdict for new, _ in pairs] == [old.verdict for _, old in pairs]

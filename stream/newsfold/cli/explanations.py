@@ -18,7 +18,7 @@ _EITHER = "a title, or a file of one article"
 @with_settings(Servers)
 def explain(
     settings: Settings,
-    id: Annotated[str, typer.Argument(help="The crawler's id, or an event_id.")],
+    id: Annotated[str, typer.Argument(help="The crawler's id, an event_id or a URL.")],
     as_json: Annotated[bool, typer.Option("--json", help="One object a line, for each article with this id.")] = False,
 ) -> None:
     """Show why an article in the live index got its verdict. It needs none of the workers' scoring settings."""

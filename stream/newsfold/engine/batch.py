@@ -3,18 +3,22 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from newsfold.article import Arrival
 from newsfold.engine.comparisons import Comparisons
 from newsfold.engine.decider import Decider
-from newsfold.engine.verdicts import enter_exact_copy
-from newsfold.events import ClusterState, Event, StoryState, Withdrawal
+from newsfold.engine.matching import Matcher
+from newsfold.events import ClusterState, Event, Result, StoryState, Withdrawal
 from newsfold.index import layout, timeline
-from newsfold.index.buckets import Buckets, Indexed
-from newsfold.index.draft import Draft, wanted_ids
+from newsfold.index.buckets import Buckets
+from newsfold.index.draft import Draft
 from newsfold.index.entry import Entry, add_fingerprints
 from newsfold.index.head import Head, Progress
-from newsfold.index.index import Index, Lookup
-from newsfold.index.records import KnownText
+from newsfold.index.index import Index
+from newsfold.index.records import WITHDRAWAL, StoredVerdict, Trace
+from newsfold.index.results import event_of, states_of, trace_of, withdrawal_of
+from newsfold.index.tables import fetch
 from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
 from newsfold.stopwatch import Stopwatch
@@ -22,18 +26,25 @@ from newsfold.store.protocol import Change, Store
 
 
 class Judged(NamedTuple):
-    events: list[Event]
+    results: list[Result]
     """One for each arrival, in order."""
     clusters: list[ClusterState]
-    """Those that the arrivals belong to, as they now stand."""
     stories: list[StoryState]
-    withdrawals: list[Withdrawal]
+    """Those that the arrivals changed, as they now stand."""
     replays: int
     too_old: int
     """Articles that came after part of their window may have been evicted."""
     conflicts: int
     seconds: Mapping[str, float]
     epoch: int
+
+    @property
+    def events(self) -> list[Event]:
+        return [each for each in self.results if isinstance(each, Event)]
+
+    @property
+    def withdrawals(self) -> list[Withdrawal]:
+        return [each for each in self.results if isinstance(each, Withdrawal)]
 
 
 class Engine:
@@ -44,147 +55,212 @@ class Engine:
         self.scorer = make_scorer(settings)
         self.index = Index(store, self.scorer, settings)
 
-    def judge(self, arrivals: Sequence[Arrival], *, now: float, progress: Progress | None = None) -> Judged:
+    def judge(
+        self, arrivals: Sequence[Arrival], *, now: float, progress: Progress | None = None, evict: bool = True
+    ) -> Judged:
         """Admit the arrivals all together, or raise and admit none. One admitted before gets its stored verdict.
 
         A worker gives its `progress`, and then gets `IndexLost` where the index does not fit it.
         """
-        batch = _Batch(self, arrivals, now, progress)
-        return self.index.retry(batch.attempt)
+        return self.index.retry(_Batch(self, arrivals, now, progress, evict).attempt)
 
     def flush(self) -> None:
         """Share the term counts learnt since they were last shared."""
 
         def attempt() -> bool | None:
-            head = self.index.begin(Lookup({}, [])).head
-            if head is None or head.rebuild_beat is not None or head.shape != self.index.shape:
+            head = self.index.begin()
+            if head is None or head.rebuild_beat is not None or head.is_old or head.shape != self.index.shape:
                 return False
             self.index.sync_counts(head)
-            return self.index.commit(head, Change(), {}, share=True) or None
+            return self.index.commit(head, Change(), share=True) or None
 
         if self.index.counts.unshared:
             self.index.retry(attempt)
 
 
 class _Batch:
-    """What outlasts a lost attempt: the cleaned texts, the fingerprints and the scores."""
+    """The cleaned texts, the fingerprints and the scores outlast a lost attempt. Each step sets what later ones use."""
 
-    def __init__(self, engine: Engine, arrivals: Sequence[Arrival], now: float, progress: Progress | None) -> None:
+    def __init__(
+        self, engine: Engine, arrivals: Sequence[Arrival], now: float, progress: Progress | None, evict: bool
+    ) -> None:
         self.stopwatch = Stopwatch()
         self.settings, self.scorer, self.index = engine.settings, engine.scorer, engine.index
-        self.arrivals, self.now, self.progress = arrivals, now, progress
-        self.spans = progress.spans if progress else {}
-        distinct = {arrival.event_id: arrival for arrival in arrivals}
-        self.entries = [Entry.of(arrival, self.settings.key) for arrival in distinct.values()]
-        self.lookup = Lookup(
-            events={event_id: timeline.believable_date(arrival, now) for event_id, arrival in distinct.items()},
-            digests=[digest for entry in self.entries for digest in entry.digests],
-            pending={lane: [each.event_id for each in arrivals if each.lane == lane] for lane in self.spans},
-        )
+        self.arrivals, self.now, self.progress, self.evicts = arrivals, now, progress, evict
+        self.entries = [Entry(each, self.settings.key) for each in {each.event_id: each for each in arrivals}.values()]
+        self.unscored: set[int] = set()
         self.comparisons: dict[int, Comparisons] = {}  # by epoch, since a rebuild gives out refs anew
         self.conflicts_before = self.index.conflicts
-        self.stopwatch.lap("clean")
 
     def attempt(self) -> Judged | None:
         """None if another worker committed first."""
         for stage, step in (
             ("recall", self._recall),
+            ("clean", self._find_copies),
             ("fingerprint", self._fingerprint),
             ("candidates", self._find_candidates),
             ("score", self._score),  # even a doomed attempt does, so that the next one holds the lease only briefly
+            ("decide", self._decide),
         ):
             step()
             self.stopwatch.lap(stage)
         if self.index.store.disturbed:
             return None
-        self._decide()
-        self._evict()
-        self.stopwatch.lap("decide")
-        admitted = self._admit()
+        if self.decider.unscored:  # they looked like copies, until an article before them changed that
+            self.unscored |= self.decider.unscored
+            return self.attempt()
+        judged = self._admit()
         self.stopwatch.lap("admit")
-        return self._result() if admitted else None
+        return judged
 
     def _recall(self) -> None:
-        """Read the head, the stored verdicts and the exact copies, and give each new article its time."""
-        stored_head, self.verdicts, self.originals = self.index.begin(self.lookup)
-        self.head = self._usable(stored_head)
-        self.confirmed = self.head.follow(self.spans)
-        self.index.sync_counts(self.head)
-        self.replayed = list(self.verdicts.values())
-        self.fresh = {n: entry for n, entry in enumerate(self.entries) if entry.arrival.event_id not in self.verdicts}
-        arrivals, window = [entry.arrival for entry in self.fresh.values()], self.index.window
-        times = timeline.assign_times(self.head, arrivals, window, self.now)
+        """Read the head, the verdicts of replayed articles, and the pages."""
+        head = self.head = self._usable(self.index.begin())
+        spans = self.progress.spans if self.progress else {}
+        self.confirmed = head.follow(spans)
+        self.index.sync_counts(head)
+        draft = self.draft = Draft(self.index, head, self.scorer.sketch, self.now)
+        self.decider = Decider(self.entries, draft, self.index.window, self.now)
+        draft.verdicts.names += [layout.table(layout.PENDING, lane) for lane in spans]
+        event_ids = [entry.event_id for entry in self.entries]
+        draft.pending.update(event_ids if self.progress else ())
+        fetch((draft.verdicts, event_ids), (draft.pages, [entry.page for entry in self.entries]))
+        self.verdicts = [draft.verdicts.known[event_id] for event_id in event_ids]
+        self.fresh = {n: entry for n, entry in enumerate(self.entries) if self.verdicts[n] is None}
+
+    def _find_copies(self) -> None:
+        """Tell re-crawls and exact copies, which need no fingerprint, from the rest. Give each its time."""
+        draft, decider = self.draft, self.decider
+        self.traces = [v.trace for page in draft.pages.known.values() if page for v in page.versions[-8:] if v.trace]
+        self._fetch_withdrawn([trace for trace in self.traces if trace.duplicate_of])
+        self.articles: dict[int, Entry] = {}
+        seen: set[bytes | None] = set()
+        for n, entry in self.fresh.items():
+            is_repeat = entry.article.deleted or entry.page + entry.raw in seen or decider.repeat_of(entry)
+            if n in self.unscored or not is_repeat:
+                self.articles[n] = entry
+                seen.add(entry.page + entry.raw)
+        self._assign_times()
+
+        fetch((draft.texts, [digest for entry in self.articles.values() for digest in decider.digests(entry)]))
+        self.originals = [known.trace for known in draft.texts.known.values() if known]
+        self._fetch_withdrawn(self.originals)
+        fetch((draft.articles, [trace.kept.ref for trace in self.originals if self.settings.avoid_sources]))
+        self.to_score = []
+        for n, entry in self.articles.items():
+            is_copy = (entry.digest and entry.digest in seen) or (self.originals and decider.original_of(entry))
+            if n in self.unscored or not is_copy or entry.page in seen or draft.pages.known[entry.page]:
+                self.to_score.append(entry)
+            seen.update((entry.digest, entry.page))
+
+    def _assign_times(self) -> None:
+        """A re-crawl is filed as if it had no date, so that a feed's old items keep nothing old alive."""
+        head, window = self.head, self.index.window
+        dated = [
+            (entry.arrival, timeline.believable_date(entry.arrival, self.now) if n in self.articles else None)
+            for n, entry in self.fresh.items()
+        ]
+        times = timeline.assign_times(head, dated, window, self.now)
         for entry, time in zip(self.fresh.values(), times, strict=True):
             entry.time = time
-        self.horizon = timeline.horizon(self.head, window) if self.progress else self.head.forgotten
+        self.horizon = timeline.horizon(head, window) if self.progress else head.forgotten + window
+        self.stream_time = timeline.advance(head, times, self.now)
+        if times:
+            self.draft.generation = timeline.open_generation(head, self.stream_time)
 
     def _fingerprint(self) -> None:
-        self.numbers = _not_exact_copies(self.fresh, self.originals)
-        self.prints = add_fingerprints([self.fresh[n] for n in self.numbers], self.scorer, self.index.counts)
+        add_fingerprints(self.to_score, self.scorer, self.index.counts)
 
     def _find_candidates(self) -> None:
-        """Read the buckets, and then the candidates' fingerprints and clusters."""
-        index, window = self.index, self.index.window
-        self.buckets = Buckets([self.fresh[n] for n in self.numbers], self.prints, window)
-        found = index.store.read(self.buckets.wanted(self.head.slices) | wanted_ids(self.fresh.values(), window))
-        self.buckets.load(found)
-        self.candidates = {
-            n: [each if isinstance(each, Indexed) else self.numbers[each] for each in chosen]
-            for n, chosen in zip(self.numbers, self.buckets.candidates(), strict=True)
-        }
-        indexed = {each for chosen in self.candidates.values() for each in chosen if isinstance(each, Indexed)}
-        kept = {each.cluster_ref for each in indexed}
-        known = {each.cluster_ref for each in self.originals.values()} | {each.cluster_ref for each in self.replayed}
-        clusters = index.fetch(kept | {each.ref for each in indexed}, kept | known)
-        unpublished = self.lookup.events if self.progress else ()
-        self.draft = Draft(self.head, window, clusters, found, self.originals, unpublished)
+        self.buckets = Buckets(list(self.articles.values()), self.index.window)
+        wanted = self.buckets.wanted(self.head.slices)
+        self.buckets.load(self.index.store.read(wanted) if wanted else {})
+        new, earlier = self.buckets.candidates()
+        numbers = np.array(list(self.articles), np.int64)
+        self.pairs = numbers.take(new), np.where(earlier < 0, ~numbers.take(~earlier, mode="clip"), earlier)
+        fetch((self.draft.articles, earlier[earlier >= 0].tolist()))
 
     def _score(self) -> None:
-        comparisons = self.comparisons.setdefault(self.head.epoch, Comparisons(self.entries, self.scorer, self.index))
-        self.decider = Decider(
-            self.entries, self.candidates, comparisons, self.draft, self.scorer.policy, self.settings
+        """Score the candidates, then read and score the clusters of the close ones."""
+        draft = self.draft
+        comparisons = self.comparisons.setdefault(
+            self.head.epoch, Comparisons(self.entries, self.scorer, self.index.window)
         )
-        self.decider.score_ahead()
+        comparisons.score_candidates(draft, *self.pairs)
+        refs = {ref for close in comparisons.close.values() for ref, _ in close if ref >= 0}
+        close = [article for article in map(draft.articles.get, refs) if article]
+        replayed = [(entry, stored) for entry, stored in zip(self.entries, self.verdicts, strict=True) if stored]
+        changing = self.originals + [trace_of(entry, stored) for entry, stored in replayed if stored.ref]
+        traces = self.traces + changing
+        links = [link for _, stored in replayed for link in (stored.match, stored.compared) if link]
+        draft.fetch_around(
+            [*(trace.article.ref for trace in traces), *(link.ref for link in links)],
+            [*(trace.kept.ref for trace in traces), *(article.cluster_ref for article in close)],
+            [*(trace.story_id for trace in changing), *(article.story_id for article in close)],
+        )
+        self.matcher = Matcher(self.entries, comparisons, draft, self.scorer.policy, self.settings)
+        comparisons.prepare(draft, self.matcher.likely_pairs_with_kept())
 
     def _decide(self) -> None:
-        place = {n: place for place, n in enumerate(self.numbers)}
-        for n, entry in self.fresh.items():
-            original = _original_of(entry, self.draft.originals)
-            if n in place:
-                stored = self.decider.decide(n, must_keep=original is not None)
-                self.buckets.post(self.draft.change, place[n], stored.ref, stored.cluster_ref)
-            else:
-                assert original
-                stored = enter_exact_copy(self.draft, entry, original)
-            self.verdicts[entry.arrival.event_id] = stored
-        replayed = [cluster for stored in self.replayed if (cluster := self.draft.cluster(stored.cluster_ref))]
-        self.states = {cluster.kept.ref: cluster.state() for cluster in self.draft.finish() + replayed}
+        if not self.index.store.disturbed:
+            for n in self.fresh:
+                self.verdicts[n] = self.decider.decide(n, self.matcher)
+                if n not in self.articles and self._stored(n).ref:
+                    self.decider.unscored.add(n)
 
-    def _evict(self) -> None:
-        filed = [(entry.arrival, entry.time) for entry in self.fresh.values()]
-        stream_time = timeline.advance(self.head, filed, self.progress.behind if self.progress else (), self.now)
-        if stream_time is not None:
-            self.draft.evict(timeline.evict(self.head, stream_time, self.index.window, self.index.store.spare))
-        self.draft.change.drop += map(layout.pending, self.confirmed)
-
-    def _admit(self) -> bool:
-        admitted = self.index.commit(self.head, self.draft.change, self.draft.fingerprints)
-        if admitted:
-            self.index.counts.add([made.terms for made in self.prints])
-        return admitted
-
-    def _result(self) -> Judged:
-        return Judged(
-            events=[self.verdicts[arrival.event_id].event(arrival) for arrival in self.arrivals],
-            clusters=list(self.states.values()),
-            stories=[],
-            withdrawals=[],
-            replays=len(self.arrivals) - len(self.fresh),
-            too_old=sum(entry.time < self.horizon for entry in self.fresh.values()),
-            conflicts=self.index.conflicts - self.conflicts_before,
-            seconds=self.stopwatch.seconds,
-            epoch=self.head.epoch,
+    def _admit(self) -> Judged | None:
+        draft, head, index = self.draft, self.head, self.index
+        self._note_what_is_added()
+        entered = list(map(self._stored, self.articles))
+        self.buckets.write(
+            draft.change, head.slices, [v.ref for v in entered], [v.verdict != "duplicate" for v in entered]
         )
+        verdicts = [(entry, self._stored(n)) for n, entry in enumerate(self.entries)]
+        results = {
+            entry.arrival.event_id: (withdrawal_of if stored.kind == WITHDRAWAL else event_of)(entry, stored, draft)
+            for entry, stored in verdicts
+        }
+        clusters, stories = states_of(verdicts, draft)
+
+        dropped = [layout.table(layout.PENDING, lane) for lane in self.confirmed]
+        if self.evicts:
+            watermark = timeline.note_backlogs(head, self.arrivals, self.progress, self.now)
+            dropped += timeline.evict(head, self.stream_time, watermark, index.window, index.store.spare)
+        if not index.commit(head, draft.finish(dropped)):
+            return None
+        draft.articles.cache_written()
+        index.counts.add([entry.fingerprint.terms for entry in self.articles.values() if entry.fingerprint])
+        return Judged(
+            results=[results[arrival.event_id] for arrival in self.arrivals],
+            clusters=clusters,
+            stories=stories,
+            replays=len(self.arrivals) - len(self.fresh),
+            too_old=sum(entry.time < self.horizon for entry in self.articles.values()),
+            conflicts=index.conflicts - self.conflicts_before,
+            seconds=self.stopwatch.seconds,
+            epoch=head.epoch,
+        )
+
+    def _note_what_is_added(self) -> None:
+        get = self.draft.articles.get
+        related = [
+            (own, self.entries[n].article, [each.fingerprint for each in map(get, refs) if each and each.fingerprint])
+            for n, refs in self.decider.followed.items()
+            if (own := get(self._stored(n).ref)) and not own.card.withdrawn
+        ]
+        texts = [f"{article.title}\n{article.body}" for _, article, _ in related]
+        found = self.scorer.adds(texts, [earlier for *_, earlier in related]) if related else []
+        for (own, *_), sentences in zip(related, found, strict=True):
+            own.adds = sentences
+
+    def _fetch_withdrawn(self, traces: Sequence[Trace]) -> None:
+        if self.head.withdrawals:
+            fetch((self.draft.withdrawn, [link.event_id for trace in traces for link in (trace.article, trace.kept)]))
+
+    def _stored(self, n: int) -> StoredVerdict:
+        stored = self.verdicts[n]
+        assert stored
+        return stored
 
     def _usable(self, head: Head | None) -> Head:
         if self.progress:
@@ -192,19 +268,3 @@ class _Batch:
         head = head or self.index.new_head(self.now)
         head.require_open(self.index.shape)
         return head
-
-
-def _original_of(entry: Entry, originals: Mapping[bytes, KnownText]) -> KnownText | None:
-    return next((originals[digest] for digest in entry.digests if digest in originals), None)
-
-
-def _not_exact_copies(fresh: Mapping[int, Entry], originals: Mapping[bytes, KnownText]) -> list[int]:
-    """A kept article that is replayed after its verdict was evicted meets its own digest. That makes it no copy."""
-    numbers = []
-    seen: set[bytes] = set()
-    for n, entry in fresh.items():
-        original = _original_of(entry, originals)
-        if original.cluster_id == entry.arrival.event_id if original else seen.isdisjoint(entry.digests):
-            numbers.append(n)
-        seen.update(entry.digests)
-    return numbers

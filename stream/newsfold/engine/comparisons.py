@@ -1,67 +1,88 @@
-"""The scores of one batch's pairs. Each pair is scored once, however often the batch is tried."""
+"""The scores of one batch's pairs. An article is scored once, however often the batch is tried."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-from newsfold.index.buckets import Indexed
 from newsfold.index.entry import Entry
-from newsfold.index.index import Index
+from newsfold.index.tables import fetch
+from newsfold.index.view import View
+from newsfold.match.candidates import firsts
 from newsfold.match.scorer import Pairs, Score, Scorer
 
-Earlier = Indexed | int
-"""An article in the index, or an earlier entry of the batch by its number."""
+Numbers = NDArray[np.int64]
 
 _GONE = Score(0, 0, 0, 0, 0)
 
 
 class Comparisons:
-    def __init__(self, entries: Sequence[Entry], scorer: Scorer, index: Index) -> None:
-        self._entries = entries
-        self._scorer = scorer
-        self._index = index
-        self._scores: list[dict[Earlier, Score]] = [{} for _ in entries]
+    """An article goes by its ref or, if it is entry n of the batch, by ~n."""
 
-    def prepare(self, pairs: Iterable[tuple[int, Earlier]]) -> None:
-        """Score, in one call, those not scored yet. They come in the entries' order, with fingerprints fetched."""
-        places: dict[Earlier, int] = {}
-        packed: list[bytes] = []
-        times: list[int] = []
+    def __init__(self, entries: Sequence[Entry], scorer: Scorer, window: int) -> None:
+        self._entries, self._scorer, self._window = entries, scorer, window
+        self._asked: dict[int, list[int]] = {}
+        self._scores: dict[tuple[int, int], Score] = {}
+        self.close: dict[int, list[tuple[int, Score]]] = {}
+        """For each entry, the candidates that may decide its verdict, best first."""
 
-        def place(article: Earlier) -> int | None:
-            if article not in places:
-                fingerprint, time = self._fingerprint(article)
-                if fingerprint is None:
-                    return None
-                places[article] = len(packed)
-                packed.append(fingerprint)
-                times.append(time)
-            return places[article]
+    def score_candidates(self, view: View, new: Numbers, earlier: Numbers) -> None:
+        """Score each entry with all its candidates together, unless they are those of the last attempt."""
+        starts, listed = np.flatnonzero(firsts(new)), earlier.tolist()
+        bounds = pairwise([*starts.tolist(), len(listed)])
+        asked = {n: listed[start:end] for n, (start, end) in zip(new.take(starts).tolist(), bounds, strict=True)}
+        self.close = {n: close for n, close in self.close.items() if asked.get(n) == self._asked[n]}
+        is_fresh = ~np.isin(new, list(self.close))
+        self._asked, self.close = asked, {n: self.close.get(n, []) for n in asked}
 
-        todo, rows = [], []
-        for new, earlier in pairs:
-            if earlier not in self._scores[new]:
-                self._scores[new][earlier] = _GONE
-                row = place(new), place(earlier)
-                if row[1] is not None:
-                    todo.append((new, earlier))
-                    rows.append(row)
-        if todo:
-            new_places, earlier_places = np.array(rows, np.intp).T.copy()
-            scores = self._scorer.score(Pairs(packed, np.array(times, np.int64), new_places, earlier_places))
-            for (new, earlier), score in zip(todo, map(Score, *scores.T.tolist()), strict=True):
-                self._scores[new][earlier] = score
+        new, earlier, scores = self._score(view, new[is_fresh], earlier[is_fresh], self._window)
+        policy = self._scorer.policy
+        is_close = (scores[:, 0] >= policy.duplicate) | (scores[:, 1] >= policy.related) | (policy.against != "members")
+        for n, other, row in zip(*(each[is_close].tolist() for each in (new, earlier, scores)), strict=True):
+            score = self._scores[n, other] = Score(*row)
+            self.close[n].append((other, score))
 
-    def score(self, new: int, earlier: Earlier) -> Score:
+    def prepare(self, view: View, pairs: Iterable[tuple[int, int]]) -> None:
+        """Score further pairs in one call."""
+        if todo := sorted({pair for pair in pairs if pair not in self._scores}):
+            self._scores |= dict.fromkeys(todo, _GONE)
+            new, earlier = np.array(todo, np.int64).T
+            new, earlier, scores = self._score(view, new, earlier, None)
+            for n, other, row in zip(new.tolist(), earlier.tolist(), scores.tolist(), strict=True):
+                self._scores[n, other] = Score(*row)
+
+    def score(self, view: View, new: int, earlier: int) -> Score:
         """Quick for a prepared pair. Any other is fetched and scored by itself."""
-        if earlier not in self._scores[new]:
-            if isinstance(earlier, Indexed):
-                self._index.fetch([earlier.ref], [])
-            self.prepare([(new, earlier)])
-        return self._scores[new][earlier]
+        if (new, earlier) not in self._scores:
+            self.prepare(view, [(new, earlier)])
+        return self._scores[new, earlier]
 
-    def _fingerprint(self, article: Earlier) -> tuple[bytes | None, int]:
-        if isinstance(article, Indexed):
-            return self._index.fingerprint(article.ref), article.time
-        entry = self._entries[article]
-        return entry.fingerprint and entry.fingerprint.packed, entry.time
+    def _score(
+        self, view: View, new: Numbers, earlier: Numbers, window: int | None
+    ) -> tuple[Numbers, Numbers, NDArray[np.float32]]:
+        """Leaves out the pairs that lack a fingerprint or are further apart than the window."""
+        articles, places = np.unique(np.concatenate([~new, earlier]), return_inverse=True)
+        listed = articles.tolist()
+        in_batch = int(np.searchsorted(articles, 0))
+        fetch((view.articles, listed[in_batch:]))
+        entries, stored = [self._entries[~n] for n in listed[:in_batch]], map(view.articles.get, listed[in_batch:])
+        rows = [(each.fingerprint.packed if each.fingerprint else b"", each.time) for each in entries]
+        rows += [(each.fingerprint, each.time) if each else (b"", 0) for each in stored]
+        ours, theirs = places[: len(new)], places[len(new) :]
+        exists = np.array([bool(packed) for packed, _ in rows], np.bool_)
+        times = np.array([time for _, time in rows], np.int64)
+        usable = exists.take(ours) & exists.take(theirs)
+        if window is not None:
+            usable &= np.abs(times.take(ours) - times.take(theirs)) <= window
+        if not usable.any():
+            return new[:0], earlier[:0], np.empty((0, len(Score.__struct_fields__)), np.float32)
+
+        # Entries are numbered backwards so far, and a scorer takes them in ascending order.
+        order = np.concatenate([np.arange(in_batch)[::-1], np.arange(in_batch, len(rows))])
+        order = order[exists.take(order)]
+        place = np.empty(len(rows), np.intp)
+        place[order] = np.arange(len(order))
+        packed = [rows[row][0] for row in order.tolist()]
+        pairs = Pairs(packed, times.take(order), place.take(ours[usable]), place.take(theirs[usable]))
+        return new[usable], earlier[usable], self._scorer.score(pairs)

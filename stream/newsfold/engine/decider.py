@@ -1,96 +1,172 @@
-"""Decides a batch's articles one by one, in order, each against the clusters as the ones before it left them."""
+"""Gives each article of a batch its verdict, in order: by its page, then by its text, and last by its candidates."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from math import inf
+from collections.abc import Sequence
 
-from newsfold.engine.comparisons import Comparisons, Earlier
-from newsfold.engine.verdicts import enter_decided
-from newsfold.index.buckets import Indexed
+from newsfold.engine.matching import Matcher
+from newsfold.events import Reason, Verdict
 from newsfold.index.draft import Draft
 from newsfold.index.entry import Entry
-from newsfold.index.records import StoredVerdict
-from newsfold.match.clusters import Cluster, Member
-from newsfold.match.decide import Candidate, decide
-from newsfold.match.scorer import Policy, Score
-from newsfold.settings import Judging
+from newsfold.index.keys import released_digests
+from newsfold.index.pages import Page, Repeat, Version
+from newsfold.index.records import KnownText, Link, StoredVerdict, in_thousandths, kind_of
+from newsfold.index.timeline import believable_date
+from newsfold.match.cards import outlet_of
+from newsfold.match.scorer import Score
+
+_NOTICE_BYTES = 500
+_SAME_BODY, _SAME_TITLE = 0.3, 0.6
+"""The cosines from which a page's new text is a revision, and no other text altogether."""
+_IDENTICAL, _UNKNOWN = Score(1, 1, 1, 1, 1), Score(0, 0, 0, 0, 0)
 
 
 class Decider:
-    """Entries go by their number in the batch. `candidates` has those that were fingerprinted."""
+    def __init__(self, entries: Sequence[Entry], draft: Draft, window: int, now: float) -> None:
+        self._entries, self._draft, self._window, self._now = entries, draft, window, now
+        self.unscored: set[int] = set()
+        """Those that turned out to need a fingerprint. If there are any, the draft is void."""
+        self.followed: dict[int, list[int]] = {}
+        """For each related entry, the refs of the articles that it adds to."""
 
-    def __init__(
-        self,
-        entries: Sequence[Entry],
-        candidates: Mapping[int, Sequence[Earlier]],
-        comparisons: Comparisons,
-        draft: Draft,
-        policy: Policy,
-        settings: Judging,
-    ) -> None:
-        self._entries = entries
-        self._candidates = candidates
-        self._comparisons = comparisons
-        self._draft = draft
-        self._policy = policy
-        self._drop = settings.drop
-        self._window = settings.window_seconds
-        self._verdicts: dict[int, StoredVerdict] = {}
-        self._entry_at: dict[int, int] = {}
+    def digests(self, entry: Entry) -> list[bytes]:
+        """Those under which its text may be known."""
+        head = self._draft.head
+        if head.released_until is not None and min(head.generations, default=0) <= head.released_until:
+            return [*filter(None, [entry.digest]), *released_digests(entry.article, entry.text, entry.key)]
+        return [entry.digest] if entry.digest else []
 
-    def score_ahead(self) -> None:
-        """Score in two large calls nearly every pair that `decide` will ask for."""
-        self._comparisons.prepare((new, earlier) for new, found in self._candidates.items() for earlier in found)
-        self._comparisons.prepare(self._likely_pairs_with_kept())
+    def repeat_of(self, entry: Entry) -> Repeat | None:
+        page = self._draft.pages.get(entry.page)
+        if page is None or (repeat := page.repeated_by(entry, self._draft.stands)) is None:
+            return None
+        return None if repeat.version and self._is_own(entry, repeat.version) else repeat
 
-    def decide(self, new: int, *, must_keep: bool) -> StoredVerdict:
-        policy = self._policy._replace(duplicate=inf) if must_keep else self._policy
+    def original_of(self, entry: Entry) -> KnownText | None:
+        """The article that this one is an exact copy of, if that may hide it."""
+        draft, article = self._draft, entry.article
+        known = next(filter(None, map(draft.texts.get, self.digests(entry))), None)
+        if known is None or not draft.stands(known.trace) or known.trace.kept.event_id == entry.event_id:
+            return None
+        if draft.sources.avoided:
+            outlet, kept = outlet_of(article.source, article.url), draft.card(known.trace.kept.ref)
+            if not (draft.sources.may_hide(kept, outlet) if kept else known.avoided in ("", outlet)):
+                return None
+        date = believable_date(entry.arrival, self._now)
+        is_issued_again = date and known.time and date - known.time > self._window
+        return None if is_issued_again and len(entry.text.body.encode()) < _NOTICE_BYTES else known
 
-        def score_with_kept(candidate: Candidate) -> Score:
-            cluster = self._draft.cluster(candidate.kept_ref)
-            assert cluster
-            return self._comparisons.score(new, self._as_earlier(cluster.kept, cluster))
+    def decide(self, new: int, matcher: Matcher) -> StoredVerdict:
+        entry, draft = self._entries[new], self._draft
+        if entry.article.deleted:
+            return draft.withdraw(entry, self._named_pages(entry), draft.head.sequence, self._judged(entry))
+        if repeat := self.repeat_of(entry):
+            return draft.repeat(entry, repeat)
 
-        decision = decide(list(self._close(new)), score_with_kept, policy, "reports" if must_keep else self._drop)
-        stored = self._verdicts[new] = enter_decided(self._draft, self._entries[new], decision)
-        self._entry_at[stored.ref] = new
+        # A kept article whose replay comes after its verdict was evicted meets its own page and text, and stays kept.
+        page, original = draft.page(entry.page), self.original_of(entry)
+        known = draft.texts.get(entry.digest) if entry.digest else None
+        is_own = any(self._is_own(entry, each) for each in page.versions)
+        must_keep = is_own or bool(known and known.trace.kept.event_id == entry.event_id)
+        if (
+            original
+            and (version := page.version_of(original.trace.article.event_id))
+            and version.lacks_body
+            and not version.replaced_by
+        ):
+            version.outlines = entry.outlines  # a converted index had only the digest of this very text
+            return draft.repeat(entry, Repeat(version))
+        if entry.fingerprint is None and (must_keep or not original or page.revisable(entry.key)):
+            self.unscored.add(new)
+
+        if not must_keep and (revised := self._revised(new, page, matcher)):
+            version, score = revised
+            assert version.trace
+            if version.is_newer_than(entry):
+                return draft.repeat(entry, Repeat(version, "older_version"))
+            link = version.trace.article
+            stored = self._verdict(entry, "related", "revision", version.trace.story_id, link, link, score)
+            self.followed[new] = [link.ref]
+        elif original and not must_keep:
+            trace = original.trace
+            stored = self._verdict(
+                entry, "duplicate", "exact_copy", trace.story_id, trace.kept, trace.article, _IDENTICAL
+            )
+        else:
+            stored = self._by_candidates(new, matcher, must_keep)
+        draft.enter(entry, stored)
+        matcher.note_entered(new, stored.ref)
         return stored
 
-    def _close(self, new: int) -> Iterator[Candidate]:
-        policy = self._policy
-        for earlier in self._candidates[new]:
-            score = self._comparisons.score(new, earlier)
-            if policy.against == "members" and score.match < policy.duplicate and score.story < policy.related:
-                continue
-            known = earlier if isinstance(earlier, Indexed) else self._verdicts[earlier]
-            cluster = self._draft.cluster(known.cluster_ref)
-            if cluster is None or abs(cluster.kept.time - self._entries[new].time) > self._window:
-                continue
-            if policy.against == "members":
-                yield Candidate(known.ref, score, cluster.kept.ref, cluster.story_id, cluster.depth)
-                continue
-            member = cluster.center if policy.against == "center" else cluster.kept
-            score = self._comparisons.score(new, self._as_earlier(member, cluster))
-            if score.match >= policy.duplicate or score.story >= policy.related:
-                yield Candidate(member.ref, score, cluster.kept.ref, cluster.story_id, cluster.depth)
+    def _by_candidates(self, new: int, matcher: Matcher, must_keep: bool) -> StoredVerdict:
+        entry, card = self._entries[new], self._draft.card
+        decision, close = matcher.decide(new, must_keep=must_keep)
+        candidate = decision.candidate
+        kept, compared = (card(candidate.kept_ref), card(candidate.ref)) if candidate else (None, None)
+        if not (candidate and kept):
+            return self._verdict(entry, "unique", "new")
+        story_id, links = bytes.fromhex(candidate.story_id), (Link.to(kept), Link.to(compared or kept))
+        stored = self._verdict(entry, decision.verdict, decision.reason, story_id, *links, candidate.score)
+        stored.rule = decision.rule
+        if decision.verdict == "related":
+            self.followed[new] = [each.ref for each in close]
+        return stored
 
-    def _likely_pairs_with_kept(self) -> Iterator[tuple[int, Earlier]]:
-        """Guesses that each entry joins the cluster of its best match."""
-        kept_of: dict[int, Earlier] = {}
-        for new, found in self._candidates.items():
-            kept_of[new], best = new, 0.0
-            for earlier in found:
-                match = self._comparisons.score(new, earlier).match
-                if match < self._policy.duplicate and self._policy.against == "members":
-                    continue
-                if isinstance(earlier, int):
-                    kept = kept_of[earlier]
-                elif cluster := self._draft.cluster(earlier.cluster_ref):
-                    kept = self._as_earlier(cluster.kept, cluster)
-                else:
-                    continue
-                yield new, kept
-                if match >= self._policy.duplicate and match > best:
-                    kept_of[new], best = kept, match
+    def _revised(self, new: int, page: Page, matcher: Matcher) -> tuple[Version, Score] | None:
+        """The delivered version that the entry is a new form of. Text that cannot be read replaces none."""
+        entry = self._entries[new]
+        if not page.versions or entry.fingerprint is None or entry.fingerprint.flaw:
+            return None
+        changed_back = page.changed_back_from(entry)
+        for version in [changed_back] if changed_back else page.revisable(entry.key):
+            assert version.trace
+            earlier = self._draft.articles.get(version.trace.article.ref)
+            if earlier and earlier.fingerprint:
+                score = matcher.score(new, earlier.card.ref)
+                are_whole = earlier.card.is_whole and entry.news.is_whole
+                is_alike = score.body >= _SAME_BODY or (score.title >= _SAME_TITLE and not are_whole)
+            else:
+                score, is_alike = _UNKNOWN, version.starts_like(entry)
+            if (is_alike or changed_back) and not version.is_summed_up_by(entry):
+                return version, score
+        return None
 
-    def _as_earlier(self, member: Member, cluster: Cluster) -> Earlier:
-        return self._entry_at.get(member.ref, Indexed(member.ref, cluster.kept.ref, member.time))
+    def _named_pages(self, withdrawal: Entry) -> list[bytes]:
+        """An id also names a page that has a URL. With no source, it must leave no doubt which."""
+        article = withdrawal.article
+        if article.url:
+            return [withdrawal.page]
+        source = outlet_of(article.source, None)
+        pages = {
+            each.page: None
+            for each in self._draft.with_id(article.id)
+            if each.card.event_id.hex() == article.id or source in (each.card.outlet, outlet_of(each.card.source, None))
+        }
+        return list({withdrawal.page: None} | (pages if source or len(pages) == 1 else {}))
+
+    def _verdict(
+        self,
+        entry: Entry,
+        verdict: Verdict,
+        reason: Reason,
+        story_id: bytes = b"",
+        match: Link | None = None,
+        compared: Link | None = None,
+        score: Score | None = None,
+    ) -> StoredVerdict:
+        return StoredVerdict(
+            kind_of(verdict, reason),
+            self._draft.head.sequence,
+            judged=self._judged(entry),
+            story_id=story_id,
+            match=match,
+            compared=compared,
+            scores=in_thousandths(score.match, score.title, score.body) if score else None,
+            flaw=entry.fingerprint.flaw if entry.fingerprint else None,
+        )
+
+    def _judged(self, entry: Entry) -> int:
+        return int(self._now) if entry.produced else 0
+
+    @staticmethod
+    def _is_own(entry: Entry, version: Version) -> bool:
+        is_held = version.was_delivered and not (version.withdrawn or version.replaced_by)
+        return is_held and version.trace is not None and version.trace.article.event_id == entry.event_id

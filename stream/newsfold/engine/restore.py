@@ -1,133 +1,162 @@
 """Puts published events back into an index, with the verdicts and ids that they have. Nothing is judged again."""
 
+import time
 from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
 
 from newsfold.article import Arrival, Article
 from newsfold.engine.batch import Engine
-from newsfold.events import ClusterState, Event
+from newsfold.events import ClusterState, Event, Result, StoryState, Withdrawal
+from newsfold.index import timeline
 from newsfold.index.buckets import Buckets
-from newsfold.index.draft import Draft, wanted_ids
+from newsfold.index.draft import Draft
 from newsfold.index.entry import Entry, add_fingerprints
 from newsfold.index.head import Rebuilding
-from newsfold.index.index import Lookup
-from newsfold.index.records import StoredVerdict
-from newsfold.match.clusters import Cluster
+from newsfold.index.pages import Repeat
+from newsfold.index.records import Link, StoredVerdict, in_thousandths, kind_of
+from newsfold.index.results import USUAL_RULES, states_of
+from newsfold.index.tables import fetch
 
-_NOWHERE = 0
-"""The ref of what has left the window."""
+States = tuple[list[ClusterState], list[StoryState]]
 
 
 def restore(
-    engine: Engine, events: Sequence[Event], *, epoch: int, since: int = 0, unpublished: Collection[str] = ()
-) -> list[ClusterState]:
-    """Enter events in the order of their sequence numbers, skipping those already there. Gives the changed clusters.
+    engine: Engine, results: Sequence[Result], *, epoch: int, since: int = 0, unpublished: Collection[str] = ()
+) -> States:
+    """Enter events in the order of their sequence numbers, skipping those already there. Gives what they changed.
 
-    Of events before `since` only the digest is kept. Those whose ids are in `unpublished` await their replay.
-    Raises `Rebuilding` if the index is no longer that of `epoch`.
+    Articles from before `since` get no fingerprint, as they are soon evicted again. Those whose ids are in
+    `unpublished` await their replay. Raises `Rebuilding` if the index is no longer that of `epoch`.
     """
-    index = engine.index
-    entries = [_entry(event, engine.settings.key) for event in events]
-    times: dict[str, int | None] = {
-        other: None for event in events if event.filing.time >= since for other in _referenced(event)
-    }
-    times.update((event.event_id, event.filing.time) for event in events)
+    entries = [entry_of(result, engine.settings.key) for result in results]
+    wanted = [
+        entry
+        for entry, result in zip(entries, results, strict=True)
+        if needs_fingerprint(result) and (entry.time >= since or result.event_id in unpublished)
+    ]
+    add_fingerprints(wanted, engine.scorer, engine.index.counts)
+    return enter_all(engine, entries, results, epoch=epoch, unpublished=unpublished)
 
-    def attempt() -> list[ClusterState] | None:
-        head, verdicts, originals = index.begin(Lookup(times, [each for entry in entries for each in entry.digests]))
+
+def needs_fingerprint(result: Result) -> bool:
+    return isinstance(result, Event) and result.reason not in ("exact_copy", "recrawl")
+
+
+def entry_of(result: Result, key_field: str | None) -> Entry:
+    filing = result.filing
+    article = Article(id=result.id, url=result.url, source=result.source, id_derived=filing.id_derived)
+    if isinstance(result, Event):
+        for name in ("title", "body", "category", "region", "published_at", "extra"):
+            setattr(article, name, getattr(result, name))
+        article.updated_at = datetime.fromtimestamp(filing.edited, UTC) if filing.edited else None
+    arrival = Arrival(
+        article=article,
+        origin=result.origin,
+        event_id=(isinstance(result, Event) and result.released_from) or result.event_id,  # for its page
+        received=filing.produced / 1000,
+        lane=filing.lane,
+        position=result.origin.offset or result.origin.row or 0,
+    )
+    entry = Entry(arrival, key_field)
+    entry.time, entry.event_id, arrival.event_id = filing.time, bytes.fromhex(result.event_id), result.event_id
+    return entry
+
+
+def enter_all(
+    engine: Engine,
+    entries: Sequence[Entry],
+    results: Sequence[Result],
+    *,
+    epoch: int,
+    unpublished: Collection[str] = (),
+    evict: bool = True,
+) -> States:
+    """The same, for entries that have the fingerprints which they are to get."""
+    index = engine.index
+
+    def attempt() -> States | None:
+        head, now = index.begin(), time.time()
         if head is None or head.epoch != epoch:
             raise Rebuilding
         index.sync_counts(head)
-        todo = [(entry, event) for entry, event in zip(entries, events, strict=True) if event.event_id not in verdicts]
-        recent = [(entry, event) for entry, event in todo if entry.time >= since or event.event_id in unpublished]
-        printed = [entry for entry, event in recent if event.reason not in ("exact_copy", "recrawl")]
-        prints = add_fingerprints(printed, engine.scorer, index.counts)
-        place = {entry.arrival.event_id: number for number, entry in enumerate(printed)}
-        buckets = Buckets(printed, prints, index.window)
-        found = index.store.read(buckets.wanted(head.slices) | wanted_ids((entry for entry, _ in recent), index.window))
-        buckets.load(found)
-        clusters = index.fetch([], {stored.cluster_ref for stored in verdicts.values()})
-        draft = Draft(head, index.window, clusters, found, originals, unpublished)
+        draft = Draft(index, head, engine.scorer.sketch, now)
+        draft.pending.update(map(bytes.fromhex, unpublished))
+        named = [bytes.fromhex(id) for result in results for id in _named_by(result)]
+        fetch((draft.verdicts, [*named, *(e.event_id for e in entries)]), (draft.pages, [e.page for e in entries]))
+        todo = {
+            entry.event_id: (entry, result)
+            for entry, result in zip(entries, results, strict=True)
+            if draft.verdicts.known[entry.event_id] is None
+        }
+        articles = [entry for entry, result in todo.values() if isinstance(result, Event) and not _is_resent(result)]
+        buckets = Buckets(articles, index.window)
+        wanted = buckets.wanted(head.slices, only_own=True)
+        buckets.load(fetch((draft.texts, filter(None, (entry.digest for entry in articles))), also=wanted))
+        refs = [stored.ref for stored in draft.verdicts.known.values() if stored]
+        draft.fetch_around((), refs, (bytes.fromhex(each.story_id) for each in results if isinstance(each, Event)))
 
-        def cluster_of(event_id: str) -> Cluster | None:
-            return draft.cluster(verdicts[event_id].cluster_ref) if event_id in verdicts else None
-
-        for entry, event in todo:
-            if entry.time < since and event.event_id not in unpublished:
-                draft.remember_text(entry, _stored_verdict(entry, event, _NOWHERE, _NOWHERE, None))
-                continue
-            ref = draft.file(entry)
-            linked = cluster_of(event.match.event_id) if event.match else None
-            if event.released_from and (left := cluster_of(event.released_from)):
-                draft.leave(event.released_from, left)
-            if event.verdict != "duplicate":
-                cluster_ref = draft.found(entry, ref, event.story_id, linked.depth + 1 if linked else 0).kept.ref
-            elif linked:
-                draft.join(entry, ref, linked)
-                cluster_ref = linked.kept.ref
-            else:
-                cluster_ref = _NOWHERE
-            if linked and event.verdict == "duplicate" and linked.key != entry.key:
-                entry.digests = []  # the key has changed, and its kept article is not for this one's readers
-            elif cluster_ref and event.event_id in place:
-                buckets.post(draft.change, place[event.event_id], ref, cluster_ref)
-            verdicts[event.event_id] = _stored_verdict(
-                entry, event, ref, cluster_ref, linked.kept.ref if linked else None
-            )
-            draft.record(entry, verdicts[event.event_id])
-        states = [cluster.state() for cluster in draft.finish()]
-        if not index.commit(head, draft.change, draft.fingerprints):
+        dated = [(entry.arrival, entry.time) for entry in articles if entry.article.published_at]
+        timeline.assign_times(head, dated, index.window, now)
+        stream_time = timeline.advance(head, [entry.time for entry, _ in todo.values()], now)
+        draft.generation = timeline.open_generation(head, stream_time)
+        verdicts = [(entry, _enter(draft, entry, result)) for entry, result in todo.values()]
+        entered = [draft.verdicts.known[entry.event_id] or StoredVerdict(0) for entry in articles]
+        buckets.write(draft.change, head.slices, [v.ref for v in entered], [v.verdict != "duplicate" for v in entered])
+        states = states_of(verdicts, draft)
+        spare = index.store.spare
+        dropped = timeline.evict(head, stream_time, timeline.Watermark(), index.window, spare) if evict else []
+        if not index.commit(head, draft.finish(dropped)):
             return None
-        index.counts.add([made.terms for made in prints])
+        draft.articles.cache_written()
+        index.counts.add([entry.fingerprint.terms for entry in articles if entry.fingerprint])
         return states
 
     return index.retry(attempt)
 
 
-def _referenced(event: Event) -> list[str]:
-    return [other for other in (event.match.event_id if event.match else None, event.released_from) if other]
+def _named_by(result: Result) -> list[str]:
+    if isinstance(result, Withdrawal):
+        return []
+    return [*(each.event_id for each in (result.match, result.compared) if each), *filter(None, [result.released_from])]
 
 
-def _entry(event: Event, key_field: str | None) -> Entry:
-    article = Article(
-        id=event.id,
-        title=event.title,
-        body=event.body,
-        url=event.url,
-        source=event.source,
-        category=event.category,
-        region=event.region,
-        published_at=event.published_at,
-        extra=event.extra,
-        id_derived=event.filing.id_derived,
+def _is_resent(event: Event) -> bool:
+    """A re-crawl that has no `rule` is from before pages were known, and is a member of its cluster."""
+    return event.reason == "recrawl" and event.rule is not None
+
+
+def _enter(draft: Draft, entry: Entry, result: Result) -> StoredVerdict:
+    filing, page = result.filing, draft.page(entry.page)
+    if isinstance(result, Withdrawal):
+        return draft.withdraw(entry, list(map(bytes.fromhex, filing.pages)), filing.sequence, filing.judged)
+    rule = None if result.rule == USUAL_RULES.get(result.reason) else result.rule
+    if _is_resent(result):
+        version = page.version_of(bytes.fromhex(result.compared.event_id)) if result.compared else None
+        if version is None and result.compared:  # Kafka no longer has the article that it repeats
+            return StoredVerdict(0)
+        return draft.repeat(entry, Repeat(version, rule), filing.sequence)
+
+    def link(event_id: str, id: str) -> Link:
+        stored = draft.verdicts.get(bytes.fromhex(event_id))
+        return Link(stored.ref if stored else 0, bytes.fromhex(event_id), id)
+
+    kept_id, scores = result.duplicate_of or result.related_to or "", result.scores
+    stored = StoredVerdict(
+        kind_of(result.verdict, result.reason),
+        filing.sequence,
+        rule=rule,
+        judged=filing.judged,
+        story_id=b"" if result.story_id == result.event_id else bytes.fromhex(result.story_id),
+        match=link(result.match.event_id, kept_id) if result.match else None,
+        compared=link(result.compared.event_id, result.compared.id) if result.compared else None,
+        scores=in_thousandths(scores.match, scores.title, scores.body) if scores else None,
+        center_id=result.center_id if result.verdict == "duplicate" else None,
+        flaw=result.flaw,
     )
-    arrival = Arrival(
-        article=article,
-        origin=event.origin,
-        event_id=event.event_id,
-        received=event.filing.time,
-        lane=event.filing.lane,
-        position=event.origin.offset or 0,
-    )
-    entry = Entry.of(arrival, key_field)
-    entry.time = event.filing.time
-    return entry
-
-
-def _stored_verdict(entry: Entry, event: Event, ref: int, cluster_ref: int, compared: int | None) -> StoredVerdict:
-    return StoredVerdict(
-        id=event.id,
-        title=entry.title,
-        key=event.key,
-        verdict=event.verdict,
-        reason=event.reason,
-        kept_id=event.duplicate_of or event.related_to,
-        match=event.match,
-        scores=event.scores,
-        cluster_id=event.cluster_id,
-        center_id=event.center_id,
-        story_id=event.story_id,
-        filing=event.filing,
-        ref=ref,
-        cluster_ref=cluster_ref,
-        compared=compared,
-    )
+    if result.released_from and (dropped := page.version_of(bytes.fromhex(result.released_from))) and dropped.trace:
+        draft.leave(dropped.trace)
+        dropped.replaced_by = page.versions[-1].number + 1
+    draft.enter(entry, stored)
+    if article := draft.articles.get(stored.ref):
+        article.adds = result.adds
+    return stored

@@ -8,6 +8,7 @@ import msgspec
 from newsfold.article import Arrival, Article, Origin, make_event_id
 from newsfold.engine.batch import Engine, Judged
 from newsfold.engine.survivors import choose_survivors
+from newsfold.engine.upgrade import upgrade
 from newsfold.events import Event, Mention, Result, StoryState
 from newsfold.settings import Settings
 from newsfold.settings.judging import Keep
@@ -27,7 +28,9 @@ class Run:
     def __init__(self, settings: Settings, store: Store, *, endless: bool = False) -> None:
         """Only an `endless` run forgets as it goes. Any other compares its articles in whatever order they come."""
         self._engine = Engine(settings, store)
-        self._batch_size = settings.batch_size
+        upgrade(self._engine)
+        self._batch_size, self._endless = settings.batch_size, endless
+        self._stories: dict[str, StoryState] = {}
         self.threshold = self._engine.scorer.policy.duplicate
         self.too_old = 0
         """How many of the judged articles were too old to compare."""
@@ -37,34 +40,36 @@ class Run:
         for batch in self._batches(history):
             self._judge(batch)
 
-    def judge(self, arrivals: Iterable[Arrival], keep: Keep = "first") -> Iterator[Event]:
-        """One event for each arrival, in order. Any `keep` but the first must wait for the last article."""
-        held: list[Event] = []
+    def results(self, arrivals: Iterable[Arrival], keep: Keep = "first") -> Iterator[Result]:
+        """One result for each arrival, in order. Any `keep` but the first must wait for the last article."""
+        held: list[Result] = []
         centers: dict[str, Mention] = {}
         for batch in self._batches(arrivals):
             judged = self._judge(batch)
             self.too_old += judged.too_old
+            if not self._endless:
+                self._stories |= {story.story_id: story for story in judged.stories}
             if keep == "first":
-                yield from judged.events
+                yield from judged.results
             else:
-                held += judged.events
+                held += judged.results
                 centers |= {cluster.cluster_id: cluster.center for cluster in judged.clusters}
         yield from choose_survivors(held, centers, keep)
 
-    def results(self, arrivals: Iterable[Arrival], keep: Keep = "first") -> Iterator[Result]:
-        """One result for each arrival, in order. Any `keep` but the first must wait for the last article."""
-        return self.judge(arrivals, keep)
+    def judge(self, arrivals: Iterable[Arrival], keep: Keep = "first") -> Iterator[Event]:
+        return (each for each in self.results(arrivals, keep) if isinstance(each, Event))
 
     def stories(self) -> list[StoryState]:
-        """Those that the judged articles are in, as they now stand. An endless run keeps none."""
-        return []
+        """Those that the judged articles changed, as they now stand. An endless run keeps none."""
+        return list(self._stories.values())
 
     def finish(self) -> None:
-        """Leave what was learnt in the store, for the next run."""
+        """Leave what was learnt in the store, for the next run, and evict what that will not need."""
+        self._engine.judge([], now=time.time())
         self._engine.flush()
 
     def _judge(self, batch: list[Arrival]) -> Judged:
-        return self._engine.judge(batch, now=time.time())
+        return self._engine.judge(batch, now=time.time(), evict=self._endless)
 
     def _batches(self, arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
         batch: list[Arrival] = []

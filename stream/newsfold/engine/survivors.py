@@ -6,29 +6,39 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from newsfold.events import Event, Match, Mention
+from newsfold.events import Compared, Event, Match, Mention, Result, Withdrawal
 from newsfold.settings.judging import Keep
 
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
-def choose_survivors(events: Sequence[Event], centers: Mapping[str, Mention], keep: Keep) -> list[Event]:
-    """The same events, with each survivor and its cluster's first article in each other's place.
+def choose_survivors(results: Sequence[Result], centers: Mapping[str, Mention], keep: Keep) -> list[Result]:
+    """The same results, with each survivor and its cluster's first article in each other's place.
 
-    A cluster whose first article is not among the events was delivered already, and keeps its verdicts.
+    A cluster keeps its verdicts if its first article was delivered already, or is a version that another event names.
     """
+    events = [each for each in results if isinstance(each, Event)]
+    fixed = {id for each in results if isinstance(each, Withdrawal) for id in each.event_ids}
+    fixed |= {id for each in events if each.revision_of for id in (each.revision_of, each.event_id)}
     clusters: dict[str, list[Event]] = defaultdict(list)
     for event in events:
-        clusters[event.cluster_id].append(event)
+        if event.reason != "recrawl" and fixed.isdisjoint((event.event_id, event.cluster_id)):
+            clusters[event.cluster_id].append(event)
     survivors: dict[str, Event] = {}
     swapped: dict[str, Event] = {}
     for cluster_id, members in clusters.items():
         first, survivor = members[0], _choose(members, centers.get(cluster_id), keep)
         if first.verdict != "duplicate" and survivor is not first:
             survivors[first.event_id] = survivor
-            swapped[first.event_id] = _with_verdict_of(first, survivor)
+            compared = Compared(survivor.event_id, survivor.id, survivor.title)
+            is_mutual = survivor.compared is not None and survivor.compared.event_id == first.event_id
+            dropped = _with_verdict_of(first, survivor)
+            swapped[first.event_id] = replace(dropped, compared=compared) if is_mutual else dropped
             swapped[survivor.event_id] = _with_verdict_of(survivor, first)
-    return [_point_at(swapped.get(event.event_id, event), survivors, centers) for event in events]
+    return [
+        _point_at(swapped.get(each.event_id, each), survivors, centers) if isinstance(each, Event) else each
+        for each in results
+    ]
 
 
 def _choose(members: list[Event], center: Mention | None, keep: Keep) -> Event:
@@ -40,8 +50,8 @@ def _choose(members: list[Event], center: Mention | None, keep: Keep) -> Event:
 
 
 def _with_verdict_of(event: Event, other: Event) -> Event:
-    names = ("verdict", "reason", "duplicate_of", "related_to", "match", "scores")
-    return replace(event, **{name: getattr(other, name) for name in names})
+    names = ("verdict", "reason", "duplicate_of", "related_to", "match", "scores", "compared", "rule")
+    return replace(event, adds=[], **{name: getattr(other, name) for name in names})
 
 
 def _point_at(event: Event, survivors: Mapping[str, Event], centers: Mapping[str, Mention]) -> Event:

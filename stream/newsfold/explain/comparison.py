@@ -11,7 +11,7 @@ from msgspec import Struct
 from newsfold.article import Article, Origin
 from newsfold.engine.run import Run, arrive
 from newsfold.errors import NewsfoldError
-from newsfold.events import Reason, Verdict
+from newsfold.events import Compared, Event, Flaw, Reason, Verdict
 from newsfold.explain.explanation import Contrast
 from newsfold.match.scorer import Facts, Pairs, Score, Scorer
 from newsfold.scorers.factory import make_scorer
@@ -43,6 +43,10 @@ class Comparison(Struct, kw_only=True):
     verdict: Verdict
     reason: Reason
     """What `dedupe` gives the second article, with the same settings."""
+    compared: Compared | None
+    rule: str | None
+    adds: list[str]
+    flaw: Flaw | None
     names: Contrast
     numbers: Contrast
     scorers: list[ScorerRow]
@@ -53,7 +57,9 @@ class Comparison(Struct, kw_only=True):
 def compare(earlier: Article, new: Article, settings: Settings) -> Comparison:
     now = time.time()
     arrivals = [arrive(article, Origin(row=row), "compare", row, now) for row, article in enumerate((earlier, new), 1)]
-    first, event = Run(settings, MemoryStore()).judge(arrivals)
+    first, event = Run(settings, MemoryStore()).results(arrivals)
+    if not (isinstance(first, Event) and isinstance(event, Event)):
+        raise NewsfoldError("compare takes two articles, and no withdrawal")
     rows, skipped, facts = [], {}, {}
     for name, variant in _variants(settings):
         try:
@@ -72,6 +78,10 @@ def compare(earlier: Article, new: Article, settings: Settings) -> Comparison:
         keys=(first.key, event.key),
         verdict=event.verdict,
         reason=event.reason,
+        compared=event.compared,
+        rule=event.rule,
+        adds=event.adds,
+        flaw=event.flaw,
         names=Contrast.of(ours.names, theirs.names),
         numbers=Contrast.of(ours.numbers, theirs.numbers),
         scorers=rows,

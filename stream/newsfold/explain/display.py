@@ -13,7 +13,7 @@ _REASONS: Mapping[Reason, str] = {
     "same_report": "it is an earlier report in other words",
     "copy": "most of its text stands in an earlier article",
     "exact_copy": "an earlier article has the same text",
-    "recrawl": "the same page came before, with the same text",
+    "recrawl": "the same page came before, and has nothing new",
     "revision": "the publisher changed a page that was delivered",
     "released": "it was dropped, and then released",
 }
@@ -33,6 +33,9 @@ def _explanation_lines(explanation: Explanation) -> Iterator[str]:
     if explanation.key:
         yield _line("Key", explanation.key)
     yield _verdict(explanation.verdict, explanation.reason)
+    if explanation.withdrawn:
+        yield _line("", "It has since been withdrawn, and its text is gone from the index.")
+    yield from _evidence(explanation)
     if explanation.match:
         yield _line("Repeats" if explanation.verdict == "duplicate" else "Follows", _mention(explanation.match))
     if explanation.compared and explanation.compared != explanation.match:
@@ -67,6 +70,7 @@ def _comparison_lines(comparison: Comparison) -> Iterator[str]:
     if any(comparison.keys):
         yield _line("Keys", " and ".join(key or "the shared key" for key in comparison.keys))
     yield _verdict(comparison.verdict, comparison.reason)
+    yield from _evidence(comparison)
     yield from _contrast("Names", comparison.names, "only in B", "only in A")
     yield from _contrast("Numbers", comparison.numbers, "only in B", "only in A")
     yield ""
@@ -76,6 +80,15 @@ def _comparison_lines(comparison: Comparison) -> Iterator[str]:
         yield f"{row.scorer:20}{row.match:6.2f}{row.title:7.2f}{body:>7}{row.threshold:11.2f}  {row.verdict}"
     for name, why in comparison.skipped.items():
         yield f"{name:20}  {why}"
+
+
+def _evidence(judged: Explanation | Comparison) -> Iterator[str]:
+    if judged.rule:
+        yield _line("Rule", judged.rule)
+    if judged.flaw:
+        yield _line("Flaw", judged.flaw)
+    for number, sentence in enumerate(judged.adds):
+        yield _line("" if number else "Adds", sentence)
 
 
 def _contrast(label: str, contrast: Contrast, only_new: str, only_earlier: str) -> Iterator[str]:

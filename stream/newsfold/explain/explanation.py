@@ -6,10 +6,9 @@ from typing import Self
 from msgspec import Struct
 
 from newsfold.errors import NewsfoldError
-from newsfold.events import ClusterState, Mention, Reason, Scores, Verdict
+from newsfold.events import ClusterState, Flaw, Mention, Reason, Scores, Verdict
 from newsfold.index.head import Head
 from newsfold.index.inspect import Finding, look_up, read_head
-from newsfold.match.clusters import Member
 from newsfold.match.scorer import Facts
 from newsfold.scorers.factory import make_scorer
 from newsfold.scorers.words.base import unpack
@@ -18,6 +17,7 @@ from newsfold.settings.methods import METHODS
 from newsfold.store.protocol import Store
 
 _NO_FACTS = Facts([], [])
+_FROM_EVENT = ("event_id", "id", "title", "key", "verdict", "reason", "rule", "adds", "flaw", "scores", "story_id")
 
 
 class Contrast(Struct):
@@ -46,6 +46,10 @@ class Explanation(Struct, kw_only=True):
     key: str
     verdict: Verdict
     reason: Reason
+    rule: str | None
+    adds: list[str]
+    flaw: Flaw | None
+    withdrawn: bool
     match: Mention | None
     """The kept article that it repeats or follows."""
     compared: Mention | None
@@ -60,15 +64,17 @@ class Explanation(Struct, kw_only=True):
 
 
 def explain(store: Store, id: str) -> list[Explanation]:
-    """One for each arrival that has this id or event id, oldest first."""
+    """One for each article that has this id, event id or URL, oldest first."""
     head = read_head(store)
     if head is None:
         raise NewsfoldError("there is no index under this --name in this Redis")
+    if head.is_old:
+        raise NewsfoldError("the index has an older format: a worker, or `dedupe --redis`, converts it when it starts")
     findings = look_up(store, id)
     if not findings:
         raise NewsfoldError(f"no article {id!r} is in the index, which holds the last {head.shape['window']} or more")
     facts_of = _facts_reader(head)
-    return [_explain(store, finding, facts_of) for finding in findings]
+    return [_explain(finding, facts_of) for finding in findings]
 
 
 def _facts_reader(head: Head) -> Callable[[bytes], Facts]:
@@ -81,43 +87,27 @@ def _facts_reader(head: Head) -> Callable[[bytes], Facts]:
     return scorer.facts
 
 
-def _explain(store: Store, finding: Finding, facts_of: Callable[[bytes], Facts]) -> Explanation:
-    stored, cluster = finding.stored, finding.cluster
-    match, members = None, []
-    if kept := stored.match:
-        match = Mention(kept.event_id, stored.kept_id or "", kept.title or "", kept.url)
-        members = _members_with(store, kept.event_id)
-    own, other, compared = finding.fingerprint, finding.compared_fingerprint, stored.compared
-    if own is None and (twin := _twin_of(store, finding)):
-        own, other, compared = twin.fingerprint, twin.fingerprint, twin.stored.ref
-    names = numbers = None
+def _explain(finding: Finding, facts_of: Callable[[bytes], Facts]) -> Explanation:
+    event, cluster = finding.event, finding.cluster
+    match = compared = names = numbers = None
+    if kept := event.match:
+        match = compared = Mention(
+            kept.event_id, event.duplicate_of or event.related_to or "", kept.title or "", kept.url
+        )
+        if event.compared and event.compared.event_id != kept.event_id:
+            card = finding.compared
+            compared = card.mention() if card else Mention(event.compared.event_id, event.compared.id, "", None)
+    own, other = finding.fingerprint, finding.compared_fingerprint
     if own and (other or not match):
         ours, theirs = facts_of(own), facts_of(other) if other else _NO_FACTS
         names, numbers = Contrast.of(ours.names, theirs.names), Contrast.of(ours.numbers, theirs.numbers)
     return Explanation(
-        event_id=finding.event_id,
-        id=stored.id,
-        title=stored.title,
-        key=stored.key,
-        verdict=stored.verdict,
-        reason=stored.reason,
+        **{name: getattr(event, name) for name in _FROM_EVENT},
+        withdrawn=finding.withdrawn,
         match=match,
-        compared=next((member.mention() for member in members if member.ref == compared), None),
-        scores=stored.scores,
+        compared=compared,
         names=names,
         numbers=numbers,
-        story_id=stored.story_id,
         cluster=cluster.state() if cluster else None,
-        members=[member.mention() for member in cluster.members] if cluster else [],
+        members=[member.card.mention() for member in cluster.members] if cluster else [],
     )
-
-
-def _members_with(store: Store, event_id: str) -> list[Member]:
-    return next((finding.cluster.members for finding in look_up(store, event_id) if finding.cluster), [])
-
-
-def _twin_of(store: Store, copy: Finding) -> Finding | None:
-    """An exact copy has no fingerprint, and borrows that of the first member with its text."""
-    members = copy.cluster.members if copy.cluster else []
-    ref = next((member.ref for member in members if member.event_id == copy.event_id), None)
-    return next((found for member in members if member.ref == ref for found in look_up(store, member.event_id)), None)

@@ -1,124 +1,171 @@
-"""The stored form of the LSH buckets: six-byte fields that hold a few twelve-byte postings each."""
+"""The stored form of the LSH buckets.
 
-import re
-import struct
-from collections.abc import Collection, Sequence
-from itertools import chain, pairwise
+A posting is eight bytes: its bucket's hash, a bit for a kept article, the article's number and its time in the slice.
+Redis spends 60 bytes on each field, so a field is a block of about 20 postings whose hashes start alike. The blocks are
+the leaves of a binary tree, numbered as in a heap, and a growing slice splits them in turn (linear hashing).
+"""
 
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import mmh3
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 
 from newsfold.index import layout
 from newsfold.index.entry import Entry
+from newsfold.index.head import Slice
 from newsfold.index.keys import digest
 from newsfold.match.candidates import BUCKET_SIZE, Postings, choose_candidates, firsts
-from newsfold.match.scorer import Fingerprint
-from newsfold.store.protocol import Change, Found
+from newsfold.store.protocol import Change, Found, Store
 
-# A posting leads to its cluster without a second look-up: `link` is 0 for a kept article, and otherwise
-# says how many articles back the kept one is, and in its low three bits how many slices away.
-_POSTING = np.dtype([("time", "<u4"), ("sequence", "<u4"), ("link", "<u4")])
-_pack_posting = struct.Struct("<III").pack
-_SIZE = _POSTING.itemsize
-_LEADING_KEPT = re.compile(rb"(?:.{8}\0{4})*+", re.DOTALL)
+Packed = NDArray[np.uint64]
+Numbers = NDArray[np.int64]
+
+_POSTINGS_IN_A_BLOCK = 20
+_TIME_BITS = 7
+_KEPT = 1 << (layout.NUMBER_BITS + _TIME_BITS)
 _LOW_32 = 0xFFFF_FFFF
-_FIELD_BYTES = 6
-
-
-class Indexed(Struct, frozen=True, gc=False):
-    """A candidate that is in the index."""
-
-    ref: int
-    cluster_ref: int
-    time: int
+_NONE = np.empty(0, np.uint64)
 
 
 class Buckets:
-    """The buckets of one batch's fingerprinted entries: what to read, what that says, and what to write back."""
+    """Those of one batch's entries: what to read, the candidates that it holds, and what to write back.
 
-    def __init__(self, entries: Sequence[Entry], prints: Sequence[Fingerprint], window: int) -> None:
+    Each entry is also posted under its id, which is how an id is looked up.
+    """
+
+    def __init__(self, entries: Sequence[Entry], window: int) -> None:
         self._window, self._length = window, layout.slice_length(window)
         self._times = np.array([entry.time for entry in entries], np.int64)
-        sizes = np.array([len(made.buckets) for made in prints], np.intp)
-        salts = {key: int.from_bytes(digest(key, size=8)) for key in {entry.key for entry in entries}}
-        self._article = np.repeat(np.arange(len(entries)), sizes)
-        hashes = np.concatenate([np.empty(0, np.uint64), *(made.buckets for made in prints)])
-        salted = hashes ^ np.array([salts[entry.key] for entry in entries], np.uint64)[self._article]
-        self._bucket = salted & np.uint64(256**_FIELD_BYTES - 1)
-        self._fields = _to_fields(self._bucket)
-        self._bounds: list[int] = [0, *np.cumsum(sizes).tolist()]
-        self._stored: dict[int, dict[bytes, bytes]] = {}
+        own = [entry.fingerprint.buckets if entry.fingerprint else _NONE for entry in entries]
+        self._owners = np.repeat(np.arange(len(entries)), np.array(list(map(len, own)), np.intp))
+        salts = {key: salt_of(key) for key in {entry.key for entry in entries}}
+        salted = np.array([salts[entry.key] for entry in entries], np.uint64).take(self._owners)
+        self._hashes = (np.concatenate([_NONE, *own]) ^ salted) & np.uint64(_LOW_32)
+        self._ids = np.array([_id_hash(entry.article.id) for entry in entries], np.uint64)
+        self._periods: dict[int, int] = {}
+        self._planned: dict[int, int] = {}
+        self._stored: dict[int, Packed] = {}
 
-    def wanted(self, slices: Collection[int]) -> dict[str, list[bytes]]:
-        """From each existing slice, the buckets of the entries whose window reaches it."""
-        first, last = (self._times - self._window) // self._length, (self._times + self._window) // self._length
-        wanted = {}
-        for number in slices:
-            reaches = (first <= number) & (number <= last)
-            if reaches.any():
-                wanted[layout.buckets(number)] = _to_fields(np.unique(self._bucket[reaches[self._article]]))
-                self._stored[number] = {}
+    def wanted(self, slices: Mapping[int, Slice], *, only_own: bool = False) -> dict[str, Sequence[bytes]]:
+        """From each slice, the blocks of the entries whose window reaches it, and those that are to be split."""
+        reach = 0 if only_own else self._window
+        first, own, last = ((self._times + shift) // self._length for shift in (-reach, 0, reach))
+        wanted: dict[str, Sequence[bytes]] = {}
+        for number, slice_ in slices.items():
+            reaches, is_own = (first <= slice_.period) & (slice_.period <= last), own == slice_.period
+            if not reaches.any():
+                continue
+            coming = int(is_own.sum() + is_own.take(self._owners).sum())
+            planned = max(slice_.blocks, (slice_.postings + coming) // _POSTINGS_IN_A_BLOCK)
+            hashes = np.concatenate([self._hashes[reaches.take(self._owners)], self._ids[is_own]])
+            blocks = np.concatenate([_blocks_of(hashes, slice_.blocks), _to_split(slice_.blocks, planned)])
+            wanted[layout.table(layout.BUCKETS, number)] = _fields(_distinct(blocks))
+            self._periods[number], self._planned[number] = slice_.period, planned
         return wanted
 
     def load(self, found: Found) -> None:
-        self._stored = {number: found[layout.buckets(number)] for number in self._stored}
+        self._stored = {number: _postings(found[layout.table(layout.BUCKETS, number)]) for number in self._planned}
 
-    def candidates(self) -> list[list[Indexed | int]]:
-        """For each entry, best first. A number is an earlier entry of this batch."""
-        values = list(chain.from_iterable(map(dict.values, self._stored.values())))
-        fields = b"".join(chain.from_iterable(self._stored.values()))
-        bucket = np.repeat(_from_fields(fields), np.fromiter(map(len, values), np.intp, len(values)) // _SIZE)
-        postings = np.frombuffer(b"".join(values), _POSTING)
-        by_sequence = np.sort(postings["sequence"].astype(np.uint64) << 32 | np.arange(len(postings), dtype=np.uint64))
-        order, is_first = (by_sequence & _LOW_32).astype(np.intp), firsts(by_sequence >> 32)
-        known, article = postings.take(order[is_first]), np.empty(len(order), np.intp)
-        article[order] = np.cumsum(is_first) - 1
-        times = np.concatenate([known["time"], self._times])
-        batch = Postings(self._bucket, self._article + len(known))
-        new, earlier = choose_candidates(Postings(bucket, article), batch, times, self._window)
+    def candidates(self) -> tuple[Numbers, Numbers]:
+        """Pairs of an entry and a candidate, by entry and then best first. A candidate is a ref, or ~n for entry n."""
+        sieve = np.zeros(1 << (64 * len(self._hashes)).bit_length(), np.bool_)
+        mask = len(sieve) - 1
+        sieve[self._hashes.view(np.int64) & mask] = True
+        hashes, places, times = [_NONE], [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+        for number, stored in self._stored.items():
+            hits = stored[sieve.take(stored.view(np.int64) >> 32 & mask)]
+            low = (hits & np.uint64(_KEPT - 1)).view(np.int64)
+            hashes.append(hits >> np.uint64(32))
+            places.append(number << layout.NUMBER_BITS | low >> _TIME_BITS)
+            times.append(
+                self._periods[number] * self._length + ((low % (1 << _TIME_BITS)) * self._length >> _TIME_BITS)
+            )
+        refs, first, articles = np.unique(np.concatenate(places), return_index=True, return_inverse=True)
+        new, earlier = choose_candidates(
+            Postings(np.concatenate(hashes), articles),
+            Postings(self._hashes, self._owners + len(refs)),
+            np.concatenate([np.concatenate(times).take(first), self._times]),
+            self._window + (self._length >> _TIME_BITS) + 1,  # a posting's time is rounded down
+        )
+        return new - len(refs), np.concatenate([refs, ~np.arange(len(self._times))]).take(earlier)
 
-        chosen = (earlier - len(known)).astype(object)
-        in_index = np.flatnonzero(earlier < len(known))
-        chosen[in_index] = self._describe(known.take(earlier[in_index]))
-        bounds = np.searchsorted(new, len(known) + np.arange(len(self._times) + 1))
-        return [chosen[start:end].tolist() for start, end in pairwise(bounds.tolist())]
+    def write(self, change: Change, slices: Mapping[int, Slice], refs: Sequence[int], kept: Sequence[bool]) -> None:
+        """Post each entry under its ref, unless that is 0."""
+        places, is_kept = np.array(refs, np.int64), np.array(kept, np.bool_)
+        ticks = (self._times % self._length << _TIME_BITS) // self._length
+        low = ((places & layout.LAST_NUMBER) << _TIME_BITS | ticks).view(np.uint64)
+        flagged = (low | is_kept * np.uint64(_KEPT)).take(self._owners)
+        postings = np.concatenate([self._hashes << np.uint64(32) | flagged, self._ids << np.uint64(32) | low])
+        parts = np.concatenate([places.take(self._owners), places]) >> layout.NUMBER_BITS
+        for number in {layout.slice_of(ref) for ref in refs if ref}:
+            self._merge(
+                change.table(layout.table(layout.BUCKETS, number)), number, slices[number], postings[parts == number]
+            )
 
-    def post(self, change: Change, entry: int, ref: int, cluster_ref: int) -> None:
-        """Put an entry into its buckets."""
-        number, back = layout.slice_of(ref), (ref - cluster_ref) & _LOW_32
-        away = layout.slice_of(cluster_ref) - number + 4
-        if back >> 29 or not 0 <= away < 8:
-            return  # so far from its kept article that no candidate could use it
-        posting = _pack_posting(int(self._times[entry]), ref & _LOW_32, back and back << 3 | away)
-        stored, table = self._stored.get(number, {}), change.table(layout.buckets(number))
-        for field in self._fields[self._bounds[entry] : self._bounds[entry + 1]]:
-            value = (table.get(field) or stored.get(field, b"")) + posting
-            table[field] = _trim(value) if len(value) > BUCKET_SIZE * _SIZE else value
+    def _merge(self, table: dict[bytes, bytes], number: int, slice_: Slice, new: Packed) -> None:
+        stored = self._stored.get(number, _NONE)
+        blocks = self._planned.get(number) or max(1, len(new) // _POSTINGS_IN_A_BLOCK)
+        split = _to_split(slice_.blocks, blocks)
+        touched = np.concatenate([_blocks_of(new >> np.uint64(32), slice_.blocks), split])
+        old = stored[np.isin(_blocks_of(stored >> np.uint64(32), slice_.blocks), touched)]
 
-    def _describe(self, postings: NDArray[np.void]) -> NDArray[np.object_]:
-        time, sequence, link = (postings[name].astype(np.int64) for name in ("time", "sequence", "link"))
-        number = time // self._length
-        ref = number << 32 | sequence
-        cluster_ref = np.where(link, (number + (link & 7) - 4) << 32 | (sequence - (link >> 3)) & _LOW_32, ref)
-        return np.fromiter(map(Indexed, ref.tolist(), cluster_ref.tolist(), time.tolist()), object, len(ref))
+        # A full bucket loses its oldest duplicate before any kept article, so a flood displaces only itself.
+        merged = np.sort(np.concatenate([old, new]))
+        hashes = merged >> np.uint64(32)
+        stays = np.ones(len(merged), np.bool_)
+        stays[:-BUCKET_SIZE] = hashes[:-BUCKET_SIZE] != hashes[BUCKET_SIZE:]
+        merged, places = merged[stays], _blocks_of(hashes[stays], blocks)
 
-
-def _trim(value: bytes) -> bytes:
-    """Drop the oldest duplicate, and the oldest kept article only if there is none: a flood displaces just itself."""
-    kept = _LEADING_KEPT.match(value)
-    assert kept
-    start = kept.end() % len(value)
-    return value[:start] + value[start + _SIZE :]
+        starts, data = np.flatnonzero(firsts(places)), merged.astype("<u8", copy=False).tobytes()
+        bounds = pairwise([*(8 * starts).tolist(), len(data)])
+        table |= dict.fromkeys(_fields(split), b"")
+        table.update(zip(_fields(places.take(starts)), [data[start:end] for start, end in bounds], strict=True))
+        slice_.blocks, slice_.postings = blocks, slice_.postings + len(merged) - len(old)
 
 
-def _to_fields(buckets: NDArray[np.uint64]) -> list[bytes]:
-    low_bytes = buckets.astype("<u8").view(np.uint8).reshape(-1, 8)[:, :_FIELD_BYTES]
-    fields: list[bytes] = np.ascontiguousarray(low_bytes).view(f"V{_FIELD_BYTES}").ravel().tolist()
+def refs_with_id(store: Store, slices: Mapping[int, Slice], id: str) -> list[int]:
+    """The newest 16 in each slice. Now and then one has another id."""
+    wanted = np.array([_id_hash(id)], np.uint64)
+    names = {number: layout.table(layout.BUCKETS, number) for number in slices}
+    found = store.read({name: _fields(_blocks_of(wanted, slices[number].blocks)) for number, name in names.items()})
+    return [
+        number << layout.NUMBER_BITS | posting >> _TIME_BITS & layout.LAST_NUMBER
+        for number, name in names.items()
+        for posting in _postings(found[name]).tolist()
+        if posting >> 32 == wanted[0]
+    ]
+
+
+def salt_of(key: str) -> int:
+    """Keeps the articles of two keys out of each other's buckets."""
+    return int.from_bytes(digest(key, size=8))
+
+
+def _id_hash(id: str) -> int:
+    return mmh3.hash(id, signed=False)
+
+
+def _blocks_of(hashes: Packed, count: int) -> Numbers:
+    """Of `count` blocks, which are the nodes from `count` to twice that."""
+    deep = (hashes.view(np.int64) | 1 << 32) >> (32 - count.bit_length())
+    return deep >> (deep >= 2 * count)
+
+
+def _to_split(count: int, planned: int) -> Numbers:
+    return np.arange(count, min(planned, 2 * count))
+
+
+def _distinct(numbers: Numbers) -> Numbers:
+    ordered = np.sort(numbers)
+    return ordered[firsts(ordered)]
+
+
+def _fields(blocks: Numbers) -> list[bytes]:
+    fields: list[bytes] = blocks.astype(">u4").view("V4").tolist()
     return fields
 
 
-def _from_fields(fields: bytes) -> NDArray[np.uint64]:
-    padded = np.zeros((len(fields) // _FIELD_BYTES, 8), np.uint8)
-    padded[:, :_FIELD_BYTES] = np.frombuffer(fields, np.uint8).reshape(-1, _FIELD_BYTES)
-    return padded.view("<u8").ravel()
+def _postings(blocks: Mapping[bytes, bytes]) -> Packed:
+    return np.frombuffer(b"".join(blocks.values()), "<u8")

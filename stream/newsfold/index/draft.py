@@ -1,125 +1,225 @@
-"""The writes of one batch, gathered in memory until they are committed together. Pure."""
+"""The writes of one batch, gathered in memory until they are committed together."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 
-from newsfold.index import layout
+from msgspec.structs import replace
+
+from newsfold.index import layout, timeline
 from newsfold.index.entry import Entry
-from newsfold.index.head import Head, Slice
-from newsfold.index.keys import id_field
-from newsfold.index.records import KnownText, StoredVerdict, decode_cluster, encode
-from newsfold.match.clusters import Cluster
-from newsfold.store.protocol import Change, Found
+from newsfold.index.head import Head
+from newsfold.index.index import Index
+from newsfold.index.pages import Repeat, Version
+from newsfold.index.records import WITHDRAWAL, KnownText, Link, StoredArticle, StoredVerdict, Trace, encode, kind_of
+from newsfold.index.view import View
+from newsfold.match.clusters import Cluster, Member
+from newsfold.match.stories import Story, outlet_number
+from newsfold.store.protocol import Change
 
-EVENT_ID_BYTES = 12
-_EVENTS_FOR_AN_ID = 16
-
-
-def wanted_ids(entries: Iterable[Entry], window: int) -> dict[str, list[bytes]]:
-    """What a draft of these entries must be given, to extend the lists of events by id."""
-    wanted: dict[str, list[bytes]] = {}
-    for entry in entries:
-        table = layout.ids(entry.time // layout.slice_length(window))
-        wanted.setdefault(table, []).append(id_field(entry.arrival.article.id))
-    return wanted
+_RECRAWL = kind_of("duplicate", "recrawl")
 
 
-class Draft:
-    """An entry is first given a ref with `file`, then founds or joins a cluster, and then has its verdict recorded."""
+class Draft(View):
+    """Judging, restoring and converting all change the index through `enter`, `repeat` and `withdraw`."""
 
-    def __init__(
-        self,
-        head: Head,
-        window: int,
-        clusters: Mapping[int, bytes],
-        ids: Found,
-        originals: dict[bytes, KnownText],
-        unpublished: Collection[str],
-    ) -> None:
-        self.head = head
+    def __init__(self, index: Index, head: Head, sketch: Callable[[bytes], bytes], now: float) -> None:
+        super().__init__(index.store, head, index.sources, index.cache)
         self.change = Change()
-        self.fingerprints: dict[int, bytes] = {}
-        self.originals = originals
-        self._length = layout.slice_length(window)
-        self._packed_clusters = clusters
-        self._clusters: dict[int, Cluster] = {}
-        self._changed: dict[int, Cluster] = {}
-        self._ids = ids
-        self._unpublished = unpublished
+        self.generation = 0
+        self.pending: set[bytes] = set()
+        """The event ids that are not published yet."""
+        self._window, self._sketch, self._now = index.window, sketch, now
+        self._pending: list[tuple[Entry, StoredVerdict]] = []
 
-    def cluster(self, cluster_ref: int) -> Cluster | None:
-        """As it stands after the entries so far. None once its kept article is evicted."""
-        if cluster_ref not in self._clusters and cluster_ref in self._packed_clusters:
-            self._clusters[cluster_ref] = decode_cluster(self._packed_clusters[cluster_ref])
-        return self._clusters.get(cluster_ref)
-
-    def file(self, entry: Entry) -> int:
-        number = entry.time // self._length
-        slice_ = self.head.slices.get(number) or self.head.slices.setdefault(number, Slice())
+    def enter(self, entry: Entry, stored: StoredVerdict) -> None:
+        """Store an article under its verdict. This fills in where it is, and its cluster's center."""
+        number = self._file(entry, stored)
+        slice_ = self.head.slices[number]
+        stored.ref = ref = number << layout.NUMBER_BITS | slice_.size
         slice_.size += 1
-        slice_.touched = self.head.sequence
-        self.head.sequence += 1
-        ref = layout.make_ref(number, slice_.touched)
-        if entry.fingerprint:
-            self.fingerprints[ref] = entry.fingerprint.packed
-        return ref
+        slice_.largest_cluster = slice_.largest_cluster or 1
+        card, match, page = entry.card(ref), stored.match, self.page(entry.page)
+        story_id, is_duplicate = stored.story_id or entry.event_id, stored.verdict == "duplicate"
+        trace = Trace.of(Link.to(card), match if is_duplicate else None, story_id)
+        matched = self.articles.get(match.ref) if match else None
+        depth = matched.depth + (stored.reason != "revision" and not is_duplicate) if matched else 0
+        article = StoredArticle(
+            card=card,
+            fingerprint=entry.fingerprint.packed if entry.fingerprint else b"",
+            time=entry.time,
+            sequence=stored.sequence,
+            lane=entry.arrival.lane,
+            position=entry.arrival.position,
+            page=entry.page,
+            cluster_ref=trace.kept.ref,
+            key=entry.key,
+            other_story=stored.story_id,
+            depth=depth,
+        )
+        self.articles.put(ref, article, number)
+        if match is None:
+            self.clusters.known[ref] = self.stories.known[story_id] = None  # they follow from the article
+        else:
+            self._join_story(article, stored, match, is_new_page=not page.is_in_story(story_id))
 
-    def found(self, entry: Entry, ref: int, story_id: str, depth: int) -> Cluster:
-        arrival, time = entry.arrival, entry.time
-        cluster = Cluster([], story_id, depth, entry.key, (arrival.lane, arrival.position), time, time)
-        self._clusters[ref] = cluster
-        self.join(entry, ref, cluster)
-        return cluster
+        if earlier := page.version_of(entry.event_id):  # a replay whose verdict was evicted
+            page.versions.remove(earlier)
+        version = page.add(entry, trace, outlet_number(card))
+        if match and stored.reason == "revision" and (replaced := page.version_of(match.event_id)):
+            replaced.replaced_by = version.number
+        self.pages.put(entry.page, page, self.generation)
+        if entry.digest and not stored.flaw and (not matched or matched.key == entry.key):
+            self._remember_text(entry.digest, trace, entry.time)
 
-    def join(self, entry: Entry, ref: int, cluster: Cluster) -> None:
-        member = None
-        if entry.fingerprint:
-            member = entry.member(ref, entry.sketch)
-        elif twin := next((each for each in cluster.members if each.digest in entry.digests), None):
-            member = entry.member(twin.ref, twin.sketch)
-        cluster.add(member, entry.source, entry.time, self.head.sequence)
-        self._save(cluster)
+    def repeat(self, entry: Entry, repeat: Repeat, sequence: int | None = None) -> StoredVerdict:
+        """Note a re-crawl. It joins no cluster, and leaves only a few bytes for its replay."""
+        page, version = self.page(entry.page), repeat.version
+        if version is None or repeat.rule == "withdrawn_page":  # its text is withdrawn too
+            version = page.add(entry, version.trace if version else None, 0)
+            version.withdrawn = True
+        elif repeat.rule is None:
+            version.raw, version.produced = entry.raw, max(version.produced, entry.produced)
+        self.pages.put(entry.page, page, self.generation)
+        cluster = self.cluster(version.trace.kept.ref) if version.trace else None
+        stored = StoredVerdict(_RECRAWL, self.head.sequence if sequence is None else sequence, 0, version.number)
+        stored.center_index, stored.rule = cluster.center_index if cluster else 0, repeat.rule
+        self._file(entry, stored)
+        return stored
 
-    def leave(self, event_id: str, cluster: Cluster) -> None:
-        cluster.remove(event_id, self.head.sequence)
-        self._save(cluster)
+    def withdraw(self, entry: Entry, names: Sequence[bytes], sequence: int, judged: int) -> StoredVerdict:
+        """Take every version of these pages out of the index, but for ids and checksums."""
+        stored = StoredVerdict(WITHDRAWAL, sequence, judged=judged, pages=list(names))
+        self._file(entry, stored)
+        self.head.withdrawals += 1
+        for name in names:
+            page = self.page(name)
+            page.withdrawal = entry.produced, entry.arrival.lane
+            traces = [version.trace for version in page.versions if version.trace]
+            self.fetch_traces(traces)
+            for version in page.versions:
+                if (trace := version.trace) and not version.withdrawn:
+                    version.withdrawn = True
+                    self._erase(trace, version, is_last=not page.is_in_story(trace.story_id))
+                version.withdrawn = True
+            stored.withdrawn += dict.fromkeys(traces)
+            self.pages.put(name, page, self.generation)
+        clusters = {trace.kept.event_id for trace in stored.withdrawn}
+        stories = (self.stories.get(trace.story_id) for trace in reversed(stored.withdrawn))
+        if best := next(filter(None, (story and story.best(self.sources, clusters) for story in stories)), None):
+            stored.match = Link.to(best)
+        return stored
 
-    def record(self, entry: Entry, stored: StoredVerdict) -> None:
-        arrival, number = entry.arrival, layout.slice_of(stored.ref)
-        event_id, packed = bytes.fromhex(arrival.event_id), encode(stored)
-        self.change.table(layout.verdicts(number))[event_id] = packed
-        if arrival.event_id in self._unpublished:
-            self.change.table(layout.pending(arrival.lane))[event_id] = packed
-        name, field = layout.ids(number), id_field(arrival.article.id)
-        earlier = self.change.table(name).get(field) or self._ids[name].get(field, b"")
-        self.change.table(name)[field] = (earlier + event_id)[-_EVENTS_FOR_AN_ID * EVENT_ID_BYTES :]
-        self.remember_text(entry, stored)
+    def leave(self, trace: Trace) -> Story | None:
+        """Take an article out of its cluster, which is all that a release does to the dropped one."""
+        story, cluster = self.story(trace.story_id, trace.kept.ref), self.cluster(trace.kept.ref)
+        if story:
+            story.remove(trace.article.event_id, trace.kept.event_id)
+        if cluster:
+            cluster.remove(trace.article.event_id)
+            self._save_cluster(cluster)
+        if story:
+            if cluster:
+                story.update(cluster, self.sources)
+            story.drop_empty_clusters()
+            self._save_story(trace.story_id, story)
+        return story
 
-    def remember_text(self, entry: Entry, stored: StoredVerdict) -> None:
-        """Make its exact copies known for 30 days from now, whatever its date. Each copy starts them again."""
-        generation = max(entry.time, self.head.stream_time) // layout.GENERATION
-        self.head.generations[generation] = self.head.sequence
-        is_kept = stored.verdict != "duplicate"
-        kept_id = stored.id if is_kept else stored.kept_id or ""
-        original = KnownText(stored.cluster_ref, stored.cluster_id, stored.story_id, entry.identity, is_kept, kept_id)
-        for digest in entry.digests:
-            if is_kept or digest not in self.originals:
-                self.originals[digest] = original
-            self.change.table(layout.originals(generation))[digest] = self.originals[digest].pack()
+    def fetch_traces(self, traces: Iterable[Trace]) -> None:
+        listed = list(traces)
+        self.fetch_around((t.article.ref for t in listed), (t.kept.ref for t in listed), (t.story_id for t in listed))
 
-    def finish(self) -> list[Cluster]:
-        """Put the clusters that changed into the change, and give them."""
-        for cluster_ref, cluster in self._changed.items():
-            self.change.table(layout.clusters(layout.slice_of(cluster_ref)))[layout.field_of(cluster_ref)] = encode(
-                cluster
-            )
-        return list(self._changed.values())
-
-    def evict(self, tables: Iterable[str]) -> None:
-        for name in tables:
+    def finish(self, dropped: Iterable[str]) -> Change:
+        for records in (
+            self.articles,
+            self.clusters,
+            self.verdicts,
+            self.stories,
+            self.pages,
+            self.texts,
+            self.withdrawn,
+        ):
+            records.write(self.change)
+        for name in dropped:
             self.change.drop.append(name)
             self.change.put.pop(name, None)
+        for entry, stored in self._pending:
+            self.change.table(layout.table(layout.PENDING, entry.arrival.lane))[entry.event_id] = encode(stored)
+        return self.change
 
-    def _save(self, cluster: Cluster) -> None:
-        self._changed[cluster.kept.ref] = cluster
-        if slice_ := self.head.slices.get(layout.slice_of(cluster.kept.ref)):
-            slice_.largest_cluster = max(slice_.largest_cluster, cluster.size)
+    def _file(self, entry: Entry, stored: StoredVerdict) -> int:
+        """Gives its slice."""
+        head = self.head
+        number = timeline.open_slice(head, entry.time, self._window, self._now)
+        head.sequence = max(head.sequence, stored.sequence + 1)
+        head.slices[number].touched = head.generations[self.generation] = head.sequence - 1
+        stored.time = entry.time
+        self.verdicts.put(entry.event_id, stored, number)
+        if entry.event_id in self.pending:
+            self._pending.append((entry, stored))
+        return number
+
+    def _join_story(self, article: StoredArticle, stored: StoredVerdict, match: Link, *, is_new_page: bool) -> None:
+        card, time, number = article.card, article.time, layout.slice_of(article.card.ref)
+        story, matched = self.story(article.story_id, match.ref), self.cluster(match.ref)
+        if stored.verdict == "duplicate":
+            cluster = matched and self._join_cluster(matched, article, stored)
+            if cluster is None:  # only a digest of its kept article is left
+                return
+        else:
+            self.clusters.known[card.ref] = None
+            cluster = self.cluster(card.ref)
+        assert cluster
+        if story is None:
+            story, is_new_page = Story(article.key, time, time, 0, number), True
+        if stored.reason == "revision":
+            story.revise(match.event_id, card)
+            if matched:
+                matched.is_replaced = True
+                self.clusters.put(match.ref, matched, layout.slice_of(match.ref))
+        story.cluster_count += stored.verdict != "duplicate"
+        story.first_seen, story.last_seen = min(story.first_seen, time), max(story.last_seen, time)
+        if is_new_page:
+            story.count_page(outlet_number(card), 1)
+        story.update(cluster, self.sources, card)
+        story.slice = max(story.slice, number, key=lambda each: self.head.slices[each].due)
+        self._save_story(article.story_id, story)
+
+    def _join_cluster(self, cluster: Cluster, article: StoredArticle, stored: StoredVerdict) -> Cluster:
+        text_ref = article.card.ref if article.fingerprint or not stored.compared else stored.compared.ref
+        member = Member(article.card, text_ref)
+        for each in (cluster.members[0], member) if cluster.has_room else ():
+            if not each.sketch and (text := self.articles.get(each.text_ref)) and text.fingerprint:
+                each.sketch = self._sketch(text.fingerprint)
+        cluster.add(member, article.time)
+        if cluster.center_index and stored.center_id is None:
+            stored.center_id = cluster.center.card.id
+        self._save_cluster(cluster)
+        return cluster
+
+    def _remember_text(self, digest: bytes, trace: Trace, time: int) -> None:
+        """Make its exact copies known for 30 days from now, whatever its date. Each copy starts them again."""
+        known = self.texts.get(digest)
+        if known is None or not trace.duplicate_of or known.trace.kept != trace.kept or not self.stands(known.trace):
+            kept = self.card(trace.kept.ref)
+            known = KnownText(trace, time, kept.outlet if kept and self.sources.avoids(kept) else "")
+        self.texts.put(digest, known, self.generation)
+
+    def _erase(self, trace: Trace, version: Version, *, is_last: bool) -> None:
+        was_released = trace.duplicate_of and version.replaced_by
+        story, ref = None if was_released else self.leave(trace), trace.article.ref
+        if story and is_last:
+            story.count_page(version.outlet, -1)
+        if article := self.articles.get(ref):
+            blank = replace(article, card=article.card.blank(), fingerprint=b"", adds=[])
+            self.articles.put(ref, blank, layout.slice_of(ref))
+        self.withdrawn.put(trace.article.event_id, True, self.generation)
+
+    def _save_cluster(self, cluster: Cluster) -> None:
+        number = layout.slice_of(cluster.kept.ref)
+        slice_ = self.head.slices[number]
+        cluster.version = max(cluster.version + 1, self.head.sequence)
+        slice_.largest_cluster = max(slice_.largest_cluster, cluster.size)
+        self.clusters.put(cluster.kept.ref, cluster, number)
+
+    def _save_story(self, story_id: bytes, story: Story) -> None:
+        story.version = max(story.version + 1, self.head.sequence)
+        self.stories.put(story_id, story, story.slice)

@@ -1,68 +1,66 @@
-"""An article on its way into the index."""
+"""An article on its way into the index. What is costly is worked out on first use, as most re-crawls need none."""
 
 from collections.abc import Sequence
-from typing import Self
+from functools import cached_property
 
-from msgspec import Struct
+import mmh3
 
 from newsfold.article import Arrival
-from newsfold.events import Filing
-from newsfold.index.keys import digest, digests_of, key_of
-from newsfold.match.clusters import Member
+from newsfold.index.keys import key_of, page_name, text_digest
+from newsfold.index.outlines import outline
+from newsfold.match.cards import Card
 from newsfold.match.scorer import Fingerprint, Scorer
 from newsfold.text.clean import Text, clean
 from newsfold.text.counts import TermCounts
+from newsfold.text.news import News, news_of
 
 _LONGEST_TITLE = 500
 _LONGEST_URL = 2048
 _LONGEST_SOURCE = 100
 
 
-class Entry(Struct):
-    arrival: Arrival
-    text: Text
-    key: str
-    digests: list[bytes]
-    time: int = 0
-    fingerprint: Fingerprint | None = None
-    """An exact copy gets none."""
-    sketch: bytes = b""
+class Entry:
+    def __init__(self, arrival: Arrival, key_field: str | None) -> None:
+        article = self.article = arrival.article
+        self.arrival = arrival
+        self.event_id = bytes.fromhex(arrival.event_id)
+        self.key = key_of(article, self.text, key_field) if key_field else ""
+        self.page = page_name(article, arrival.event_id)
+        self.raw = mmh3.hash_bytes(f"{article.title}\0{article.body}".encode())[:6]
+        """Of the text as it came."""
+        self.edited = int(article.updated_at.timestamp()) if article.updated_at else 0
+        self.produced = 0 if arrival.origin.partition is None else round(arrival.received * 1000)
+        self.time = 0
+        self.fingerprint: Fingerprint | None = None
+        """Re-crawls and exact copies get none."""
 
-    @classmethod
-    def of(cls, arrival: Arrival, key_field: str | None) -> Self:
-        text = clean(arrival.article)
-        key = key_of(arrival.article, text, key_field)
-        return cls(arrival, text, key, digests_of(arrival.article, text, key))
+    @cached_property
+    def text(self) -> Text:
+        return clean(self.article)
 
-    @property
-    def title(self) -> str:
-        """As other articles' events quote it. Such quotes are bounded, so that an event's size is known in advance."""
-        return self.arrival.article.title[:_LONGEST_TITLE]
+    @cached_property
+    def news(self) -> News:
+        return news_of(self.text)
 
-    @property
-    def source(self) -> str:
-        return (self.arrival.article.source or "")[:_LONGEST_SOURCE]
+    @cached_property
+    def outlines(self) -> tuple[bytes, bytes]:
+        """Of its title and body, apart from noise."""
+        return outline(self.news.title.removesuffix("...").rstrip()), outline(self.news.body)
 
-    @property
-    def identity(self) -> bytes:
-        """Equal for two crawls of one page. An article with neither an id nor a URL is a page of its own."""
-        article = self.arrival.article
-        return digest(self.arrival.event_id if article.id_derived and not article.url else article.id, size=2)
+    @cached_property
+    def digest(self) -> bytes | None:
+        return text_digest(self.text, self.key)
 
-    def filing(self, sequence: int, kept_at: tuple[str, int] | None) -> Filing:
-        return Filing(sequence, self.time, self.arrival.lane, kept_at, self.arrival.article.id_derived)
-
-    def member(self, ref: int, sketch: bytes) -> Member:
-        article = self.arrival.article
+    def card(self, ref: int) -> Card:
+        """Its fields are bounded, so that the size of an event that quotes them is known in advance."""
+        article = self.article
         url = article.url if len(article.url or "") <= _LONGEST_URL else None
-        return Member(
-            self.arrival.event_id, article.id, self.title, url, self.time, ref, sketch, b"".join(self.digests[:1])
-        )
+        source = article.source and article.source[:_LONGEST_SOURCE]
+        return Card(ref, self.event_id, article.id, article.title[:_LONGEST_TITLE], url, source, self.news.is_whole)
 
 
-def add_fingerprints(entries: Sequence[Entry], scorer: Scorer, counts: TermCounts) -> list[Fingerprint]:
-    """Fingerprint those that have none yet, and give every entry's."""
+def add_fingerprints(entries: Sequence[Entry], scorer: Scorer, counts: TermCounts) -> None:
+    """Fingerprint those that have none yet."""
     if lacking := [entry for entry in entries if entry.fingerprint is None]:
         for entry, made in zip(lacking, scorer.fingerprint([entry.text for entry in lacking], counts), strict=True):
-            entry.fingerprint, entry.sketch = made, scorer.sketch(made.packed)
-    return [entry.fingerprint for entry in entries if entry.fingerprint]
+            entry.fingerprint = made

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from msgspec import Struct, msgpack
+from msgspec import Struct, convert, msgpack
 
 from newsfold.errors import NewsfoldError
 
-FORMAT = 1
+FORMAT = 2
 
 
 class IndexLost(Exception):
@@ -50,18 +50,20 @@ class PartitionMark(Struct):
     """From this offset on, admitted articles may be unpublished."""
 
 
-class Pace(Struct):
-    """The times of an active partition's latest articles."""
-
-    times: list[int] = []
-    active_at: float = 0
-
-
-class Slice(Struct):
+class Slice(Struct, array_like=True):
+    period: int
+    """Its articles' times, divided by the length of a slice."""
+    due: int
+    """The stream's time after which no article needs it."""
     size: int = 0
     touched: int = 0
     """The sequence number of the last article filed in it."""
     largest_cluster: int = 0
+    postings: int = 0
+    blocks: int = 1
+    """How many blocks the postings are spread over."""
+    expired: tuple[int, float, int] | None = None
+    """When it was first found due: the stream's time, the input's Kafka timestamp and the sequence number."""
 
 
 class Head(Struct, kw_only=True):
@@ -71,14 +73,22 @@ class Head(Struct, kw_only=True):
     """Rises with every rebuild."""
     rebuild_beat: int | None = None
     """Set during a rebuild, and rising while its worker lives. Negative once that has given up."""
+    is_old: bool = False
+    """It still has tables of format 1, which must be converted first."""
+    released_until: int | None = None
+    """The last generation that can hold texts of format 1."""
     sequence: int = 0
     """The next article's number."""
+    withdrawals: int = 0
     counts_version: int = 0
     marks: dict[str, PartitionMark] = {}
     slices: dict[int, Slice] = {}
+    last_slice: int = 0
+    """No id is used twice, so a ref never comes to mean another article."""
     generations: dict[int, int] = {}
-    """For each generation of originals, the sequence number of the last article filed in it."""
-    paces: dict[str, Pace] = {}
+    """For each generation, the sequence number of the last article filed in it."""
+    backlogs: dict[str, tuple[float, float]] = {}
+    """For each lane that may have older articles to come: the Kafka timestamp that it has reached, and when."""
     times: list[int] = []
     """Those of the latest articles."""
     dates: list[int] = []
@@ -92,6 +102,8 @@ class Head(Struct, kw_only=True):
 
     def require_shape(self, shape: Mapping[str, str]) -> None:
         names = sorted(name for name in self.shape.keys() | shape.keys() if self.shape.get(name) != shape.get(name))
+        if self.is_old and "fingerprint" in names:
+            names.remove("fingerprint")
         if names:
             changes = "; ".join(f"{name} is {self.shape.get(name)} there, {shape.get(name)} here" for name in names)
             raise NewsfoldError(
@@ -101,6 +113,8 @@ class Head(Struct, kw_only=True):
 
     def require_open(self, shape: Mapping[str, str]) -> None:
         self.require_shape(shape)
+        if self.is_old:
+            raise IndexLost("it has an older format", self.epoch)
         if self.rebuild_beat is not None:
             raise Rebuilding((self.epoch, self.rebuild_beat))
 
@@ -128,8 +142,14 @@ class _Format(Struct):
     format: int
 
 
+_CARRIED_OVER = ("shape", "epoch", "rebuild_beat", "sequence", "marks", "stream_time", "forgotten")
+
+
 def decode_head(packed: bytes) -> Head:
     found = msgpack.decode(packed, type=_Format).format
+    if found == 1:
+        old = msgpack.decode(packed)
+        return convert({name: old[name] for name in _CARRIED_OVER} | {"is_old": True}, Head)
     if found != FORMAT:
         raise NewsfoldError(
             f"the index in Redis has format {found}, and this newsfold reads {FORMAT}: upgrade newsfold"

@@ -1,14 +1,19 @@
 """Read-only questions about an index, which need no scorer and no settings."""
 
 from datetime import UTC, datetime
-from string import hexdigits
 from typing import NamedTuple
 
+from newsfold.article import Arrival, Article, Origin
+from newsfold.events import Event
 from newsfold.index import layout
-from newsfold.index.draft import EVENT_ID_BYTES
+from newsfold.index.entry import Entry
 from newsfold.index.head import Head, decode_head
-from newsfold.index.keys import id_field
-from newsfold.index.records import StoredVerdict, decode_cluster, decode_verdict
+from newsfold.index.keys import page_name
+from newsfold.index.records import StoredArticle, StoredVerdict
+from newsfold.index.results import event_of
+from newsfold.index.tables import fetch
+from newsfold.index.view import View
+from newsfold.match.cards import Card, Sources
 from newsfold.match.clusters import Cluster
 from newsfold.store.protocol import Store
 
@@ -21,19 +26,27 @@ class IndexSummary(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """One arrival of an article. What has been evicted, or was never made for an exact copy, is None."""
+    """One article in the index. What has been evicted, withdrawn or never made is None or empty."""
 
-    event_id: str
-    stored: StoredVerdict
+    event: Event
+    """With no body, date or `extra`. Its origin is only the offset or row in `filing.lane`."""
+    withdrawn: bool
     cluster: Cluster | None
-    fingerprint: bytes | None
-    compared_fingerprint: bytes | None
-    """That of the article which the verdict's scores are about."""
+    compared: Card | None
+    """The article that the scores are about."""
+    fingerprint: bytes
+    compared_fingerprint: bytes
 
 
 def read_head(store: Store) -> Head | None:
     packed = store.read({layout.HEAD: [layout.HEAD_FIELD]})[layout.HEAD].get(layout.HEAD_FIELD)
     return decode_head(packed) if packed else None
+
+
+def open_view(store: Store, sources: Sources | None = None) -> View | None:
+    """None if there is no index."""
+    head = read_head(store)
+    return View(store, head, sources or Sources()) if head else None
 
 
 def summarize(store: Store) -> IndexSummary:
@@ -44,38 +57,41 @@ def summarize(store: Store) -> IndexSummary:
         articles=sum(slice_.size for slice_ in head.slices.values()),
         largest_cluster=max((slice_.largest_cluster for slice_ in head.slices.values()), default=0),
         stream_time=datetime.fromtimestamp(head.stream_time, UTC) if head.stream_time else None,
-        rebuilding=head.rebuild_beat is not None,
+        rebuilding=head.rebuild_beat is not None or head.is_old,
     )
 
 
-def look_up(store: Store, id: str) -> list[Finding]:
-    """The arrivals in the index that have this id or event id, oldest first."""
-    head = read_head(store)
-    slices = list(head.slices) if head else []
-    is_event_id = len(id) == 2 * EVENT_ID_BYTES and set(id) <= set(hexdigits)
-    listed = store.read({layout.ids(number): [id_field(id)] for number in slices})
-    wanted = {}
-    for number in slices:
-        joined = b"".join(listed[layout.ids(number)].values()) + (bytes.fromhex(id) if is_event_id else b"")
-        wanted[layout.verdicts(number)] = [
-            joined[at : at + EVENT_ID_BYTES] for at in range(0, len(joined), EVENT_ID_BYTES)
-        ]
-    verdicts = {
-        field.hex(): decode_verdict(value) for table in store.read(wanted).values() for field, value in table.items()
-    }
-    findings = [
-        _finding(store, event_id, stored) for event_id, stored in verdicts.items() if id in (event_id, stored.id)
+def look_up(store: Store, name: str) -> list[Finding]:
+    """The articles with this id, event id or URL, oldest first. Re-crawls are not among them."""
+    if (view := open_view(store)) is None:
+        return []
+    page = view.page(page_name(Article(id="", url=name), ""))
+    refs = [version.trace.article.ref for version in page.versions if version.trace]
+    fetch((view.articles, refs))
+    articles = {each.card.ref: each for each in filter(None, (*map(view.articles.get, refs), *view.with_id(name)))}
+    fetch((view.verdicts, [each.card.event_id for each in articles.values()]))
+    return [
+        _finding(view, article, stored)
+        for article in sorted(articles.values(), key=lambda each: each.sequence)
+        if (stored := view.verdicts.get(article.card.event_id))
     ]
-    return sorted(findings, key=lambda finding: finding.stored.filing.sequence)
 
 
-def _finding(store: Store, event_id: str, stored: StoredVerdict) -> Finding:
-    def fetch(table: str, ref: int) -> bytes | None:
-        return store.read({table: [layout.field_of(ref)]})[table].get(layout.field_of(ref))
-
-    def fingerprint(ref: int | None) -> bytes | None:
-        return None if ref is None else fetch(layout.fingerprints(layout.slice_of(ref)), ref)
-
-    packed = fetch(layout.clusters(layout.slice_of(stored.cluster_ref)), stored.cluster_ref)
-    cluster = decode_cluster(packed) if packed else None
-    return Finding(event_id, stored, cluster, fingerprint(stored.ref), fingerprint(stored.compared))
+def _finding(view: View, article: StoredArticle, stored: StoredVerdict) -> Finding:
+    card = article.card
+    arrival = Arrival(
+        article=Article(id=card.id, title=card.title, url=card.url, source=card.source),
+        origin=Origin(offset=article.position),
+        event_id=card.event_id.hex(),
+        received=0,
+        lane=article.lane,
+        position=article.position,
+    )
+    entry = Entry(arrival, None)
+    entry.key = article.key
+    link = stored.compared or stored.match
+    compared = view.articles.get(link.ref) if link else None
+    theirs = compared.fingerprint if compared else b""
+    ours = theirs if stored.reason == "exact_copy" and not card.withdrawn else article.fingerprint
+    event, cluster = event_of(entry, stored, view), view.cluster(article.cluster_ref)
+    return Finding(event, card.withdrawn, cluster, compared.card if compared else None, ours, theirs)

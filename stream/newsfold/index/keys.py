@@ -1,4 +1,4 @@
-"""The key that says what an article is compared with, and the digests by which its exact copies are known."""
+"""The key that says what an article is compared with, and the digests by which its page and text are known."""
 
 import unicodedata
 from hashlib import blake2b
@@ -6,6 +6,7 @@ from hashlib import blake2b
 from newsfold.article import Article
 from newsfold.intake.reader import OWN_KEYS
 from newsfold.intake.urls import canonical_url
+from newsfold.match.cards import outlet_of
 from newsfold.text.clean import Text
 from newsfold.text.places import place_of
 
@@ -24,23 +25,27 @@ def key_of(article: Article, text: Text, field: str | None) -> str:
     return key if len(key) <= _LONGEST_KEY else f"{key[:_LONGEST_KEY]}…{digest(key).hex()}"
 
 
-def digests_of(article: Article, text: Text, key: str) -> list[bytes]:
-    """An article that shares one of these with an earlier article is its duplicate, with no scoring.
+def page_name(article: Article, event_id: str) -> bytes:
+    """A page is a canonical URL, or else a source and an id. An article with neither is a page of its own."""
+    if article.url:
+        return digest("url", canonical_url(article.url))
+    return (
+        digest("event", event_id) if article.id_derived else digest("id", outlet_of(article.source, None), article.id)
+    )
 
-    A title alone may be a column's name and a body alone a paywall, so either needs the same id or URL as well.
-    What cleaning took out counts there too, as it may have been all that there was.
-    """
-    if text.title and text.body:
-        return [digest(key, text.title, text.body)]
+
+def text_digest(text: Text, key: str) -> bytes | None:
+    """Equal for exact copies. A title alone may be a column's name, and a body alone a paywall, so those have none."""
+    return digest(key, text.title, text.body) if text.title and text.body else None
+
+
+def released_digests(article: Article, text: Text, key: str) -> list[bytes]:
+    """Those under which index format 1 knew an article that lacks a title or a body."""
     names = [] if article.id_derived else [f"id {article.id}"]
     if article.url:
         names.append(f"url {canonical_url(article.url)}")
-    return [digest(key, name, article.title, article.body) for name in names]
+    return [] if text.title and text.body else [digest(key, name, article.title, article.body) for name in names]
 
 
 def digest(*parts: str, size: int = 10) -> bytes:
-    return blake2b(b"\xff".join(part.encode() for part in parts), digest_size=size).digest()
-
-
-def id_field(article_id: str) -> bytes:
-    return digest(article_id, size=6)
+    return blake2b(b"\xff".join([part.encode() for part in parts]), digest_size=size).digest()

@@ -6,12 +6,44 @@ HEAD = "head"
 """The `Head` under `HEAD_FIELD`, and the shared term counts under `COUNTS_FIELD`."""
 HEAD_FIELD = b"head"
 COUNTS_FIELD = b"counts"
-ORIGINALS = "originals:"
+
+# A slice holds half a window of articles.
+ARTICLES = "articles"
+"""Ref: `StoredArticle`."""
+BUCKETS = "lsh"
+"""Block number: the postings of a few LSH buckets."""
+VERDICTS = "verdicts"
+"""Event id: `StoredVerdict`."""
+CLUSTERS = "members"
+"""The kept article's ref: `Cluster`. One that is only its kept article is not stored."""
+STORIES = "stories"
+"""Story id: `Story`. One that is only its first article is not stored."""
+SLICE_TABLES = (ARTICLES, BUCKETS, VERDICTS, CLUSTERS, STORIES)
+
+# A generation holds what was last seen in five days.
+PAGES = "pages"
+"""Digest of a page's name: `Page`."""
+TEXTS = "texts"
+"""Digest of a text: `KnownText`."""
+WITHDRAWN = "withdrawn"
+"""Event id: true."""
+GENERATION_TABLES = (PAGES, TEXTS, WITHDRAWN)
+
+PENDING = "unconfirmed"
+"""For each lane, event id: `StoredVerdict`, of what may not be published yet. No eviction touches it."""
 
 GENERATION = 5 * DAY
 COPIES_KEPT = 30 * DAY
 LATENESS = DAY
 """How far an article may lag the stream and still meet its whole window."""
+
+NUMBER_BITS = 24
+"""A ref says where an article is stored: its slice's id, and then its number there. 0 is nowhere."""
+LAST_NUMBER = (1 << NUMBER_BITS) - 1
+
+
+def table(kind: str, part: int | str) -> str:
+    return f"{kind}:{part}"
 
 
 def slice_length(window: int) -> int:
@@ -19,53 +51,5 @@ def slice_length(window: int) -> int:
     return window // 2 + window % 2
 
 
-def make_ref(slice_: int, sequence: int) -> int:
-    """Where an article is stored. 32 bits of its sequence number tell it from the rest of its slice."""
-    return slice_ << 32 | sequence & 0xFFFF_FFFF
-
-
 def slice_of(ref: int) -> int:
-    return ref >> 32
-
-
-def field_of(ref: int) -> bytes:
-    return (ref & 0xFFFF_FFFF).to_bytes(4)
-
-
-def buckets(slice_: int) -> str:
-    """LSH bucket: its newest entries."""
-    return f"buckets:{slice_}"
-
-
-def fingerprints(slice_: int) -> str:
-    """Ref: packed fingerprint."""
-    return f"fingerprints:{slice_}"
-
-
-def clusters(slice_: int) -> str:
-    """The kept article's ref: `Cluster`."""
-    return f"clusters:{slice_}"
-
-
-def verdicts(slice_: int) -> str:
-    """Event id: `StoredVerdict`."""
-    return f"rulings:{slice_}"
-
-
-def ids(slice_: int) -> str:
-    """Hash of a crawler's id: its newest event ids."""
-    return f"ids:{slice_}"
-
-
-def slice_tables(slice_: int) -> list[str]:
-    return [table(slice_) for table in (buckets, fingerprints, clusters, verdicts, ids)]
-
-
-def originals(generation: int) -> str:
-    """Digest of a text: `KnownText`."""
-    return f"{ORIGINALS}{generation}"
-
-
-def pending(lane: str) -> str:
-    """Event id: `StoredVerdict`, for what a partition may not have published yet. No eviction touches it."""
-    return f"pending:{lane}"
+    return ref >> NUMBER_BITS

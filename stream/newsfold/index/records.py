@@ -1,88 +1,134 @@
-"""The stored records, apart from the head, the buckets and the clusters."""
+"""The stored records of an article. Event ids are bytes here, and fields that have their defaults take no room."""
 
-import struct
-from typing import NamedTuple, Self
+from typing import Self
 
 from msgspec import Struct, msgpack
 
-from newsfold.article import Arrival
-from newsfold.events import Event, Filing, Match, Reason, Scores, Verdict
-from newsfold.match.clusters import Cluster
-
-
-class StoredVerdict(Struct, array_like=True, kw_only=True):
-    """An article's verdict as it was first given. A replay gets it again, unchanged."""
-
-    id: str
-    title: str
-    key: str
-    verdict: Verdict
-    reason: Reason
-    kept_id: str | None
-    match: Match | None
-    scores: Scores | None
-    cluster_id: str
-    center_id: str
-    story_id: str
-    filing: Filing
-    ref: int
-    cluster_ref: int
-    """The ref of its cluster."""
-    compared: int | None
-    """The ref of the article that `scores` are about."""
-
-    def event(self, arrival: Arrival) -> Event:
-        article = arrival.article
-        return Event(
-            event_id=arrival.event_id,
-            id=article.id,
-            verdict=self.verdict,
-            reason=self.reason,
-            key=self.key,
-            duplicate_of=self.kept_id if self.verdict == "duplicate" else None,
-            related_to=self.kept_id if self.verdict == "related" else None,
-            match=self.match,
-            cluster_id=self.cluster_id,
-            center_id=self.center_id,
-            story_id=self.story_id,
-            scores=self.scores,
-            title=article.title,
-            body=article.body,
-            url=article.url,
-            source=article.source,
-            category=article.category,
-            region=article.region,
-            published_at=article.published_at,
-            extra=article.extra,
-            origin=arrival.origin,
-            filing=self.filing,
-        )
-
-
-_ORIGINAL = struct.Struct("<Q12s12s2s?")
-
-
-class KnownText(NamedTuple):
-    """What is known of a text for 30 days: just enough to give an exact copy its verdict."""
-
-    cluster_ref: int
-    cluster_id: str
-    story_id: str
-    identity: bytes
-    """Two bytes of its id's hash. They choose between the reasons `recrawl` and `exact_copy`."""
-    is_kept: bool
-    kept_id: str
-
-    def pack(self) -> bytes:
-        ids = bytes.fromhex(self.cluster_id), bytes.fromhex(self.story_id)
-        return _ORIGINAL.pack(self.cluster_ref, *ids, self.identity, self.is_kept) + self.kept_id.encode()
-
-    @classmethod
-    def unpack(cls, packed: bytes) -> Self:
-        cluster_ref, cluster_id, story_id, identity, is_kept = _ORIGINAL.unpack_from(packed)
-        return cls(cluster_ref, cluster_id.hex(), story_id.hex(), identity, is_kept, packed[_ORIGINAL.size :].decode())
-
+from newsfold.events import Flaw, Reason, Verdict
+from newsfold.match.cards import Card
 
 encode = msgpack.Encoder().encode
-decode_verdict = msgpack.Decoder(StoredVerdict).decode
-decode_cluster = msgpack.Decoder(Cluster).decode
+
+_VERDICTS: tuple[Verdict, ...] = ("unique", "related", "duplicate")
+_REASONS: tuple[Reason, ...] = (
+    "new",
+    "follow_up",
+    "same_report",
+    "copy",
+    "exact_copy",
+    "recrawl",
+    "revision",
+    "released",
+)
+_KINDS = [(verdict, reason) for reason in _REASONS for verdict in _VERDICTS]
+"""They are stored by number, so add only at the end."""
+WITHDRAWAL = -1
+
+
+class Link(Struct, array_like=True, frozen=True, gc=False):
+    """Names an article, also after it has left the index."""
+
+    ref: int
+    event_id: bytes
+    id: str
+
+    @classmethod
+    def to(cls, card: Card) -> Self:
+        return cls(card.ref, card.event_id, card.id)
+
+
+class Trace(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
+    """An article with its cluster and story: enough to give its copies their verdict."""
+
+    article: Link
+    duplicate_of: Link | None = None
+    other_story: bytes = b""
+    """Its story's id, unless that is its cluster's."""
+
+    @classmethod
+    def of(cls, article: Link, duplicate_of: Link | None, story_id: bytes) -> Self:
+        return cls(article, duplicate_of, b"" if story_id == (duplicate_of or article).event_id else story_id)
+
+    @property
+    def kept(self) -> Link:
+        return self.duplicate_of or self.article
+
+    @property
+    def story_id(self) -> bytes:
+        return self.other_story or self.kept.event_id
+
+
+class KnownText(Struct, array_like=True, omit_defaults=True, gc=False):
+    """The first article with a text."""
+
+    trace: Trace
+    time: int
+    avoided: str = ""
+    """Its kept article's outlet, if that is an avoided one."""
+
+
+class StoredArticle(Struct, array_like=True, omit_defaults=True, gc=False):
+    """What a candidate or a match is read from. Only a withdrawal changes it."""
+
+    card: Card
+    fingerprint: bytes
+    """Empty for an exact copy."""
+    time: int
+    sequence: int
+    lane: str
+    position: int
+    page: bytes
+    cluster_ref: int
+    key: str = ""
+    other_story: bytes = b""
+    """Its story's id, unless it is the first on it."""
+    depth: int = 0
+    """How many `related` links lie between its cluster and its story's first article."""
+    adds: list[str] = []
+
+    @property
+    def story_id(self) -> bytes:
+        return self.other_story or self.card.event_id
+
+
+class StoredVerdict(Struct, array_like=True, omit_defaults=True, gc=False):
+    """A verdict as it was first given, for a replay. It holds no text. That of a re-crawl ends at `rule`."""
+
+    kind: int
+    sequence: int = 0
+    time: int = 0
+    version: int = 0
+    """For a re-crawl, which version of its page it repeats."""
+    center_index: int = 0
+    rule: str | None = None
+    ref: int = 0
+    judged: int = 0
+    story_id: bytes = b""
+    """Empty for the first on a story."""
+    match: Link | None = None
+    """For a withdrawal, the replacement."""
+    compared: Link | None = None
+    scores: tuple[int, int, int] | None = None
+    """In thousandths."""
+    center_id: str | None = None
+    """None where the kept article is the center."""
+    flaw: Flaw | None = None
+    withdrawn: list[Trace] = []
+    pages: list[bytes] = []
+    """For a withdrawal, the pages that it named."""
+
+    @property
+    def verdict(self) -> Verdict:
+        return _KINDS[self.kind][0]
+
+    @property
+    def reason(self) -> Reason:
+        return _KINDS[self.kind][1]
+
+
+def kind_of(verdict: Verdict, reason: Reason) -> int:
+    return _REASONS.index(reason) * len(_VERDICTS) + _VERDICTS.index(verdict)
+
+
+def in_thousandths(match: float, title: float, body: float) -> tuple[int, int, int]:
+    return round(match * 1000), round(title * 1000), round(body * 1000)

@@ -1,18 +1,27 @@
 """The stream's time: where an article is filed, and what has aged out. The wall clock is only a bound."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from math import inf
 from statistics import median_low
+from typing import NamedTuple
 
 from newsfold.article import Arrival
 from newsfold.index import layout
-from newsfold.index.head import Head, Pace
+from newsfold.index.head import Head, Progress, Slice
 
 _EARLIEST = 365 * layout.DAY  # a date in 1970 is a crawler's zero
 _FURTHEST_AHEAD = 366 * layout.DAY
 _DATES_FOR_UNDATED = 5
-_TIMES_OF_STREAM = 65
-_TIMES_OF_PARTITION = 33
+LATEST_TIMES = 65
 _ACTIVE_SECONDS = 120
+
+
+class Watermark(NamedTuple):
+    """How far the input has been read, in Kafka timestamps. Unlike dates, no wrong source can hold these back."""
+
+    batch: float = 0
+    slowest: float = inf
+    """That of the lane which is furthest behind."""
 
 
 def believable_date(arrival: Arrival, now: float) -> int | None:
@@ -21,18 +30,18 @@ def believable_date(arrival: Arrival, now: float) -> int | None:
     return date if _EARLIEST <= date <= now + _FURTHEST_AHEAD else None
 
 
-def assign_times(head: Head, arrivals: Sequence[Arrival], window: int, now: float) -> list[int]:
+def assign_times(head: Head, dated: Sequence[tuple[Arrival, int | None]], window: int, now: float) -> list[int]:
     """Each article's date or, lacking one, that of its neighbours plus the time that has passed since."""
-    dates = [believable_date(arrival, now) for arrival in arrivals]
-    first_date = next(filter(None, dates), None)
-    times = []
-    for arrival, time in zip(arrivals, dates, strict=True):
+    first_date = next((date for _, date in dated if date), None)
+    times, neighbours = [], None
+    for arrival, time in dated:
         received = min(arrival.received, now)
         if time:
             head.dates = [*head.dates[1 - _DATES_FOR_UNDATED :], time]
-            head.dated_at = received
+            head.dated_at, neighbours = received, None
         elif head.dates:
-            time = median_low(head.dates) + int(max(received - head.dated_at, 0))
+            neighbours = neighbours or median_low(head.dates)
+            time = neighbours + int(max(received - head.dated_at, 0))
             if time < horizon(head, window):  # its neighbours are an archive
                 time = head.stream_time
         else:
@@ -46,51 +55,71 @@ def horizon(head: Head, window: int) -> int:
     return head.stream_time - window - layout.LATENESS
 
 
-def advance(head: Head, filed: Iterable[tuple[Arrival, int]], behind: Iterable[str], now: float) -> int | None:
-    """Note a batch's times, and give the stream's: the slowest active partition's median. None while one is unread."""
-    for lane in behind:
-        head.paces.setdefault(lane, Pace()).active_at = now
-    for arrival, time in filed:
-        head.times.append(time)
-        if arrival.origin.partition is not None:
-            pace = head.paces.get(arrival.lane) or head.paces.setdefault(arrival.lane, Pace())
-            pace.times.append(time)
-            pace.active_at = now
-    head.paces = {lane: pace for lane, pace in head.paces.items() if pace.active_at > now - _ACTIVE_SECONDS}
-    del head.times[:-_TIMES_OF_STREAM]
-    for pace in head.paces.values():
-        del pace.times[:-_TIMES_OF_PARTITION]
-    samples = [head.times, *(pace.times for pace in head.paces.values())]
-    if not all(samples):
-        return None
-    stream_time = min(int(now), *map(median_low, samples))
-    head.stream_time = max(head.stream_time, stream_time)
-    return stream_time
+def advance(head: Head, times: Sequence[int], now: float) -> int:
+    """Note a batch's times, and give the stream's: the median of the latest."""
+    head.times = [*head.times, *times[-LATEST_TIMES:]][-LATEST_TIMES:]
+    return min(int(now), median_low(head.times)) if head.times else 0
 
 
-def resume(head: Head, times: Sequence[int], now: float) -> None:
-    """Start a rebuilt index's clock from the times of the last articles published."""
-    if times:
-        head.times, head.dates = list(times[-_TIMES_OF_STREAM:]), list(times[-_DATES_FOR_UNDATED:])
-        head.dated_at = now
-        head.stream_time = min(int(now), median_low(head.times))
+def note_backlogs(head: Head, arrivals: Sequence[Arrival], progress: Progress | None, now: float) -> Watermark:
+    """A worker says which of its lanes are behind, and reads them in step. Any other may be while it is active."""
+    reached = {each.lane: min(each.received, now) for each in arrivals if each.origin.partition is not None}
+    batch = max(reached.values(), default=0)
+    head.backlogs = {
+        lane: backlog
+        for lane, backlog in head.backlogs.items()
+        if backlog[1] > now - _ACTIVE_SECONDS and not (progress and lane in progress.spans)
+    }
+    for lane, timestamp in (dict.fromkeys(progress.behind, batch) if progress else reached).items():
+        head.backlogs[lane] = timestamp, now
+    # Many messages share a millisecond, and only a lane of this batch is known to be as far as the batch.
+    return Watermark(
+        batch, min((at + 1e-4 * (lane in reached) for lane, (at, _) in head.backlogs.items()), default=inf)
+    )
 
 
-def evict(head: Head, stream_time: int, window: int, spare: int) -> list[str]:
-    """Forget what the stream has left behind and has stopped writing to. Returns the tables to drop.
+def open_slice(head: Head, time: int, window: int, now: float) -> int:
+    """The id of the slice to file an article in. One of the far future is due as soon as one of today."""
+    length = layout.slice_length(window)
+    period = time // length
+    for number, slice_ in reversed(head.slices.items()):
+        if slice_.period == period and slice_.size <= layout.LAST_NUMBER:
+            return number
+    head.last_slice += 1
+    end = min((period + 1) * length, int(now) + length)
+    head.slices[head.last_slice] = Slice(period, end + window + layout.LATENESS)
+    return head.last_slice
 
-    The second condition keeps an archive or an unsorted file comparable, and outlasts a burst of wrong dates.
+
+def open_generation(head: Head, stream_time: int) -> int:
+    """Always the newest, so that a record outlasts every earlier one."""
+    generation = max([stream_time // layout.GENERATION, *head.generations])
+    head.generations[generation] = head.sequence
+    return generation
+
+
+def evict(head: Head, stream_time: int, watermark: Watermark, window: int, spare: int) -> list[str]:
+    """Forget what the stream has left behind, once every lane has come that far. Returns the tables to drop.
+
+    A slice also waits until `spare` articles in a row went elsewhere, which keeps an archive comparable with itself and
+    outlasts a burst of wrong dates. One that a source keeps writing to waits for one more window, and no longer.
     """
-    length, idle_before = layout.slice_length(window), head.sequence - spare
-    tables = []
+    if watermark.slowest >= watermark.batch:
+        head.stream_time = max(head.stream_time, stream_time)
+    idle_before, tables = head.sequence - spare, []
     for number, slice_ in list(head.slices.items()):
-        end = (number + 1) * length
-        if end < stream_time - window - layout.LATENESS and slice_.touched < idle_before:
+        if slice_.due >= stream_time:
+            continue
+        since, timestamp, sequence = slice_.expired or (stream_time, watermark.batch, head.sequence)
+        slice_.expired = min(since, stream_time), timestamp, sequence
+        is_overdue = stream_time - since > window and sequence < idle_before
+        if watermark.slowest > timestamp and (slice_.touched < idle_before or is_overdue):
             del head.slices[number]
-            head.forgotten = max(head.forgotten, end)
-            tables += layout.slice_tables(number)
+            head.forgotten = max(head.forgotten, slice_.due - window - layout.LATENESS)
+            tables += [layout.table(kind, number) for kind in layout.SLICE_TABLES]
     for number, touched in list(head.generations.items()):
-        if (number + 1) * layout.GENERATION < stream_time - layout.COPIES_KEPT and touched < idle_before:
+        is_due = (number + 1) * layout.GENERATION < min(stream_time, head.stream_time) - layout.COPIES_KEPT
+        if is_due and touched < idle_before:
             del head.generations[number]
-            tables.append(layout.originals(number))
+            tables += [layout.table(kind, number) for kind in layout.GENERATION_TABLES]
     return tables

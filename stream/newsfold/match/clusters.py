@@ -1,87 +1,96 @@
 """A cluster is one kept article and its duplicates."""
 
 from datetime import UTC, datetime
+from typing import Self
 
 import numpy as np
 from msgspec import Struct
 
-from newsfold.events import ClusterState, Mention
+from newsfold.events import ClusterState
+from newsfold.match.cards import Card
 
 RETAINED_MEMBERS = 32
 LISTED_SOURCES = 64
 
 
 class Member(Struct, array_like=True, gc=False):
-    event_id: str
-    id: str
-    title: str
-    url: str | None
-    time: int
-    ref: int
-    """Where its fingerprint is stored."""
-    sketch: bytes
-    digest: bytes
-    """Lets an exact copy, which gets no fingerprint, borrow this member's."""
-
-    def mention(self) -> Mention:
-        return Mention(self.event_id, self.id, self.title, self.url)
+    card: Card
+    text_ref: int
+    """The article that holds its fingerprint. An exact copy has none of its own."""
+    sketch: bytes = b""
+    """Without one it cannot be the center."""
 
 
 class Cluster(Struct, array_like=True):
     members: list[Member]
     """The earliest members, beginning with the kept article."""
-    story_id: str
-    depth: int
-    """How many `related` links lie between it and its story's first article."""
+    story_id: bytes
     key: str
-    kept_at: tuple[str, int]
-    """The kept article's lane and position."""
+    founded: tuple[int, int]
+    """The kept article's time and sequence number."""
     first_seen: int
     last_seen: int
-    version: int = 0
-    size: int = 0
-    sources: list[str] = []
+    version: int
+    sources: list[str]
+    size: int = 1
     center_index: int = 0
+    is_replaced: bool = False
+    """A revision has taken the kept article's place."""
+
+    @classmethod
+    def of(cls, kept: Card, story_id: bytes, key: str, time: int, sequence: int) -> Self:
+        sources = [kept.source] if kept.source else []
+        return cls([Member(kept, kept.ref)], story_id, key, (time, sequence), time, time, sequence + 1, sources)
 
     @property
-    def kept(self) -> Member:
-        return self.members[0]
+    def kept(self) -> Card:
+        return self.members[0].card
 
     @property
     def center(self) -> Member:
         return self.members[self.center_index]
 
-    def add(self, member: Member | None, source: str | None, time: int, version: int) -> None:
-        """Count one more article. Without a `member` it cannot be retained."""
-        self.size += 1
-        self.version = version
-        self.first_seen, self.last_seen = min(self.first_seen, time), max(self.last_seen, time)
-        if source and source not in self.sources and len(self.sources) < LISTED_SOURCES:
-            self.sources.append(source)
-        if member and len(self.members) < RETAINED_MEMBERS:
-            self.members.append(member)
-            self.center_index = medoid([member.sketch for member in self.members])
+    @property
+    def has_room(self) -> bool:
+        return len(self.members) < RETAINED_MEMBERS
 
-    def remove(self, event_id: str, version: int) -> None:
-        """Take out a duplicate that was released."""
+    def add(self, member: Member, time: int) -> None:
+        self.size += 1
+        self.first_seen, self.last_seen = min(self.first_seen, time), max(self.last_seen, time)
+        if (source := member.card.source) and source not in self.sources and len(self.sources) < LISTED_SOURCES:
+            self.sources.append(source)
+        if self.has_room:
+            self.members.append(member)
+            self._choose_center()
+
+    def remove(self, event_id: bytes) -> None:
+        """Take out an article that was released or withdrawn. Of the kept one, its ids stay."""
         self.size -= 1
-        self.version = version
-        self.members = [member for member in self.members if member.event_id != event_id]
-        self.center_index = medoid([member.sketch for member in self.members])
+        kept, *others = self.members
+        self.members = [Member(kept.card.blank(), 0) if kept.card.event_id == event_id else kept]
+        self.members += [member for member in others if member.card.event_id != event_id]
+        if self.size <= len(self.members) - self.kept.withdrawn:  # all that are left are known
+            self.sources = list(dict.fromkeys(filter(None, (member.card.source for member in self.members))))
+        self._choose_center()
 
     def state(self) -> ClusterState:
         return ClusterState(
-            cluster_id=self.kept.event_id,
-            story_id=self.story_id,
+            cluster_id=self.kept.event_id.hex(),
+            story_id=self.story_id.hex(),
             key=self.key,
             kept=self.kept.mention(),
-            center=self.center.mention(),
+            center=self.center.card.mention(),
             size=self.size,
             sources=list(self.sources),
             first_seen=datetime.fromtimestamp(self.first_seen, UTC),
             last_seen=datetime.fromtimestamp(self.last_seen, UTC),
             version=self.version,
+            withdrawn=self.kept.withdrawn,
         )
+
+    def _choose_center(self) -> None:
+        places = [place for place, member in enumerate(self.members) if member.sketch]
+        self.center_index = places[medoid([self.members[place].sketch for place in places])] if places else 0
 
 
 def medoid(sketches: list[bytes]) -> int:

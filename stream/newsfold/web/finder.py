@@ -98,7 +98,7 @@ class Finder:
     def _in_index(self, id: str) -> dict[str, ArticlePreview]:
         """Nothing while Redis is down: the topics can still answer."""
         with suppress(NewsfoldError), closing(RedisStore(self._settings.redis, self._settings.name)) as store:
-            return {finding.event_id: previews.preview_finding(finding) for finding in look_up(store, id)}
+            return {each.event.event_id: previews.preview_article(each.event, None) for each in look_up(store, id)}
         return {}
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeVar
 from msgspec import MsgspecError, Struct, json
 
 from newsfold.events import ClusterState, Event, Match, Reason, Verdict
-from newsfold.index.inspect import Finding
 from newsfold.printing import printable
 
 T = TypeVar("T")
@@ -70,7 +69,7 @@ def clip(text: str, longest: int = _LONGEST_TITLE) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def preview_article(event: Event, time: float) -> ArticlePreview:
+def preview_article(event: Event, time: float | None) -> ArticlePreview:
     return ArticlePreview(
         event_id=event.event_id,
         verdict=event.verdict,
@@ -79,19 +78,6 @@ def preview_article(event: Event, time: float) -> ArticlePreview:
         source=clip(event.source, _LONGEST_NAME) if event.source else None,
         match=_headline(event.match),
         time=time,
-    )
-
-
-def preview_finding(finding: Finding) -> ArticlePreview:
-    stored = finding.stored
-    return ArticlePreview(
-        event_id=finding.event_id,
-        verdict=stored.verdict,
-        reason=stored.reason,
-        title=clip(stored.title),
-        source=None,
-        match=_headline(stored.match),
-        time=None,
     )
 
 

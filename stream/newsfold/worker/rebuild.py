@@ -15,11 +15,12 @@ from msgspec import DecodeError, json, structs
 from newsfold.article import Origin
 from newsfold.engine.batch import Engine
 from newsfold.engine.restore import restore
+from newsfold.engine.upgrade import upgrade
 from newsfold.errors import NewsfoldError
 from newsfold.events import Event, Filing, Match, decode_event
 from newsfold.index import layout, timeline
 from newsfold.index.head import Head, IndexLost, PartitionMark, Rebuilding
-from newsfold.index.index import Index, Lookup
+from newsfold.index.index import Index
 from newsfold.kafka.clients import make_admin, make_consumer, offsets_at, read_topics
 from newsfold.store.protocol import Change
 from newsfold.store.redis import RedisStore
@@ -33,7 +34,6 @@ _BEAT_SECONDS = 3
 _ABANDONED_SECONDS = 15
 _GIVEN_UP = -1
 """The last beat of a rebuild that failed or was stopped."""
-_LATEST_TIMES = 65
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +57,9 @@ def rebuild(engine: Engine, idle: Callable[[], None], lost: IndexLost | None = N
     """Gives the number of events restored, or None if another process has already seen to `lost`."""
     settings, index = engine.settings, engine.index
     topics = [settings.topics.unique, settings.topics.related, settings.topics.duplicate]
+    if lost and upgrade(engine, idle):
+        log.warning("converted the index to the current format")
+        return None
     admin = make_admin(settings)
     epoch = _claim(index, lost)
     if epoch is None:
@@ -92,16 +95,8 @@ def rebuild(engine: Engine, idle: Callable[[], None], lost: IndexLost | None = N
         unpublished = _resolve_orphans(spool, positions)
 
         # 3. Put it back. Only the window is fingerprinted again; older events give their digests.
-        times = spool.last_times(_LATEST_TIMES)
-        slowest = min(
-            map(median_low, filter(None, [times, *(spool.last_times(33, lane) for lane in positions)])), default=0
-        )
-        since = min(slowest, int(time.time())) - index.window - layout.LATENESS
-
-        def start(head: Head) -> None:
-            head.sequence = spool.next_sequence()
-
-        _amend(index, epoch, start)
+        times = spool.last_times(timeline.LATEST_TIMES)
+        since = min(median_low(times or [0]), int(time.time())) - index.window - layout.LATENESS
         restored = 0
         for events in spool.batches(settings.batch_size):
             restore(engine, events, epoch=epoch, since=since, unpublished=unpublished)
@@ -113,7 +108,6 @@ def rebuild(engine: Engine, idle: Callable[[], None], lost: IndexLost | None = N
 
         def finish(head: Head) -> None:
             head.marks, head.rebuild_beat = marks, None
-            timeline.resume(head, times, time.time())
 
         _amend(index, epoch, finish)
     engine.flush()
@@ -126,12 +120,12 @@ def _claim(index: Index, lost: IndexLost | None) -> int | None:
     """Empty the index under a new epoch, which is the right to rebuild it. None if another process was first."""
 
     def attempt() -> Head | Literal[False] | None:
-        old = index.begin(Lookup({}, [])).head
+        old = index.begin()
         if lost and old and old.epoch != lost.epoch:
             return False
         head = index.new_head(time.time(), after=old.epoch if old else 0)
         head.rebuild_beat = 0
-        return head if index.commit(head, Change(drop=index.store.tables()), {}) else None
+        return head if index.commit(head, Change(drop=index.store.tables())) else None
 
     index.forget_counts()
     claimed = index.retry(attempt)
@@ -142,12 +136,12 @@ def _amend(index: Index, epoch: int, edit: Callable[[Head], None]) -> None:
     """Raises `Rebuilding` if the right to rebuild is lost."""
 
     def attempt() -> bool | None:
-        head = index.begin(Lookup({}, [])).head
+        head = index.begin()
         if head is None or head.epoch != epoch or head.rebuild_beat is None:
             raise Rebuilding
         head.rebuild_beat += 1
         edit(head)
-        return index.commit(head, Change(), {}) or None
+        return index.commit(head, Change()) or None
 
     index.retry(attempt)
 

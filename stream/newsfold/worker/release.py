@@ -13,7 +13,7 @@ from newsfold.events import Event, decode_event
 from newsfold.index.head import IndexLost
 from newsfold.index.inspect import read_head
 from newsfold.kafka.clients import kafka_errors, read_topics
-from newsfold.kafka.outgoing import cluster_record, event_records
+from newsfold.kafka.outgoing import cluster_record, event_records, story_record
 from newsfold.kafka.transactions import Publisher
 from newsfold.settings import Servers
 
@@ -43,9 +43,12 @@ def release(engine: Engine, ids: Sequence[str]) -> list[Release]:
         # Kafka first: an article that is in the index but not published would hide its copies.
         with publisher.transaction():
             publisher.send(record for each in releases if each.is_new for record in event_records(each.event, settings))
-        states = restore(engine, [each.event for each in releases if each.event.released_from], epoch=head.epoch)
+        clusters, stories = restore(
+            engine, [each.event for each in releases if each.event.released_from], epoch=head.epoch
+        )
         with publisher.transaction():
-            publisher.send(cluster_record(state, settings) for state in states)
+            publisher.send(cluster_record(state, settings) for state in clusters)
+            publisher.send(story_record(state, settings) for state in stories)
     return releases
 
 
@@ -93,5 +96,6 @@ def _as_kept(dropped: Event, sequence: int) -> Event:
         cluster_id=event_id,
         center_id=dropped.id,
         filing=structs.replace(dropped.filing, sequence=max(sequence, dropped.filing.sequence + 1), kept_at=None),
+        rule=None,
         released_from=dropped.event_id,
     )

@@ -47,10 +47,6 @@ class Spool:
         query = f"SELECT time FROM events {where} ORDER BY place DESC LIMIT ?"
         return [time for (time,) in self._database.execute(query, [*values, count])][::-1]
 
-    def next_sequence(self) -> int:
-        (place,) = self._database.execute("SELECT max(place) FROM events").fetchone()
-        return 0 if place is None else int(place) // 2 + 1
-
     def batches(self, size: int, most_bytes: int = 8 * 1024 * 1024) -> Iterator[list[Event]]:
         batch: list[Event] = []
         length = 0

@@ -1,0 +1,124 @@
+"""From stored verdicts to what is published. A first verdict and its replay are both worded here, and so are equal."""
+
+from collections.abc import Iterable, Mapping
+
+from newsfold.events import ClusterState, Compared, Event, Filing, Match, Reason, Scores, StoryState, Withdrawal
+from newsfold.index.entry import Entry
+from newsfold.index.records import WITHDRAWAL, Link, StoredVerdict, Trace
+from newsfold.index.view import View
+from newsfold.match.cards import Card
+from newsfold.match.clusters import Cluster
+from newsfold.match.stories import Story
+
+_IDENTICAL = Scores(1.0, 1.0, 1.0)
+USUAL_RULES: Mapping[Reason, str] = {"recrawl": "same_page", "exact_copy": "same_text", "revision": "changed_page"}
+
+
+def trace_of(entry: Entry, stored: StoredVerdict) -> Trace:
+    """Of an article that was entered."""
+    duplicate_of = stored.match if stored.verdict == "duplicate" else None
+    return Trace.of(Link(stored.ref, entry.event_id, entry.article.id), duplicate_of, stored.story_id or entry.event_id)
+
+
+def event_of(entry: Entry, stored: StoredVerdict, view: View) -> Event:
+    """Titles are read from the index, so those of articles that have left it are None."""
+    arrival, article, verdict, reason = entry.arrival, entry.article, stored.verdict, stored.reason
+    match, compared, story_id, center_id = stored.match, stored.compared, stored.story_id, stored.center_id
+    scores = stored.scores and Scores(stored.scores[0] / 1000, stored.scores[1] / 1000, stored.scores[2] / 1000)
+    if stored.version and (version := view.page(entry.page).numbered(stored.version)) and (trace := version.trace):
+        match, compared, story_id, scores = trace.kept, trace.article, trace.story_id, _IDENTICAL
+        if stored.center_index and (cluster := view.cluster(match.ref)):
+            center_id = cluster.members[min(stored.center_index, len(cluster.members) - 1)].card.id
+    kept = match if verdict == "duplicate" else None
+    matched = view.articles.get(match.ref) if match else None
+    card = matched.card if matched and not matched.card.withdrawn else None
+    own = view.articles.get(stored.ref) if verdict == "related" else None
+    kept_at = (matched.lane, matched.position) if matched and (kept or stored.judged) else None
+    return Event(
+        event_id=arrival.event_id,
+        id=article.id,
+        verdict=verdict,
+        reason=reason,
+        key=entry.key,
+        duplicate_of=kept.id if kept else None,
+        related_to=match.id if match and not kept else None,
+        match=Match(match.event_id.hex(), card.title if card else None, card.url if card else None) if match else None,
+        cluster_id=kept.event_id.hex() if kept else arrival.event_id,
+        center_id=center_id or (kept.id if kept else article.id),
+        story_id=story_id.hex() or arrival.event_id,
+        scores=scores or None,
+        title=article.title,
+        body=article.body,
+        url=article.url,
+        source=article.source,
+        category=article.category,
+        region=article.region,
+        published_at=article.published_at,
+        extra=article.extra,
+        origin=arrival.origin,
+        filing=_filing(entry, stored, kept_at),
+        revision_of=match.event_id.hex() if match and reason == "revision" else None,
+        compared=_compared(compared, view) if compared else None,
+        rule=stored.rule or (USUAL_RULES.get(reason) if compared else None) or _orphan_rule(stored),
+        adds=list(own.adds) if own else [],
+        flaw=stored.flaw,
+    )
+
+
+def withdrawal_of(entry: Entry, stored: StoredVerdict, view: View) -> Withdrawal:
+    arrival, article = entry.arrival, entry.article
+    replacement = view.card(stored.match.ref) if stored.match else None
+    return Withdrawal(
+        event_id=arrival.event_id,
+        event_ids=[trace.article.event_id.hex() for trace in stored.withdrawn],
+        id=stored.withdrawn[-1].article.id if stored.withdrawn and article.id_derived else article.id,
+        url=article.url,
+        source=article.source,
+        replacement=replacement.pick() if replacement else None,
+        origin=arrival.origin,
+        filing=_filing(entry, stored, None),
+    )
+
+
+def states_of(
+    verdicts: Iterable[tuple[Entry, StoredVerdict]], view: View
+) -> tuple[list[ClusterState], list[StoryState]]:
+    """Of the clusters and stories that these verdicts changed."""
+    clusters: dict[bytes, Cluster] = {}
+    stories: dict[bytes, Story] = {}
+    for entry, stored in verdicts:
+        traces = [trace_of(entry, stored)] if stored.ref else stored.withdrawn
+        if stored.ref and stored.match and stored.reason == "released":
+            traces.append(Trace.of(stored.match, None, stored.story_id))
+        for trace in traces:
+            story, cluster = view.story(trace.story_id, trace.kept.ref), view.cluster(trace.kept.ref)
+            if stored.kind == WITHDRAWAL:  # the last state of what has left the index may show the page
+                cluster = cluster or _emptied(trace, entry.key, stored)
+                story = story or Story(entry.key, stored.time, stored.time, stored.sequence + 1, 0)
+            if cluster and story:
+                clusters[trace.kept.event_id], stories[trace.story_id] = cluster, story
+    return [each.state() for each in clusters.values()], [each.state(id, view.sources) for id, each in stories.items()]
+
+
+def _compared(link: Link, view: View) -> Compared:
+    card = view.card(link.ref)
+    return Compared(link.event_id.hex(), link.id, card.title if card else None)
+
+
+def _emptied(trace: Trace, key: str, stored: StoredVerdict) -> Cluster:
+    kept = Card(0, trace.kept.event_id, trace.kept.id, withdrawn=not trace.duplicate_of)
+    cluster = Cluster.of(kept, trace.story_id, key, stored.time, stored.sequence)
+    cluster.size = 0
+    return cluster
+
+
+def _orphan_rule(stored: StoredVerdict) -> str | None:
+    """A re-crawl with no article to name is of a page that was withdrawn before it came."""
+    return "withdrawn_page" if stored.version else None
+
+
+def _filing(entry: Entry, stored: StoredVerdict, kept_at: tuple[str, int] | None) -> Filing:
+    """Only a worker's events are ever restored, so only they say when they came."""
+    stamps = (entry.edited, entry.produced, stored.judged) if stored.judged else (0, 0, 0)
+    pages = tuple([page.hex() for page in stored.pages])
+    return Filing(stored.sequence, stored.time, entry.arrival.lane, kept_at, entry.article.id_derived, *stamps, pages)

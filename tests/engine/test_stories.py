@@ -1,0 +1,72 @@
+"""A story's best and latest article, its counts, and preferred and avoided sources."""
+
+import pytest
+
+from dev.articles import abridged, copy_of, make_article
+from tests.engine.feed import Feed, on_day
+from tests.engine.test_pages import edited
+
+A = make_article(1) | {"source": "Wire"}
+FLASH = A | {"id": "flash", "url": "https://flash.example/1", "source": None, "body": A["body"].split("\n")[0]}
+
+
+def story_of(*records, batch=500, **settings):
+    feed = Feed(**settings)
+    [story_id] = {event.story_id for event in feed.add(records, batch)}
+    return feed.stories[story_id]
+
+
+@pytest.mark.parametrize("batch", [1, 500])
+def test_a_whole_text_heads_a_story_however_many_carried_its_flash(batch):
+    story = story_of(FLASH, *(copy_of(FLASH, n) for n in range(5)), on_day(A, 0.1), batch=batch)
+    assert (story.best.id, story.latest.id) == (A["id"], A["id"])
+    assert (story.article_count, story.cluster_count, story.source_count) == (7, 2, 7)
+    assert (story.last_seen - story.first_seen).total_seconds() == 8640
+
+
+def test_the_center_of_the_cluster_is_best_unless_a_source_is_preferred():
+    records = [A, *(copy_of(abridged(A), n) for n in range(1, 5))]
+    assert story_of(*records).best.source == "outlet 1"
+    assert story_of(*records, prefer_sources=("nobody", "OUTLET 3", "Wire")).best.source == "outlet 3"
+    assert story_of(*records, prefer_sources=("news.example",)).best.source == "Wire"
+
+
+def test_a_preferred_source_is_found_past_the_members_that_a_cluster_retains():
+    assert story_of(A, *(copy_of(A, n) for n in range(50)), prefer_sources=("outlet 44",)).best.source == "outlet 44"
+
+
+def test_the_newest_revision_is_shown_and_a_page_counts_once():
+    feed = Feed()
+    first, _, _, newest, _ = feed.add([A, copy_of(A), edited(A), edited(A, "불은 꺼졌다."), copy_of(A, 2)], 1)
+    story = feed.stories[first.story_id]
+    assert (story.best.event_id, story.latest.event_id) == (newest.event_id, newest.event_id)
+    assert (story.article_count, story.source_count) == (3, 3)
+
+
+def test_a_story_of_many_clusters_keeps_its_best_and_latest():
+    feed = Feed(drop="copies", scorer="cosine", threshold=0.99, prefer_sources=("outlet 3",))
+    events = feed.add([on_day(abridged(A, n, share=0.5), n / 100) for n in range(40)], 7)
+    story, kept = feed.stories[events[0].story_id], [event for event in events if event.verdict != "duplicate"]
+    assert (story.best.source, story.latest.id) == ("outlet 3", kept[-1].id)
+    assert (story.article_count, story.cluster_count) == (40, len(kept))
+    assert len(kept) > 20
+
+
+@pytest.mark.parametrize("batch", [1, 500])
+@pytest.mark.parametrize("drop", ["reports", "stories"])
+@pytest.mark.parametrize("scraped", [copy_of(A, 7), abridged(A, 7, share=1)], ids=["exact", "near"])
+@pytest.mark.parametrize("name", ["Outlet 7", "copies.example"])
+def test_an_avoided_source_hides_only_its_own(name, scraped, drop, batch):
+    feed = Feed(avoid_sources=(name,), drop=drop)
+    own, other = (
+        scraped | {"url": "https://copies.example/2"},
+        A | {"url": "https://third.example/1", "source": "Third"},
+    )
+    first, second, original, later = feed.add([scraped, own, A, other], batch)
+    assert (second.verdict, original.verdict, original.rule) == ("duplicate", "related", "avoided_source")
+    assert later.duplicate_of == A["id"]
+    assert feed.stories[first.story_id].best.source == "Wire"
+
+
+def test_an_avoided_source_is_best_when_alone():
+    assert story_of(A, avoid_sources=("wire",)).best.id == A["id"]
