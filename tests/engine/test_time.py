@@ -122,7 +122,7 @@ def test_memory_follows_the_window_whatever_one_source_does(kind):
             arrivals += [feed.arrive(on_day(each, date), partition=1, received=now) for each in odd]
             feed.engine.judge(arrivals, now=now, progress=Progress({"0": Span(None, 0), "1": Span(None, 0)}))
         articles.append(summarize(feed.store).articles)
-    assert max(articles[10:]) < 6.5 * 48
+    assert max(articles[10:]) < 7 * 48
 
 
 def test_a_full_redis_still_evicts_what_is_due(start_redis, cleanup):

@@ -91,7 +91,7 @@ def rebuild(engine: Engine, idle: Callable[[], None], lost: IndexLost | None = N
                 spool.add(decode_event(value := message.value() or b""), value)
             except DecodeError:
                 log.warning("skipping a record that is no event: %s, offset %s", message.topic(), message.offset())
-        positions = survey(admin, member, settings.topics.raw, beat)
+        positions = survey(admin, member, settings, beat)
         unpublished = _resolve_orphans(spool, positions)
 
         # 3. Put it back. Only the window is fingerprinted again; older events give their digests.
