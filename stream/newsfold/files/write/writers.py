@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from importlib.util import find_spec
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
@@ -74,8 +74,10 @@ def _write_workbook(path: Path, columns: Types, rows: Rows) -> None:
     for row in rows:
         height += 1
         for column, value in row.items():
-            widths[column] = max(widths[column], len(_pieces(value)))
+            if value and (width := len(_pieces(value))) > widths[column]:
+                widths[column] = width
     header = [f"{column} ({n + 1})" if n else column for column in columns for n in range(widths[column])]
+    starts = dict(zip(widths, accumulate(widths.values(), initial=0), strict=False))
     if height > _SHEET_ROWS or len(header) > _SHEET_COLUMNS:
         raise NewsfoldError("the result has more rows or columns than a spreadsheet holds: write .csv or .jsonl")
     try:
@@ -87,21 +89,21 @@ def _write_workbook(path: Path, columns: Types, rows: Rows) -> None:
             sheet.autofilter(0, 0, height - 1, len(header) - 1)
             sheet.write_row(0, 0, [name[:CELL_CHARACTERS] for name in header], workbook.add_format({"bold": True}))
             for number, row in enumerate(rows, 1):
-                cells = [_pieces(row.get(column), widths[column]) for column in columns]
-                sheet.write_row(number, 0, [piece for pieces in cells for piece in pieces])
+                for column, start in starts.items():
+                    if (value := row.get(column)) is not None:
+                        sheet.write_row(number, start, _pieces(value))
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from None  # the OSError behind it
 
 
-def _pieces(value: Any, at_least: int = 1) -> list[Any]:
-    if isinstance(value, int | float) and abs(value) < _SHEET_EXACT_BELOW:
-        pieces: list[Any] = [value]
-    else:
-        text = _as_text(value)
-        has_emoji = len(text) > CELL_CHARACTERS // 2 and max(text) > "\uffff"  # which counts twice
-        size = CELL_CHARACTERS // 2 if has_emoji else CELL_CHARACTERS
-        pieces = [text[start : start + size] for start in range(0, len(text), size)]
-    return pieces + [None] * (at_least - len(pieces))
+def _pieces(value: Any) -> list[Any]:
+    if isinstance(value, (int, float)) and abs(value) < _SHEET_EXACT_BELOW:
+        return [value]
+    text = _as_text(value)
+    if len(text) <= CELL_CHARACTERS // 2:
+        return [text] if text else []
+    size = CELL_CHARACTERS if max(text) <= "\uffff" else CELL_CHARACTERS // 2  # an emoji counts twice
+    return [text[start : start + size] for start in range(0, len(text), size)]
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> Any:
