@@ -76,7 +76,9 @@ def column_names(ours: Iterable[str], theirs: Container[Any], *, ids_differ: boo
 
 
 def biggest_first(stories: Iterable[StoryState]) -> list[StoryState]:
-    return sorted(stories, key=lambda story: (-story.source_count, -story.article_count, story.first_seen))
+    """A story whose articles were all withdrawn is left out."""
+    shown = (story for story in stories if story.best)
+    return sorted(shown, key=lambda story: (-story.source_count, -story.article_count, story.first_seen))
 
 
 def story_cells(story: StoryState) -> dict[str, Any]:

@@ -107,7 +107,7 @@ class Summary:
         if self.too_old:
             yield (
                 f"{counted(self.too_old, 'article')} too old to compare with everything in the window, so some repeats "
-                "may have been kept. Sort the file by date, or widen --window."
+                "may have been kept. This Redis has moved past their dates: run older files first."
             )
         if not self.articles:
             return
