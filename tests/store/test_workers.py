@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from dev.articles import copy_of
 from dev.redis_sentinel import SERVICE
 from dev.stage import SAMPLE
 from dev.waiting import wait_until
@@ -34,7 +35,8 @@ def test_simultaneous_copies_a_killed_writer_and_a_wiped_node_break_no_promise(m
     assert not any("rebuilt" in worker.output for worker in workers)
 
     cluster.nodes[2].ask("FLUSHALL")
-    assert_promise(pipeline, places + pipeline.produce([*articles[200:], *articles[1:30]]))
+    late_copies = [copy_of(article, 3) for article in articles[3:30:3]]
+    assert_promise(pipeline, places + pipeline.produce([*articles[200:], *late_copies]))
     assert any("rebuilt" in worker.output for worker in workers)
 
 

@@ -15,6 +15,7 @@ settings: {}
 # Settings that come from Secrets of yours. The page needs `serve_token`. Workers are given no `serve_*` secret.
 secrets: {}
 #   redis: {name: newsfold, key: redis-url}
+#   schema_registry: {name: newsfold, key: registry-url}
 #   serve_token: {name: newsfold, key: serve-token}
 #   serve_write_token: {name: newsfold, key: serve-write-token}
 
