@@ -58,6 +58,13 @@ def test_an_item_may_name_its_outlet_and_a_bare_guid_is_no_url():
     assert (article.title, article.id, article.url, article.source) == ("R&D up", "7", None, "Dale")
 
 
+def test_a_photos_caption_is_not_the_body():
+    photo = "<media:content><media:title/><media:description>A file photo.</media:description></media:content>"
+    feed = rss(f"<item><title>a</title><description>It is shut.</description>{photo}</item>")
+    (article,) = read(feed.replace("<rss ", '<rss xmlns:media="http://search.yahoo.com/mrss/" '))
+    assert article.body == "It is shut."
+
+
 def test_a_feed_that_is_cut_short_gives_its_whole_items_and_says_so():
     whole = rss(ITEM * 2)
     assert read(whole[: whole.rindex("문을")]) == [*read(rss(ITEM)), "bad_row"]

@@ -99,7 +99,7 @@ def _arrival(entry: ArticleRow, received: float) -> Arrival:
 
 
 def _was_seen_before(result: Result, this_run: set[str]) -> bool:
-    """It is a duplicate of what an earlier run, or the history, delivered."""
+    """It is a duplicate of what was delivered before this run."""
     return result.verdict == "duplicate" and not (result.match and result.match.event_id in this_run)
 
 

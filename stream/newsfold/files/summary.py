@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 from newsfold.article import Article
 from newsfold.events import Event, Flaw, Result
 from newsfold.intake.dates import needs_order
-from newsfold.intake.envelopes import unwrap
 from newsfold.intake.fields import Fields
 from newsfold.intake.names import find_path, follow
 from newsfold.intake.reader import OWN_KEYS
@@ -53,12 +52,12 @@ class Summary:
         if article.bad_date:
             self.bad_dates += 1
             if self.bad_dates == 1:
-                given = Fields(unwrap(record, self._chosen), self._chosen).first("published_at")
+                given = Fields(record, self._chosen).first("published_at")
                 self._first_bad_date = given.text.strip()[:40], place
         if (key := self._unseen_key) and (getattr(article, key) if key in OWN_KEYS else key in article.extra):
             self._unseen_key = None
         if unseen := self._unseen_fields:
-            self._unseen_fields = {ours: theirs for ours, theirs in unseen.items() if not self._has(record, theirs)}
+            self._unseen_fields = {ours: theirs for ours, theirs in unseen.items() if not _has(record, theirs)}
 
     def count_result(self, result: Result) -> None:
         self.verdicts[result.verdict] += 1
@@ -123,14 +122,14 @@ class Summary:
                     f"If it is there under another name, give --field {ours}=NAME."
                 )
 
-    def _has(self, record: dict[str, Any], name: str) -> bool:
-        record = unwrap(record, self._chosen)
-        path = find_path(list(record), name)
-        return path is not None and follow(record, path) is not None
-
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _has(record: dict[str, Any], name: str) -> bool:
+    path = find_path(list(record), name)
+    return path is not None and follow(record, path) is not None
 
 
 def _list(names: list[str]) -> str:

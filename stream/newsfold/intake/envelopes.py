@@ -28,7 +28,7 @@ def is_envelope(record: Mapping[str, Any]) -> bool:
     return _is_connect(record) or _is_change(record)
 
 
-def unwrap(record: dict[str, Any], chosen: Mapping[str, str], *, has_zone: bool = False) -> dict[str, Any]:
+def unwrap(record: dict[str, Any], chosen: Mapping[str, str], *, has_zone: bool) -> dict[str, Any]:
     """The row in an envelope, or any other record as it is. So too if the user's `field` leads into the envelope.
 
     A timestamp from a column with no zone is UTC, unless the user `has_zone` for it.

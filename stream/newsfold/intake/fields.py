@@ -20,7 +20,7 @@ SEPARATORS = {"title": " ", "body": "\n", "html": "\n", "summary": "\n"}
 _LITERAL = ("title", "region")  # a film may be called None, and NA is North America
 _ADDRESS = re.compile(r"\s*+(?:https?://|www\.)[!-~]++\s*+")
 _CUT_OFF = re.compile(r"(?:\.\.\.|…|\[\+\d+ chars)\]?\s*$")
-_TRUE = ("true", "t", "yes", "y", "1", "1.0")
+_TRUE = ("true", "t", "yes", "y", "1", "1.0", "withdrawn")
 _LONGEST_TEASER = 300
 _SHORTEST_GUESS, _EARLIEST_GUESS = len("20240401"), 2000  # a duration, too, can be read as a serial number or an epoch
 

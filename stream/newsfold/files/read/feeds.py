@@ -10,6 +10,7 @@ from urllib.parse import urljoin
 
 from newsfold.errors import Unusable
 from newsfold.files.read.streams import BadFile, Row, detect_encoding
+from newsfold.intake.markup import decode_markup
 
 _XML = re.compile(r"<\?xml|<!--|<!DOCTYPE|<[a-z][\w:.-]*+(?:\s[^<>]*+)?>\s*+<", re.IGNORECASE)
 _ROOT = re.compile(r"<!--.*?(?:-->|$)|<(?:\w++:)?([a-z][\w.-]*+)", re.IGNORECASE | re.DOTALL)
@@ -19,6 +20,10 @@ _CDATA = r"<!\[CDATA\[.*?(?:\]\]>|\Z)"
 _BARE_AMPERSAND = re.compile(rf"({_CDATA})|&(?!#?\w+;)", re.DOTALL)  # feedparser would make `R&D;` of `R&D`
 _FEED_END = re.compile(rf"{_CDATA}|</(?:\w++:)?(rss|feed|RDF)\s*+>", re.DOTALL)
 _ENTRY_END = re.compile(r"</(?:\w++:)?(?:item|entry)\s*+>")
+_UNWANTED = re.compile(
+    r"<!ENTITY[^<>]*+> | <media:(title|description)\b[^<>]*+(?<!/)> .*? (?:</media:\1\s*+>|\Z)", re.DOTALL | re.VERBOSE
+)
+"""feedparser would take a photo's caption for the article's text, and a feed's own entities can fill the memory."""
 _DELETED_ENTRY = re.compile(r"<\w++:deleted-entry(\s[^<>]*?)(/?)>|</\w++:deleted-entry\s*+>")
 _REFERENCE = re.compile(r"""\sref=(["'])(.*?)\1""")
 
@@ -32,7 +37,7 @@ def read_feed(head: bytes, stream: IO[bytes], encoding: str | None) -> Iterator[
     if root not in _ROOTS:
         kind = "an HTML page" if root.lower() == "html" else f"XML that starts with <{root[:40]}>"
         raise BadFile(f"it is {kind}, and the only XML that newsfold reads is an RSS or Atom feed")
-    text = _DELETED_ENTRY.sub(_as_entry, _decode(head, stream.read(), encoding))
+    text = _DELETED_ENTRY.sub(_as_entry, _UNWANTED.sub("", _decode(head, stream.read(), encoding)))
     text = _BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", text)
     cuts = [0, *(end.end() for end in _FEED_END.finditer(text) if end[1])]  # a poller may append its feeds
     feeds, rest = [text[start:end] for start, end in pairwise(cuts)], text[cuts[-1] :]
@@ -96,7 +101,7 @@ def _record(entry: dict[str, Any], feed: dict[str, Any]) -> dict[str, Any]:
         "content": content,
         "summary": entry.get("summary") if entry.get("summary") != content else None,
         "url": link,
-        "source": (isinstance(source, dict) and source.get("title")) or feed.get("title"),
+        "source": decode_markup((isinstance(source, dict) and source.get("title")) or feed.get("title", "")),
         "category": ", ".join(filter(None, (tag["term"] for tag in entry.get("tags", ())))),
         "author": entry.get("author"),
         "published_at": entry.get("published"),

@@ -15,7 +15,7 @@ from newsfold.files.read.streams import BadFile, Row
 from newsfold.files.read.tables import NoTextColumn
 from newsfold.files.summary import Summary
 from newsfold.files.terminal import Terminal
-from newsfold.intake.envelopes import is_envelope
+from newsfold.intake.envelopes import is_envelope, unwrap
 from newsfold.intake.limits import MAX_BYTES, too_large
 from newsfold.intake.names import fields_of, is_usable
 from newsfold.intake.reader import ArticleReader, Removed
@@ -45,7 +45,7 @@ class Inputs:
         self.summary = Summary(settings)
         self._terminal = terminal
         self._reader = ArticleReader(settings)
-        self._chosen = settings.field
+        self._chosen, self._has_zone = settings.field, settings.timezone is not None
         self._encoding = _known_encoding(encoding)
         self._columns = [name.strip() for name in columns.split(",")] if columns else []
         self._names: set[str] = set()
@@ -99,6 +99,8 @@ class Inputs:
         record = plain_record(content)
         if len(msgspec.json.encode(record)) > MAX_BYTES:
             raise too_large()
+        if is_envelope(record):  # the row is what belongs in a table of results
+            record = content = unwrap(record, self._chosen, has_zone=self._has_zone)
         return ArticleRow(file, row, record, self._reader.read_plain(record), content)
 
     def _require_text_field(self, rows: Iterable[Row]) -> Iterator[Row]:
