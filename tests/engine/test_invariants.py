@@ -63,8 +63,9 @@ def test_the_center_is_the_medoid(stream, batch):
     for event in feed.add(stream, batch):
         members[event.cluster_id].append(event.event_id)
     for name, state in feed.clusters.items():
-        cluster = look_up(feed.store, name)[0].cluster
-        assert [member.card.event_id.hex() for member in cluster.members] == members[name][:32]
+        [found] = look_up(feed.store, name)
+        cluster = found.cluster
+        assert [card.event_id.hex() for card in found.members] == members[name][:32]
         if len(cluster.members) < 3:
             assert state.center == state.kept
             continue

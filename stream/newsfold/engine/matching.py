@@ -75,7 +75,7 @@ class Matcher:
                 continue
             if policy.against != "members":
                 cluster = draft.cluster(kept.card.ref) if policy.against == "center" else None
-                ref = cluster.center.text_ref if cluster else kept.card.ref
+                ref = cluster.members[cluster.center_index].text_ref if cluster else kept.card.ref
                 score = self.score(new, ref)
                 if score.match < policy.duplicate and score.story < policy.related:
                     continue

@@ -9,7 +9,7 @@ from newsfold.article import Arrival, Article, Origin, make_event_id
 from newsfold.engine.batch import Engine, Judged
 from newsfold.engine.survivors import choose_survivors
 from newsfold.engine.upgrade import upgrade
-from newsfold.events import Event, Mention, Result, StoryState
+from newsfold.events import Mention, Result, StoryState
 from newsfold.settings import Settings
 from newsfold.settings.judging import Keep
 from newsfold.store.protocol import Store
@@ -55,9 +55,6 @@ class Run:
                 held += judged.results
                 centers |= {cluster.cluster_id: cluster.center for cluster in judged.clusters}
         yield from choose_survivors(held, centers, keep)
-
-    def judge(self, arrivals: Iterable[Arrival], keep: Keep = "first") -> Iterator[Event]:
-        return (each for each in self.results(arrivals, keep) if isinstance(each, Event))
 
     def stories(self) -> list[StoryState]:
         """Those that the judged articles changed, as they now stand. An endless run keeps none."""

@@ -109,5 +109,5 @@ def _explain(finding: Finding, facts_of: Callable[[bytes], Facts]) -> Explanatio
         names=names,
         numbers=numbers,
         cluster=cluster.state() if cluster else None,
-        members=[member.card.mention() for member in cluster.members] if cluster else [],
+        members=[card.mention() for card in finding.members],
     )

@@ -10,6 +10,7 @@ from newsfold.index.head import Head
 from newsfold.index.index import Index
 from newsfold.index.pages import Repeat, Version
 from newsfold.index.records import WITHDRAWAL, KnownText, Link, StoredArticle, StoredVerdict, Trace, encode, kind_of
+from newsfold.index.tables import fetch
 from newsfold.index.view import View
 from newsfold.match.clusters import Cluster, Member
 from newsfold.match.stories import Story, outlet_number
@@ -114,11 +115,12 @@ class Draft(View):
         if story:
             story.remove(trace.article.event_id, trace.kept.event_id)
         if cluster:
-            cluster.remove(trace.article.event_id)
+            fetch((self.articles, [member.ref for member in cluster.members]))
+            cluster.remove(trace.article.ref, self.card)
             self._save_cluster(cluster)
         if story:
             if cluster:
-                story.update(cluster, self.sources)
+                story.update(cluster, self.sources, filter(None, (self.card(each.ref) for each in cluster.members)))
             story.drop_empty_clusters()
             self._save_story(trace.story_id, story)
         return story
@@ -179,19 +181,19 @@ class Draft(View):
         story.first_seen, story.last_seen = min(story.first_seen, time), max(story.last_seen, time)
         if is_new_page:
             story.count_page(outlet_number(card), 1)
-        story.update(cluster, self.sources, card)
+        story.update(cluster, self.sources, [card])
         story.slice = max(story.slice, number, key=lambda each: self.head.slices[each].due)
         self._save_story(article.story_id, story)
 
     def _join_cluster(self, cluster: Cluster, article: StoredArticle, stored: StoredVerdict) -> Cluster:
         text_ref = article.card.ref if article.fingerprint or not stored.compared else stored.compared.ref
-        member = Member(article.card, text_ref)
+        member = Member(article.card.ref, text_ref)
         for each in (cluster.members[0], member) if cluster.has_room else ():
             if not each.sketch and (text := self.articles.get(each.text_ref)) and text.fingerprint:
                 each.sketch = self._sketch(text.fingerprint)
-        cluster.add(member, article.time)
+        cluster.add(member, article.card.source, article.time, self.card)
         if cluster.center_index and stored.center_id is None:
-            stored.center_id = cluster.center.card.id
+            stored.center_id = cluster.center.id
         self._save_cluster(cluster)
         return cluster
 

@@ -32,6 +32,8 @@ class Finding(NamedTuple):
     """With no body, date or `extra`. Its origin is only the offset or row in `filing.lane`."""
     withdrawn: bool
     cluster: Cluster | None
+    members: list[Card]
+    """The cluster's earliest."""
     compared: Card | None
     """The article that the scores are about."""
     fingerprint: bytes
@@ -94,4 +96,7 @@ def _finding(view: View, article: StoredArticle, stored: StoredVerdict) -> Findi
     theirs = compared.fingerprint if compared else b""
     ours = theirs if stored.reason == "exact_copy" and not card.withdrawn else article.fingerprint
     event, cluster = event_of(entry, stored, view), view.cluster(article.cluster_ref)
-    return Finding(event, card.withdrawn, cluster, compared.card if compared else None, ours, theirs)
+    refs = [member.ref for member in cluster.members] if cluster else []
+    fetch((view.articles, refs))
+    members = list(filter(None, map(view.card, refs)))
+    return Finding(event, card.withdrawn, cluster, members, compared.card if compared else None, ours, theirs)

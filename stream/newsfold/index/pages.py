@@ -67,7 +67,7 @@ class Repeat(NamedTuple):
     rule: str | None = None
 
 
-class Page(Struct, array_like=True, omit_defaults=True):
+class Page(Struct, array_like=True, omit_defaults=True, gc=False):
     versions: list[Version] = []
     withdrawal: tuple[int, str] | None = None
     """The Kafka timestamp and the lane of the last one."""

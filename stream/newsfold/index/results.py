@@ -27,8 +27,7 @@ def event_of(entry: Entry, stored: StoredVerdict, view: View) -> Event:
     scores = stored.scores and Scores(stored.scores[0] / 1000, stored.scores[1] / 1000, stored.scores[2] / 1000)
     if stored.version and (version := view.page(entry.page).numbered(stored.version)) and (trace := version.trace):
         match, compared, story_id, scores = trace.kept, trace.article, trace.story_id, _IDENTICAL
-        if stored.center_index and (cluster := view.cluster(match.ref)):
-            center_id = cluster.members[min(stored.center_index, len(cluster.members) - 1)].card.id
+        center_id = _center_then(view, match.ref, stored.center_index) if stored.center_index else None
     kept = match if verdict == "duplicate" else None
     matched = view.articles.get(match.ref) if match else None
     card = matched.card if matched and not matched.card.withdrawn else None
@@ -98,6 +97,14 @@ def states_of(
             if cluster and story:
                 clusters[trace.kept.event_id], stories[trace.story_id] = cluster, story
     return [each.state() for each in clusters.values()], [each.state(id, view.sources) for id, each in stories.items()]
+
+
+def _center_then(view: View, kept_ref: int, index: int) -> str | None:
+    cluster = view.cluster(kept_ref)
+    if cluster is None or index >= len(cluster.members):
+        return None
+    card = cluster.center if index == cluster.center_index else view.card(cluster.members[index].ref)
+    return card.id if card else None
 
 
 def _compared(link: Link, view: View) -> Compared:

@@ -1,5 +1,6 @@
 """A cluster is one kept article and its duplicates."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Self
 
@@ -12,16 +13,20 @@ from newsfold.match.cards import Card
 RETAINED_MEMBERS = 32
 LISTED_SOURCES = 64
 
+Cards = Callable[[int], Card | None]
+"""Gives a ref's card, unless that article is evicted or withdrawn."""
+
 
 class Member(Struct, array_like=True, gc=False):
-    card: Card
+    ref: int
     text_ref: int
     """The article that holds its fingerprint. An exact copy has none of its own."""
     sketch: bytes = b""
     """Without one it cannot be the center."""
 
 
-class Cluster(Struct, array_like=True):
+class Cluster(Struct, array_like=True, gc=False):
+    kept: Card
     members: list[Member]
     """The earliest members, beginning with the kept article."""
     story_id: bytes
@@ -34,52 +39,53 @@ class Cluster(Struct, array_like=True):
     sources: list[str]
     size: int = 1
     center_index: int = 0
+    other_center: Card | None = None
+    """The center, unless that is the kept article."""
     is_replaced: bool = False
     """A revision has taken the kept article's place."""
 
     @classmethod
     def of(cls, kept: Card, story_id: bytes, key: str, time: int, sequence: int) -> Self:
-        sources = [kept.source] if kept.source else []
-        return cls([Member(kept, kept.ref)], story_id, key, (time, sequence), time, time, sequence + 1, sources)
+        members, sources = [Member(kept.ref, kept.ref)], [kept.source] if kept.source else []
+        return cls(kept, members, story_id, key, (time, sequence), time, time, sequence + 1, sources)
 
     @property
-    def kept(self) -> Card:
-        return self.members[0].card
-
-    @property
-    def center(self) -> Member:
-        return self.members[self.center_index]
+    def center(self) -> Card:
+        return self.other_center or self.kept
 
     @property
     def has_room(self) -> bool:
         return len(self.members) < RETAINED_MEMBERS
 
-    def add(self, member: Member, time: int) -> None:
+    def add(self, member: Member, source: str | None, time: int, cards: Cards) -> None:
         self.size += 1
         self.first_seen, self.last_seen = min(self.first_seen, time), max(self.last_seen, time)
-        if (source := member.card.source) and source not in self.sources and len(self.sources) < LISTED_SOURCES:
+        if source and source not in self.sources and len(self.sources) < LISTED_SOURCES:
             self.sources.append(source)
         if self.has_room:
             self.members.append(member)
-            self._choose_center()
+            self._choose_center(cards)
 
-    def remove(self, event_id: bytes) -> None:
+    def remove(self, ref: int, cards: Cards) -> None:
         """Take out an article that was released or withdrawn. Of the kept one, its ids stay."""
         self.size -= 1
-        kept, *others = self.members
-        self.members = [Member(kept.card.blank(), 0) if kept.card.event_id == event_id else kept]
-        self.members += [member for member in others if member.card.event_id != event_id]
-        if self.size <= len(self.members) - self.kept.withdrawn:  # all that are left are known
-            self.sources = list(dict.fromkeys(filter(None, (member.card.source for member in self.members))))
-        self._choose_center()
+        if ref == self.kept.ref:
+            self.kept, self.members[0] = self.kept.blank(), Member(0, 0)
+        self.members[1:] = [member for member in self.members[1:] if member.ref != ref]
+        left = [card for member in self.members if (card := cards(member.ref))]
+        if len(left) >= self.size:
+            self.sources = list(dict.fromkeys(card.source for card in left if card.source))
+        self.center_index, self.other_center = 0, None
+        self._choose_center(cards)
 
     def state(self) -> ClusterState:
+        kept = self.kept.mention()
         return ClusterState(
-            cluster_id=self.kept.event_id.hex(),
+            cluster_id=kept.event_id,
             story_id=self.story_id.hex(),
             key=self.key,
-            kept=self.kept.mention(),
-            center=self.center.card.mention(),
+            kept=kept,
+            center=self.other_center.mention() if self.other_center else kept,
             size=self.size,
             sources=list(self.sources),
             first_seen=datetime.fromtimestamp(self.first_seen, UTC),
@@ -88,9 +94,12 @@ class Cluster(Struct, array_like=True):
             withdrawn=self.kept.withdrawn,
         )
 
-    def _choose_center(self) -> None:
+    def _choose_center(self, cards: Cards) -> None:
+        """A member that has left the index cannot become the center."""
         places = [place for place, member in enumerate(self.members) if member.sketch]
-        self.center_index = places[medoid([self.members[place].sketch for place in places])] if places else 0
+        place = places[medoid([self.members[place].sketch for place in places])] if places else 0
+        if place != self.center_index and (card := cards(self.members[place].ref)):
+            self.center_index, self.other_center = place, card if place else None
 
 
 def medoid(sketches: list[bytes]) -> int:
@@ -98,6 +107,8 @@ def medoid(sketches: list[bytes]) -> int:
     if len(sketches) < 3:
         return 0
     vectors = np.frombuffer(b"".join(sketches), np.int8).reshape(len(sketches), -1).astype(np.float64)
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(1)
-    summed = vectors @ (vectors.T @ (1 / lengths)) / lengths
-    return int(summed.round(9).argmax())
+    products = vectors @ vectors.T
+    scales = (products.diagonal() + 1e-9) ** -0.5
+    summed = (products @ scales * scales).tolist()
+    highest = max(summed) - 1e-9
+    return next(place for place, each in enumerate(summed) if each >= highest)

@@ -16,7 +16,7 @@ _BEST_CLUSTERS, _NEWEST_CLUSTERS = 12, 4
 _COUNTED_OUTLETS = 1_000
 
 
-class StoryCluster(Struct, array_like=True):
+class StoryCluster(Struct, array_like=True, gc=False):
     cluster_id: bytes
     founded: tuple[int, int]
     size: int
@@ -30,7 +30,7 @@ class StoryCluster(Struct, array_like=True):
         return self.better or self.kept
 
 
-class Story(Struct, array_like=True):
+class Story(Struct, array_like=True, gc=False):
     key: str
     first_seen: int
     last_seen: int
@@ -49,8 +49,8 @@ class Story(Struct, array_like=True):
         if self.outlets[outlet] <= 0:
             del self.outlets[outlet]
 
-    def update(self, cluster: Cluster, sources: Sources, newcomer: Card | None = None) -> None:
-        """Take note of a new or changed cluster. `newcomer` may have come too late to be among its members."""
+    def update(self, cluster: Cluster, sources: Sources, members: Iterable[Card] = ()) -> None:
+        """Take note of a new or changed cluster. `members` are those that may now be the best of it."""
         kept = cluster.kept
         own = self._find(kept.event_id)
         if own is None:
@@ -59,8 +59,10 @@ class Story(Struct, array_like=True):
             self.clusters.append(own)
         own.size = cluster.size
         if cluster.size > 1 or kept.withdrawn or own.better:
-            members = (own.kept if each.card is kept else each.card for each in (cluster.center, *cluster.members))
-            best = max(filter(None, (*members, own.better, newcomer)), key=sources.rank, default=None)
+            others = (card for card in members if card.event_id != kept.event_id)
+            best = max(
+                filter(None, (cluster.other_center, own.kept, own.better, *others)), key=sources.rank, default=None
+            )
             own.better = None if best == own.kept else best
         if len(self.clusters) > _BEST_CLUSTERS + _NEWEST_CLUSTERS:
             newest = sorted(self.clusters, key=attrgetter("founded"))[-_NEWEST_CLUSTERS:]
