@@ -35,7 +35,7 @@ def restore(
         if needs_fingerprint(result) and (entry.time >= since or result.event_id in unpublished)
     ]
     add_fingerprints(wanted, engine.scorer, engine.index.counts)
-    return enter_all(engine, entries, results, epoch=epoch, unpublished=unpublished)
+    return enter_all(engine, entries, results, epoch=epoch, unpublished=unpublished, evict=since > 0)
 
 
 def needs_fingerprint(result: Result) -> bool:
@@ -99,7 +99,9 @@ def enter_all(
         timeline.assign_times(head, dated, index.window, now)
         stream_time = timeline.advance(head, [entry.time for entry, _ in todo.values()], now)
         draft.generation = timeline.open_generation(head, stream_time)
-        verdicts = [(entry, _enter(draft, entry, result)) for entry, result in todo.values()]
+        for entry, result in todo.values():
+            _enter(draft, entry, result)
+        verdicts = [(entry, stored) for entry in entries if (stored := draft.verdicts.known[entry.event_id])]
         entered = [draft.verdicts.known[entry.event_id] or StoredVerdict(0) for entry in articles]
         buckets.write(draft.change, head.slices, [v.ref for v in entered], [v.verdict != "duplicate" for v in entered])
         states = states_of(verdicts, draft)

@@ -1,21 +1,29 @@
 """Publishes a wrongly dropped article as kept."""
 
-from collections.abc import Collection, Sequence
+import time
+from collections.abc import Sequence
+from contextlib import closing
 from typing import NamedTuple
 
-from msgspec import DecodeError, structs
+from msgspec import json, structs
 
 from newsfold.article import make_event_id
 from newsfold.engine.batch import Engine
-from newsfold.engine.restore import restore
+from newsfold.engine.restore import entry_of, restore
 from newsfold.errors import NewsfoldError
-from newsfold.events import Event, decode_event
-from newsfold.index.head import IndexLost
-from newsfold.index.inspect import read_head
-from newsfold.kafka.clients import kafka_errors, read_topics
+from newsfold.events import Event
+from newsfold.index.head import Head, IndexLost, Rebuilding
+from newsfold.index.inspect import look_up, read_head
+from newsfold.index.view import View
+from newsfold.kafka.clients import kafka_errors
 from newsfold.kafka.outgoing import cluster_record, event_records, story_record
 from newsfold.kafka.transactions import Publisher
-from newsfold.settings import Servers
+from newsfold.kafka.viewer import Viewer
+from newsfold.store.protocol import HEAD, Change
+from newsfold.worker.lookup import CLOCK_SECONDS, FETCH_BYTES, events_in, find_events, scan_events
+
+_UNFINISHED = b"release"
+"""A field of the head's table: when a release began that may be in Kafka and not in the index."""
 
 
 class Release(NamedTuple):
@@ -25,77 +33,125 @@ class Release(NamedTuple):
     """False if readers had it already."""
 
 
-def release(engine: Engine, ids: Sequence[str]) -> list[Release]:
-    """Each id is an article's `id` or `event_id`. If one names no article, or several, nothing is released."""
-    settings, topics = engine.settings, engine.settings.topics
-    try:
-        head = engine.index.require_intact(read_head(engine.index.store))
-    except IndexLost:
-        raise NewsfoldError("the index is empty: start a worker or run `newsfold rebuild` first") from None
-    with kafka_errors(settings):
+def release(engine: Engine, names: Sequence[str]) -> list[Release]:
+    """By id, event id or URL. If one names no article, several or a withdrawn one, nothing is released."""
+    settings = engine.settings
+    with (
+        kafka_errors(settings),
         # With one id for every release, a second one that runs at the same time fences this one off.
-        publisher = Publisher(settings, f"{settings.name}.release")
-        dropped = _find(settings, [topics.duplicate], ids)
-        kept = _find(settings, [topics.unique, topics.related], {*ids, *(event.id for event in dropped)})
-        chosen = [_choose(id, dropped, kept, head.sequence) for id in ids]
-        releases = list({each.event.event_id: each for each in chosen}.values())
-
-        # Kafka first: an article that is in the index but not published would hide its copies.
-        with publisher.transaction():
-            publisher.send(record for each in releases if each.is_new for record in event_records(each.event, settings))
-        clusters, stories = restore(
-            engine, [each.event for each in releases if each.event.released_from], epoch=head.epoch
-        )
-        with publisher.transaction():
-            publisher.send(cluster_record(state, settings) for state in clusters)
-            publisher.send(story_record(state, settings) for state in stories)
+        closing(Publisher(settings, f"{settings.name}.release")) as publisher,
+        closing(Viewer(settings, fetch_bytes=FETCH_BYTES)) as viewer,
+    ):
+        run = _Releaser(engine, publisher, viewer)
+        run.finish_last()
+        releases = list({each.event.event_id: each for each in map(run.choose, names)}.values())
+        if new := [each.event for each in releases if each.is_new]:
+            run.publish(new)
     return releases
 
 
-def _find(settings: Servers, topics: Sequence[str], ids: Collection[str]) -> list[Event]:
-    found: dict[str, Event] = {}
-    for message in read_topics(settings, topics):
+class _Releaser:
+    def __init__(self, engine: Engine, publisher: Publisher, viewer: Viewer) -> None:
+        self._engine, self._publisher, self._viewer = engine, publisher, viewer
+        self._settings, self._store = engine.settings, engine.index.store
+        self._epoch = self._head().epoch
+
+    def finish_last(self) -> None:
+        """Enter what a release that was cut short has published. The index then knows of every release."""
+        if began := self._store.read({HEAD: [_UNFINISHED]})[HEAD].get(_UNFINISHED):
+            viewer = self._viewer
+            extents = viewer.extents(viewer.partitions([self._settings.topics.related]))
+            messages = viewer.read(viewer.since(extents, float(began) - CLOCK_SECONDS))
+            self._enter(
+                [each.event for each in events_in(messages, [b'"released"']) if each.event.released_from], began
+            )
+
+    def choose(self, name: str) -> Release:
+        """Crawls of one text are one article: readers get it once."""
+        events = [each.event for each in find_events(self._viewer, self._store, self._settings, name)]
+        if not events:
+            raise NewsfoldError(f"no article on the verdict topics has the id or URL {name!r}")
+        if all(event.rule == "same_page" for event in events) and (repeated := events[-1].compared):
+            return self.choose(repeated.event_id)
+        standing = [event for event in events if event.rule != "same_page" and not self._is_withdrawn(event)]
+        if not standing:
+            raise NewsfoldError(f"the page of {name!r} was withdrawn, so it cannot be released")
+        delivered = {(event.title, event.body): event for event in standing if event.verdict != "duplicate"}
+        dropped = {(event.title, event.body): event for event in reversed(standing) if event.verdict == "duplicate"}
+        choices = [
+            Release(delivered[text], False) if text in delivered else self._kept(dropped[text]) for text in dropped
+        ]
+        waiting = [each for each in choices if each.is_new]
+        if len(waiting) > 1:
+            ids = ", ".join(str(each.event.released_from) for each in waiting)
+            raise NewsfoldError(f"{len(waiting)} different dropped articles have the id {name!r}. Name one of {ids}")
+        return (waiting or choices or [Release(standing[-1], False)])[0]
+
+    def publish(self, events: Sequence[Event]) -> None:
+        """Kafka first: an article that is in the index but not published would hide its copies."""
+        began = repr(time.time()).encode()
+        self._note(began)
+        with self._publisher.transaction():
+            self._publisher.send(record for event in events for record in event_records(event, self._settings))
+            self._publisher.flush()  # a rebuild that begins from now on waits for this transaction
+            if self._head().epoch != self._epoch:
+                raise Rebuilding
+        self._enter(events, began)
+
+    def _enter(self, events: Sequence[Event], began: bytes) -> None:
+        clusters, stories = restore(self._engine, events, epoch=self._epoch)
+        with self._publisher.transaction():
+            self._publisher.send(cluster_record(state, self._settings) for state in clusters)
+            self._publisher.send(story_record(state, self._settings) for state in stories)
+        self._note(b"", replacing=began)
+
+    def _note(self, value: bytes, replacing: bytes | None = None) -> None:
+        def attempt() -> bool | None:
+            found = self._store.begin({HEAD: [_UNFINISHED]})[HEAD].get(_UNFINISHED)
+            return (
+                replacing not in (None, found) or self._store.commit(Change(put={HEAD: {_UNFINISHED: value}})) or None
+            )
+
+        self._engine.index.retry(attempt)
+
+    def _kept(self, dropped: Event) -> Release:
+        """It starts a cluster of its own in the same story, under a new event id."""
+        event_id, settings = make_event_id("release", 0, dropped.event_id.encode()), self._settings
+        if look_up(self._store, event_id):
+            earlier = find_events(self._viewer, self._store, settings, event_id)
+        else:  # the two leave the index together
+            earlier = [] if look_up(self._store, dropped.event_id) else scan_events(self._viewer, settings, [event_id])
+        if earlier:
+            return Release(earlier[0].event, False)
+        sequence = max(self._head().sequence, dropped.filing.sequence + 1)
+        kept = structs.replace(
+            dropped,
+            event_id=event_id,
+            verdict="related",
+            reason="released",
+            duplicate_of=None,
+            related_to=dropped.duplicate_of,
+            cluster_id=event_id,
+            center_id=dropped.id,
+            filing=structs.replace(dropped.filing, sequence=sequence, judged=int(time.time())),
+            rule=None,
+            released_from=dropped.event_id,
+        )
+        return Release(kept, True)
+
+    def _is_withdrawn(self, event: Event) -> bool:
+        page = View(self._store, self._head(), self._engine.index.sources).page(entry_of(event, None).page)
+        own = event.compared.event_id if event.reason == "recrawl" and event.compared else event.event_id
+        if event.rule == "withdrawn_page":
+            return True
+        if version := page.version_of(bytes.fromhex(own)):
+            return version.withdrawn
+        extents = self._viewer.extents(self._viewer.partitions([self._settings.topics.withdrawn]))
+        needles = list(map(json.encode, filter(None, [own, event.url])))
+        return any(needle in (each.value() or b"") for each in self._viewer.read(extents) for needle in needles)
+
+    def _head(self) -> Head:
         try:
-            event = decode_event(message.value() or b"")
-        except DecodeError:
-            continue
-        if event.id in ids or event.event_id in ids:
-            found[event.event_id] = event
-    return sorted(found.values(), key=lambda event: event.filing.sequence)
-
-
-def _choose(id: str, dropped: Sequence[Event], kept: Sequence[Event], sequence: int) -> Release:
-    """Crawls of one text under one id are one article: readers get it once."""
-    texts: dict[tuple[str, str], Event] = {}
-    for event in dropped:
-        if id in (event.id, event.event_id):
-            texts.setdefault((event.title, event.body), event)
-    article_ids = {id, *(event.id for event in texts.values())}
-    delivered = {(event.title, event.body): event for event in kept if {event.id, event.event_id} & article_ids}
-    waiting = [event for text, event in texts.items() if text not in delivered]
-    if len(waiting) > 1:
-        choices = ", ".join(event.event_id for event in waiting)
-        raise NewsfoldError(f"{len(waiting)} different dropped articles have the id {id!r}. Name one of {choices}")
-    if waiting:
-        return Release(_as_kept(waiting[0], sequence), True)
-    if not delivered:
-        raise NewsfoldError(f"no article on the verdict topics has the id {id!r}")
-    return Release(delivered[next(iter(texts or delivered))], False)
-
-
-def _as_kept(dropped: Event, sequence: int) -> Event:
-    """It starts a cluster of its own in the same story, under a new event id."""
-    event_id = make_event_id("release", 0, dropped.event_id.encode())
-    return structs.replace(
-        dropped,
-        event_id=event_id,
-        verdict="related",
-        reason="released",
-        duplicate_of=None,
-        related_to=dropped.duplicate_of,
-        cluster_id=event_id,
-        center_id=dropped.id,
-        filing=structs.replace(dropped.filing, sequence=max(sequence, dropped.filing.sequence + 1), kept_at=None),
-        rule=None,
-        released_from=dropped.event_id,
-    )
+            return self._engine.index.require_intact(read_head(self._store))
+        except IndexLost as lost:
+            raise NewsfoldError(f"the index cannot be used, as {lost}: start a worker first") from None
