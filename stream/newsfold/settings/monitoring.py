@@ -40,7 +40,15 @@ class Serving(Group):
         flags=("--token",),
         secret=True,
     )
+    serve_write_token: str | None = setting(
+        None,
+        "What posting, releasing and withdrawing must give. With a serve_token, they are off without it.",
+        flags=("--write-token",),
+        secret=True,
+    )
+    serve_articles: int = setting(50_000, "How many of the newest articles the page lists and searches.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_between("serve_port", self.serve_port, 0, 65535)
+        require_between("serve_articles", self.serve_articles, 10, 1_000_000)
