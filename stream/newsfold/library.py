@@ -71,7 +71,7 @@ def dedupe(
             raise NewsfoldError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
     frame = open_frame(articles)
     records = list(frame.records() if frame else articles)
-    _, results = _judge(records, settings, history, keep, strict=not (frame or skip_unusable))
+    _, results = judge_records(records, settings, history, keep, strict=not (frame or skip_unusable))
     rows = _wanted_rows(results, only)
     if frame is None:
         return [results[row] for row in rows if not isinstance(results[row], Unusable)]
@@ -90,7 +90,7 @@ def stories(
     """The stories that the articles are in, those with most outlets first. For a frame, a frame of them."""
     frame = open_frame(articles)
     records = frame.records() if frame else articles
-    run, _ = _judge(records, settings, history, "first", strict=not (frame or skip_unusable))
+    run, _ = judge_records(records, settings, history, "first", strict=not (frame or skip_unusable))
     found = biggest_first(run.stories())
     return frame.new(_by_column(list(map(story_cells, found)), STORY_COLUMNS)) if frame else found
 
@@ -126,7 +126,7 @@ class Deduplicator:
         return results
 
 
-def _judge(
+def judge_records(
     articles: Articles, settings: Settings | None, history: Articles | Frame, keep: Keep, *, strict: bool
 ) -> tuple[Run, list[Result | Unusable]]:
     settings = settings or Settings()
