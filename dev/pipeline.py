@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
@@ -12,7 +13,6 @@ from uuid import uuid4
 
 from confluent_kafka import KafkaError, KafkaException, Message, Producer
 from confluent_kafka.admin import AdminClient
-from confluent_kafka.cimpl import NewTopic
 
 from dev import ROOT
 from dev.kafka_server import Kafka
@@ -22,6 +22,7 @@ from dev.redis_server import Redis
 from dev.topics import Record, end_offsets, partitions_of, read_to_end
 from dev.waiting import wait_until
 from newsfold.errors import NewsfoldError, Unreachable
+from newsfold.kafka.topics import create_missing
 from newsfold.kafka.viewer import Viewer
 from newsfold.settings import Settings
 
@@ -50,14 +51,10 @@ class Pipeline:
         self._turns = count()
 
     def create_topics(self, partitions: int) -> None:
-        """Make the topics as a worker would, but with this many partitions."""
-        output = {"retention.ms": str(30 * 86_400_000), "max.message.bytes": str(16 << 20)}
-        states = output | {"cleanup.policy": "compact,delete"}
-        configs = {self.topics.raw: {}, self.topics.clusters: states, self.topics.stories: states}
-        topics = [NewTopic(topic, partitions, config=configs.get(topic, output)) for topic in self.topics]
-        for created in self.admin.create_topics(topics).values():
-            created.result()
-        wait_until(lambda: len(partitions_of(self.admin, [*self.topics])) == partitions * len(topics), "the topics")
+        """Make the topics as a worker with this `partitions` setting would."""
+        create_missing(
+            self.admin, replace(self.settings, partitions=partitions), [*self.topics, self.settings.checkpoints]
+        )
         wait_until(self._answers, "the topics' leaders and the group's coordinator")
 
     def _answers(self) -> bool:

@@ -16,9 +16,10 @@ app = faust.App(
     broker_heartbeat_interval=0.5,
     broker_session_timeout=6,
 )
+app.topics._resubscribe_sleep_lock_seconds = 0.5
 mount(app)
 
-batches = count(1)
+batches = count(0)  # the agent begins with a checkpoint
 send = Publisher.send
 
 

@@ -2,12 +2,14 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+from confluent_kafka import Producer
 
 from dev.articles import copy_of, make_articles
 from dev.pipeline import encode
 from dev.waiting import wait_until
 from newsfold.worker.faust_agent import _Relay
 from newsfold.worker.processor import Processor
+from tests.worker.topics import create_topic, delete_topic
 
 APP = [sys.executable, "-m", "tests.worker.faust_app", "-l", "warn", "worker", "--without-web"]
 
@@ -68,7 +70,15 @@ def test_bad_input_is_dead_lettered_and_a_lost_redis_is_rebuilt(make_pipeline, s
 def test_an_index_lost_in_mid_batch_is_rebuilt_before_anything_is_published(pipeline, monkeypatch):
     [article] = make_articles(1)
     first, second = (
-        SimpleNamespace(topic=pipeline.topics.raw, partition=0, offset=offset, timestamp=0, key=None, value=encode(one))
+        SimpleNamespace(
+            topic=pipeline.topics.raw,
+            partition=0,
+            offset=offset,
+            timestamp=0,
+            key=None,
+            headers=None,
+            value=encode(one),
+        )
         for offset, one in enumerate([article, copy_of(article)])
     )
     relay, judge = _Relay(pipeline.settings), Processor.judge
@@ -79,3 +89,21 @@ def test_an_index_lost_in_mid_batch_is_rebuilt_before_anything_is_published(pipe
         assert not relay.deliver([second])
     assert relay.deliver([second])
     assert wait_for_articles(pipeline, 2)[copy_of(article)["id"]]["duplicate_of"] == article["id"]
+
+
+def test_it_reads_every_codec_and_every_topic_that_a_pattern_matches(pipeline):
+    codecs = ["none", "gzip", "snappy", "lz4", "zstd"]
+    *articles, last = make_articles(len(codecs) + 1)
+    wire = create_topic(pipeline, f"{pipeline.name}.wire")
+    for codec, article in zip(codecs, articles, strict=True):
+        producer = Producer(pipeline.client_config | {"compression.type": codec})
+        producer.produce(wire, encode(article | {"padding": "x" * 2000}))  # what does not shrink is sent as it is
+        producer.flush()
+    start_app(pipeline, NEWSFOLD_RAW_TOPIC=rf"^{pipeline.name}\.")
+    wait_for_articles(pipeline, len(codecs))
+
+    later = create_topic(pipeline, f"{pipeline.name}.later")
+    pipeline.produce([last], topic=later)
+    assert wait_for_articles(pipeline, len(codecs) + 1)[last["id"]]["origin"]["topic"] == later
+    for topic in (wire, later):
+        delete_topic(pipeline, topic)

@@ -23,7 +23,7 @@ def test_it_creates_its_topics_publishes_and_stops_cleanly(make_pipeline):
     assert pipeline.members() == []
     assert "WARNING" not in worker.output
 
-    assert len(partitions_of(pipeline.admin, [*pipeline.topics])) == 12 * len(pipeline.topics)
+    assert len(partitions_of(pipeline.admin, [*pipeline.topics])) == 12 * 6 + 2
     [answer] = pipeline.admin.describe_configs([ConfigResource("topic", pipeline.topics.clusters)]).values()
     assert answer.result()["cleanup.policy"].value == "compact,delete"
     for record in pipeline.read(pipeline.topics.unique, pipeline.topics.duplicate):

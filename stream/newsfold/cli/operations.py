@@ -38,3 +38,26 @@ def serve(settings: Settings) -> None:
 
     configure_logging(settings)
     run_server(settings)
+
+
+@app.command()
+@with_settings(Servers)
+def diff(
+    settings: Settings,
+    other: Annotated[str, typer.Argument(metavar="NAME", help="The other pipeline's name.")],
+    as_json: Annotated[bool, typer.Option("--json", help="One object a line.")] = False,
+) -> None:
+    """List the articles to which another pipeline on the same input gave a different verdict."""
+    from newsfold.ops.diff import PipelineDiff
+    from newsfold.printing import printable_json
+
+    found, count = PipelineDiff(settings, other), 0
+    for change in found.changes():
+        count += 1
+        if as_json:
+            print(printable_json(change).decode())
+        else:  # repr, so that a crawler's control characters do not reach the terminal
+            print(
+                f"{change.id!r}  {change.title[:100]!r}\n  {settings.name}: {change.ours}\n  {other}: {change.theirs}"
+            )
+    typer.echo(f"Verdicts differ on {count:,} of the {found.compared:,} articles that both have judged.", err=True)

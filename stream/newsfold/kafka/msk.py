@@ -8,7 +8,7 @@ from newsfold.errors import MissingExtra
 def msk_iam_options(region: str) -> dict[str, Any]:
     """The signer finds the credentials as every AWS SDK does. librdkafka asks for a new token before one expires."""
     try:
-        from aws_msk_iam_sasl_signer import MSKAuthTokenProvider  # type: ignore[import-not-found]
+        from aws_msk_iam_sasl_signer import MSKAuthTokenProvider
     except ImportError as error:
         raise MissingExtra("MSK IAM", "msk") from error
 

@@ -13,6 +13,8 @@ from newsfold.kafka.clients import TIMEOUT, answer_of, kafka_errors, make_admin,
 from newsfold.settings import Servers
 
 _MOST_REPLICAS = 3
+_STATE_SHARE = 12
+"""Each partition that a batch writes costs a request, and states are small, so their topics get a twelfth as many."""
 _DAY_MS = 86_400_000
 _RETENTION_MS = 30 * _DAY_MS
 _SMALL_SEGMENTS = {"segment.bytes": str(50 << 20)}
@@ -87,7 +89,8 @@ def create_missing(admin: AdminClient, settings: Servers, names: Collection[str]
         if name == settings.checkpoints:
             create(name, 1, _SMALL_SEGMENTS)
         else:
-            create(name, settings.partitions, {})
+            is_state = name in (settings.topics.clusters, settings.topics.stories)
+            create(name, -(-settings.partitions // _STATE_SHARE) if is_state else settings.partitions, {})
     deadline = time.monotonic() + TIMEOUT  # brokers learn of a topic a moment after the controller
     while missing and missing - admin.list_topics(timeout=TIMEOUT).topics.keys() and time.monotonic() < deadline:
         time.sleep(0.05)

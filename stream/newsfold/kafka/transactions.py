@@ -6,10 +6,11 @@ from contextlib import contextmanager, suppress
 from threading import Thread
 from typing import Any
 
-from confluent_kafka import KafkaError, KafkaException, Message, TopicPartition
+from confluent_kafka import KafkaError, KafkaException, Message, TopicCollection, TopicPartition
+from confluent_kafka.admin import AclOperation
 
 from newsfold.errors import NewsfoldError, Unreachable
-from newsfold.kafka.clients import make_producer, refusals
+from newsfold.kafka.clients import TIMEOUT, make_admin, make_producer, refusals
 from newsfold.kafka.outgoing import OutputRecord
 from newsfold.settings import Servers
 
@@ -17,6 +18,16 @@ _TIMEOUT_MS = 10_000
 """A dead worker's open transaction holds readers up for this long, plus the broker's check interval."""
 _ATTEMPTS = 6
 _SECONDS_AN_ATTEMPT = 2
+
+# librdkafka goes on waiting for a group's coordinator that it has dropped from its brokers, whatever the timeout.
+# The first option keeps it from dropping them all in an outage. With the others it soon forgets such a coordinator,
+# and looks again when an idle connection closes, so that the call ends and its thread and client are freed.
+_NO_ENDLESS_WAIT = {
+    "metadata.recovery.strategy": "none",
+    "metadata.max.age.ms": 6_000,
+    "topic.metadata.refresh.interval.ms": 2_000,
+    "connections.max.idle.ms": 20_000,
+}
 
 
 class TooLarge(NewsfoldError):
@@ -29,31 +40,39 @@ class Publisher:
     """After any exception, make a new one with the same id: that aborts whatever this one left open."""
 
     def __init__(self, settings: Servers, transactional_id: str, room: int = 1_000_000) -> None:
+        self._settings = settings
+        self._topics: set[str] = set()
+        self._offsets: Future[None] | None = None
+        failures: dict[int, str] = {}
+        self._failures = failures
+
+        def note(error: KafkaError, message: Message) -> None:
+            failures.setdefault(error.code(), message.topic() or "")
+
         defaults = {
             "transaction.timeout.ms": _TIMEOUT_MS,
-            "retry.backoff.ms": 10,
+            "retry.backoff.ms": 2,  # a transaction that closely follows another is told to try again
             "linger.ms": 50,  # a commit flushes at once
             "batch.size": min(room // 2, 500_000),
         }
-        self._topics: set[str] = set()
-        refused: dict[int, str] = {}
-
-        def note(error: KafkaError, message: Message) -> None:
-            refused.setdefault(error.code(), message.topic() or "")
-
         required = {
             "transactional.id": transactional_id,
             "allow.auto.create.topics": False,
             "delivery.report.only.error": True,
             "on_delivery": note,
         }
-        self._refused = refused
-        self._producer = make_producer(settings, defaults, required)
+        self._producer = make_producer(settings, defaults | _NO_ENDLESS_WAIT, required)
         with refusals(f"use the transactional id {transactional_id}"):
             _repeat(self._producer.init_transactions)
 
     def close(self) -> None:
+        """Free its threads and connections now, though a traceback may hold on to this object."""
         del self._producer
+
+    def find_leaders(self, topics: Iterable[str]) -> None:
+        """Or the first record to each topic waits up to a second for that."""
+        for topic in topics:
+            self._producer.list_topics(topic, TIMEOUT)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -61,46 +80,72 @@ class Publisher:
         self._topics.clear()
         try:
             yield
+            self._wait_for_offsets()
             _repeat(self._producer.commit_transaction)
         except BaseException as failure:
+            with suppress(KafkaException, Unreachable):
+                self._wait_for_offsets()
             with suppress(KafkaException):  # the broker's timeout aborts it otherwise
                 self._producer.abort_transaction(_SECONDS_AN_ATTEMPT)
             if not isinstance(failure, KafkaException):
                 raise
-            if topic := self._refused.get(KafkaError.MSG_SIZE_TOO_LARGE):
+            if topic := self._failures.get(KafkaError.MSG_SIZE_TOO_LARGE):
                 raise TooLarge(topic) from None
-            with refusals(f"write to the topic {' or '.join(sorted(self._topics))}"):
+            is_topic = failure.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED
+            with refusals(_refused_write(self._settings, self._topics) if is_topic else "commit its group's offsets"):
                 raise
 
     def send(self, records: Iterable[OutputRecord]) -> None:
         """A record that is refused here or by the broker fails the transaction."""
         for topic, key, value, headers, partition in records:
             self._topics.add(topic)
-            self._producer.produce(topic, value, key, partition, headers=headers)
+            try:
+                self._producer.produce(topic, value, key, partition, headers=headers)
+            except KafkaException as failure:
+                if failure.args[0].code() == KafkaError._STATE:  # the transaction has failed, and this raises why
+                    self._producer.begin_transaction()
+                raise
 
     def send_offsets(self, offsets: Sequence[TopicPartition], group: Any) -> None:
-        """librdkafka can block here for good once the group's coordinator has restarted, whatever the timeout.
-
-        So the call has a thread of its own, which is then left behind.
-        """
+        """Returns at once, so that its two round trips pass while the records are made and sent."""
+        self._wait_for_offsets()
         answer: Future[None] = Future()
+        send = self._producer.send_offsets_to_transaction
 
         def call() -> None:
             try:
-                _repeat(lambda timeout: self._producer.send_offsets_to_transaction(list(offsets), group, timeout))
+                _repeat(lambda timeout: send(list(offsets), group, timeout))
                 answer.set_result(None)
-            except Exception as error:
-                answer.set_exception(error)
+            except KafkaException as error:
+                answer.set_exception(KafkaException(*error.args))  # its traceback would keep the client alive
 
+        self._offsets = answer
         Thread(target=call, daemon=True).start()
+
+    def flush(self) -> None:
+        """Wait until the broker has answered for everything. That is bounded by the transaction's timeout."""
+        self._producer.flush()
+        self._wait_for_offsets()
+
+    def _wait_for_offsets(self) -> None:
+        answer, self._offsets = self._offsets, None
         try:
-            answer.result(_TIMEOUT_MS / 1000)
+            if answer:
+                answer.result(_TIMEOUT_MS / 1000)
         except TimeoutError:
             raise Unreachable("the group's coordinator in Kafka does not answer") from None
 
-    def flush(self) -> None:
-        """Wait until the broker has answered for every record. That is bounded by the transaction's timeout."""
-        self._producer.flush()
+
+def _refused_write(settings: Servers, topics: set[str]) -> str:
+    """The broker fails a transaction without saying over which topic."""
+    admin = make_admin(settings)
+    answers = admin.describe_topics(TopicCollection(sorted(topics)), include_authorized_operations=True)
+    closed = [
+        topic
+        for topic, answer in answers.items()
+        if answer.exception() or AclOperation.WRITE not in (answer.result().authorized_operations or ())
+    ]
+    return f"write to the topic {', '.join(closed)}" if closed else "commit offsets, which takes Read on their topic"
 
 
 def _repeat(call: Callable[[float], None]) -> None:

@@ -65,7 +65,9 @@ PROBLEM = Metric(
 GROUP_MEMBERS = Metric("newsfold_group_members", "gauge", "Workers in the consumer group.")
 INPUT = Metric("newsfold_input_messages_total", "counter", "The end offset of an input partition.", _PARTITION)
 
-SERVER_UP = Metric("newsfold_server_up", "gauge", "1 while `kafka` or `redis` can serve, else 0.", ("server",))
+SERVER_UP = Metric(
+    "newsfold_server_up", "gauge", "1 while `kafka`, `redis` or `registry` can serve, else 0.", ("server",)
+)
 INDEX_ARTICLES = Metric("newsfold_index_articles", "gauge", "Articles in the index.")
 LARGEST_CLUSTER = Metric("newsfold_largest_cluster_articles", "gauge", "Articles in the index's largest cluster.")
 REDIS_USED = Metric("newsfold_redis_used_bytes", "gauge", "The memory that Redis uses.")

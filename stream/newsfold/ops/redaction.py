@@ -16,7 +16,7 @@ def redact(text: str, settings: Settings) -> str:
 
 def _secrets(settings: Settings) -> set[str]:
     secrets = {value for name, value in settings.kafka_options.items() if _SECRET_OPTION.search(name)}
-    urls = [settings.redis, *re.split(r",(?=\s*https?://)", settings.schema_registry or "")]
+    urls = [settings.redis, settings.schema_registry or ""]
     for pattern in (r"://[^:]*:(.*)@", r"[?&]\w*password=([^&]*)"):  # not urlsplit: a malformed URL has a password too
         for password in (found for url in urls for found in re.findall(pattern, url)):
             secrets |= {password, unquote(password), unquote_plus(password)}

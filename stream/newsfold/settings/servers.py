@@ -47,7 +47,7 @@ class Servers(Group):
     dead_letter_topic: str | None = setting(None, "The topic of unusable input, if not NAME.dead-letter.")
     checkpoints_topic: str | None = setting(None, "The topic of the workers' offsets, if not NAME.checkpoints.")
     related_to_unique: bool = setting(True, "Send related articles to the unique topic too.")
-    partitions: int = setting(12, "The partitions of each topic that newsfold creates.")
+    partitions: int = setting(12, "The partitions of each topic of articles that newsfold creates.")
     replicas: int | None = setting(None, "The replicas of each topic that newsfold creates, if not up to 3.")
     max_message_bytes: int = setting(8 << 20, "The largest message to write, and the limit of each topic created.")
 

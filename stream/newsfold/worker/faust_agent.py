@@ -6,18 +6,20 @@ import secrets
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from newsfold.article import Origin
 from newsfold.engine.batch import Engine
-from newsfold.errors import MissingExtra
+from newsfold.errors import MissingExtra, Unreachable
 from newsfold.index.head import IndexLost, Rebuilding
 from newsfold.index.inspect import read_head
 from newsfold.kafka.checkpoints import checkpoint_record
-from newsfold.kafka.clients import make_admin
-from newsfold.kafka.inputs import ask_lanes
+from newsfold.kafka.clients import kafka_errors, make_admin
+from newsfold.kafka.inputs import ask_lanes, input_names
 from newsfold.kafka.owners import require_own_outputs
-from newsfold.kafka.topics import ensure_topics
+from newsfold.kafka.registry import RegistryUnreachable
+from newsfold.kafka.topics import ensure_topics, without_compacted
 from newsfold.kafka.transactions import Publisher
 from newsfold.settings import Settings
 from newsfold.settings.load import load_settings
@@ -35,17 +37,20 @@ log = logging.getLogger(__name__)
 
 _GATHER_SECONDS = 0.1
 _RETRY_SECONDS = 2
+_LOOK_SECONDS = 5
 
 
 def mount(app: AppT, settings: Settings | None = None) -> AgentT[Any]:
-    """Add an agent that judges the input topic. Without `settings`, it reads them as the `newsfold` command does."""
+    """Add an agent that judges the input topics. Without `settings`, it reads them as the `newsfold` command does."""
     chosen = settings or load_settings()
+    inputs = _Inputs(chosen)
 
     async def judge_articles(stream: StreamT[Any]) -> None:
         # The engine is for one thread, and must not hold up the app's other agents.
-        with ThreadPoolExecutor(max_workers=1, thread_name_prefix="newsfold") as thread:
+        with ThreadPoolExecutor(max_workers=1, thread_name_prefix="newsfold") as thread, ExitStack() as stack:
             loop = asyncio.get_running_loop()
             relay = await loop.run_in_executor(thread, _Relay, chosen)
+            stack.callback(loop.create_task(_follow_patterns(app, stream.channel, inputs)).cancel)
             # `take` would acknowledge a batch that raised, and so lose it.
             batches = stream.noack_take(chosen.batch_size, within=_GATHER_SECONDS)  # type: ignore[attr-defined]
             async for batch in batches:
@@ -54,10 +59,40 @@ def mount(app: AppT, settings: Settings | None = None) -> AgentT[Any]:
                 for event in batch:
                     await stream.ack(event)
 
-    topic = app.topic(*chosen.named_inputs, key_serializer="raw", value_serializer="raw", allow_empty=True)
+    topic = app.topic(*inputs.names(), key_serializer="raw", value_serializer="raw", allow_empty=True)
     # A restarted agent would go on from the next batch. A restarted app goes back to the committed offsets.
     add_agent = app.agent(topic, name=f"newsfold.{chosen.name}", supervisor_strategy=CrashingSupervisor)
     return add_agent(judge_articles)
+
+
+class _Inputs:
+    """Faust reads no patterns, so they are matched here."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._names = list(settings.named_inputs)
+        self._seen = set(self._names)
+        self.may_change = bool(settings.input_patterns)
+        self._admin = make_admin(settings) if self.may_change else None
+
+    def names(self) -> list[str]:
+        if self._admin is not None:
+            with kafka_errors(self._settings):
+                new = set(input_names(self._admin, self._settings)) - self._seen
+                self._names += without_compacted(self._admin, self._settings, new)
+            self._seen |= new
+        return list(self._names)
+
+
+async def _follow_patterns(app: AppT, channel: Any, inputs: _Inputs) -> None:
+    """Faust subscribes anew 45 s after a channel is added, unless it is rebalancing just then."""
+    while inputs.may_change:
+        await asyncio.sleep(_LOOK_SECONDS)
+        with suppress(Unreachable):
+            channel.topics = await asyncio.to_thread(inputs.names)
+        if not all(map(app.topics.acks_enabled_for, channel.topics)):
+            app.topics.discard(channel)
+            app.topics.add(channel)
 
 
 class _Relay:
@@ -71,6 +106,7 @@ class _Relay:
         rooms = ensure_topics(settings)
         self._processor = Processor(self._engine, rooms)
         self._admin = make_admin(settings)
+        without_compacted(self._admin, settings, settings.named_inputs)
         self._publisher = Publisher(settings, f"{settings.name}.agent.{secrets.token_hex(6)}", min(rooms.values()))
         with self._publisher.transaction():  # it tells other pipelines whose the topics are
             self._publisher.send([checkpoint_record(settings, settings.group, {})])
@@ -80,11 +116,11 @@ class _Relay:
 
     def deliver(self, messages: Sequence[Message]) -> bool:
         """False if the index cannot serve now. The same messages are then to be given again."""
-        opened = self._open(messages)
         try:
+            opened = self._open(messages)
             epoch = self._intact_epoch()
             outcome = self._processor.judge(opened, time.time(), None, self._withdrawn_keys)
-        except (RedisUnreachable, Rebuilding) as error:
+        except (RedisUnreachable, RegistryUnreachable, Rebuilding) as error:
             log.warning("waiting: %s", error)
             if isinstance(error, Rebuilding):
                 self._lost = self._watchdog.check(error)
@@ -104,7 +140,7 @@ class _Relay:
             origin = Origin(topic=message.topic, partition=message.partition, offset=message.offset)
             produced = message.timestamp if message.timestamp > 0 else time.time()
             lane = lanes[message.topic, message.partition]
-            opened.append(self._processor.open(origin, lane, produced, message.key, message.value))
+            opened.append(self._processor.open(origin, lane, produced, message.key, message.value, message.headers))
         return opened
 
     def _intact_epoch(self) -> int:

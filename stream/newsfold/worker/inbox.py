@@ -3,14 +3,14 @@
 import heapq
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from confluent_kafka import Consumer, KafkaError, Message, TopicPartition
 
 from newsfold.article import Arrival, Origin
 from newsfold.kafka.clients import Partition, position_of, raise_error_of
 from newsfold.worker.offsets import PartitionOffsets
-from newsfold.worker.processor import InputMessage
+from newsfold.worker.processor import InputMessage, Processor
 
 _MOST_BYTES = 24 * 1024 * 1024
 _IDLE_SECONDS = 0.5
@@ -29,10 +29,10 @@ class Inbox:
         self,
         consumer: Consumer,
         positions: Mapping[str, PartitionOffsets],
-        open_message: Callable[[Origin, str, float, bytes | None, bytes | None], InputMessage],
+        processor: Processor,
     ) -> None:
         self._consumer = consumer
-        self._open = open_message
+        self._processor = processor
         self._lanes = {position.at: lane for lane, position in positions.items()}
         self._queues: dict[Partition, deque[InputMessage]] = {at: deque() for at in self._lanes}
         self._next = {
@@ -109,7 +109,10 @@ class Inbox:
         milliseconds = message.timestamp()[1]
         produced = milliseconds / 1000 if milliseconds > 0 else time.time()
         origin = Origin(topic=topic, partition=number, offset=offset)
-        self._queues[at].append(self._open(origin, self._lanes[at], produced, message.key(), message.value()))
+        opened = self._processor.open(
+            origin, self._lanes[at], produced, message.key(), message.value(), message.headers()
+        )
+        self._queues[at].append(opened)
         if len(self._queues[at]) == 1:
             self._line_up(at)
 

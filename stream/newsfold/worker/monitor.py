@@ -18,7 +18,7 @@ from newsfold.settings import Settings
 from newsfold.worker.counts import WARN_SECONDS, Counts
 from newsfold.worker.timers import Timer
 
-Server = Literal["kafka", "redis"]
+Server = Literal["kafka", "redis", "registry"]
 
 STUCK_SECONDS = 120
 
@@ -33,6 +33,8 @@ class Monitor:
         self._stack = ExitStack()
         self._last_beat = time.monotonic()
         self._ready: dict[Server, bool] = {"kafka": True, "redis": True}
+        if settings.schema_registry:
+            self._ready["registry"] = True
         self._index_open = False
         self._partitions: frozenset[Partition] = frozenset()
         self._waiting: Timer | None = None
@@ -83,8 +85,8 @@ class Monitor:
             self._waiting = None
             log.info("working again")
 
-    def _servers_up(self) -> dict[str, bool]:
-        return {
+    def _servers_up(self) -> dict[Server, bool]:
+        return self._ready | {
             "kafka": self._ready["kafka"] and not isinstance(self._kafka.answer, str),
             "redis": self._ready["redis"] and not isinstance(self._redis.answer, str),
         }

@@ -34,14 +34,12 @@ class PartitionOffsets(NamedTuple):
 
 
 def survey(
-    admin: AdminClient, member: Consumer, settings: Servers | str, beat: Callable[[], None]
+    admin: AdminClient, member: Consumer, settings: Servers, beat: Callable[[], None]
 ) -> dict[str, PartitionOffsets]:
     """By lane: the input topics, and any other that a worker of the group reads. `member` has the group's id.
 
     It waits for transactions that are about to move an offset. One that Kafka has forgotten comes from a checkpoint.
     """
-    has_checkpoints = not isinstance(settings, str)
-    settings = Servers(raw_topic=(settings,)) if isinstance(settings, str) else settings
     listed = [topic for topic in admin.list_topics(timeout=TIMEOUT).topics if topic not in settings.outputs]
     with refusals(f"use the group {settings.group}"):
         firsts = _commits(member, [(topic, 0) for topic in listed if not settings.is_input(topic)], beat)
@@ -57,7 +55,7 @@ def survey(
         at, offset = (commit.topic, commit.partition), commit.offset if commit.offset >= 0 else None
         note = read_note(commit.metadata)
         positions[lanes[at]] = PartitionOffsets(at, offset, note, earliest.get(at, 0), latest.get(at, 0))
-    if has_checkpoints and any(each.committed is None and each.latest for each in positions.values()):
+    if any(each.committed is None and each.latest for each in positions.values()):
         for lane, saved in saved_offsets(settings, beat).items():
             if lane in positions and positions[lane].committed is None:
                 positions[lane] = positions[lane]._replace(committed=saved.offset, note=Note(abandoned=saved.abandoned))

@@ -20,6 +20,7 @@ from newsfold.kafka.outgoing import (
     story_record,
     withdrawal_record,
 )
+from newsfold.kafka.registry import Headers, Registry
 
 ENGINE_ERROR = "engine_error"
 MOST_FAILURES_IN_A_ROW = 10
@@ -58,16 +59,28 @@ class Processor:
         self._engine = engine
         self._settings = engine.settings
         self._reader = ArticleReader(engine.settings)
+        url = engine.settings.schema_registry
+        self._registry = Registry(url) if url else None
         topics = engine.settings.topics
         self._event_room = min(rooms[name] for name in (topics.unique, topics.duplicate, topics.related))
         self._dead_letter_room = rooms[topics.dead_letter]
         self._failures = 0
 
-    def open(self, origin: Origin, lane: str, produced: float, key: bytes | None, value: bytes | None) -> InputMessage:
+    def open(
+        self,
+        origin: Origin,
+        lane: str,
+        produced: float,
+        key: bytes | None,
+        value: bytes | None,
+        headers: Headers | None,
+    ) -> InputMessage:
         """Every check that can refuse a message is here, before admission."""
         content: Arrival | Unusable
+        if self._registry:
+            value = self._registry.with_frame(value, headers)
         try:
-            article = self._reader.read(decode_payload(value))
+            article = self._reader.read(self._registry.decode(value) if self._registry else decode_payload(value))
             require_room(article, self._event_room)
             offset = origin.offset or 0
             event_id = make_event_id(lane, offset, value or b"")
@@ -76,6 +89,8 @@ class Processor:
             )
         except Unusable as refusal:
             content = refusal.with_traceback(None)
+        except NewsfoldError:
+            raise
         except Exception as error:
             content = _fault(origin, error)
         return InputMessage(origin, lane, produced, key, value, content)

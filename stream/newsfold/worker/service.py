@@ -63,6 +63,7 @@ def _run_sessions(
                 kafka_errors(settings),
                 closing(Publisher(settings, transactional_id, min(rooms.values()))) as publisher,
             ):
+                publisher.find_leaders(settings.outputs)
                 Session(engine, store, Processor(engine, rooms), publisher, monitor, stop.is_set).run()
         except InputsChanged:
             log.info("the input topics have changed")

@@ -10,6 +10,7 @@ from newsfold.index.head import Head, IndexLost, Progress, Rebuilding
 from newsfold.index.inspect import read_head
 from newsfold.kafka.checkpoints import checkpoint_record
 from newsfold.kafka.clients import Partition
+from newsfold.kafka.registry import RegistryUnreachable
 from newsfold.kafka.transactions import Publisher
 from newsfold.store.redis import RedisStore, RedisUnreachable
 from newsfold.worker.inbox import Inbox, OutOfStep
@@ -75,8 +76,8 @@ class Session:
                     lost = watchdog.check(error)
                     self._monitor.set_index_open(False)
                     self._wait("the index is being built", logging.INFO)
-                except RedisUnreachable as error:
-                    self._monitor.set_ready("redis", False)
+                except (RedisUnreachable, RegistryUnreachable) as error:
+                    self._monitor.set_ready("redis" if isinstance(error, RedisUnreachable) else "registry", False)
                     self._wait(str(error))
 
     def _work(self) -> None:
@@ -103,7 +104,7 @@ class Session:
         self._member.wait_for_assignment(self._beat)
         self._member.watch()()
         own = {lane: each for lane, each in self._positions().items() if each.at in self._member.partitions}
-        self._inbox = inbox = Inbox(self._member.consumer, own, self._processor.open)
+        self._inbox = inbox = Inbox(self._member.consumer, own, self._processor)
         ledger = Ledger(own, time.time())
         if spans := ledger.first_spans():
             self._process(ledger, [], Progress(spans, frozenset(own)))
@@ -134,9 +135,9 @@ class Session:
         ledger.count(messages, outcome, time.time())
         offsets = ledger.advance(progress.spans, abandoned, time.time())
         with self._publisher.transaction():
+            self._publisher.send_offsets(offsets, self._member.group)
             self._publisher.send(self._processor.records(outcome))
             self._publisher.send([checkpoint_record(self._settings, self._settings.group, ledger.offsets(), abandoned)])
-            self._publisher.send_offsets(offsets, self._member.group)
             self._publisher.flush()
             require_same_topics()
             # 3. A rebuild allows for a prompt batch. A slow one must make sure that none has begun without it.
