@@ -10,8 +10,8 @@ from benchmarks.meter import RedisCost, RedisMeter, empty
 from benchmarks.workload import Workload
 from dev.redis_server import Redis
 
-_PERMUTATIONS = 128
-_THRESHOLD = 0.5
+PERMUTATIONS = 128
+THRESHOLD = 0.5
 _MOST_ARTICLES = 3_000
 
 
@@ -25,10 +25,10 @@ def run_baseline(workload: Workload, redis: Redis) -> BaselineRun:
     titles = [article.title or article.body[:80] for article in workload.articles[:_MOST_ARTICLES]]
     empty(redis)
     storage = {"type": "redis", "basename": b"baseline", "redis": {"host": "127.0.0.1", "port": redis.port}}
-    index = MinHashLSH(threshold=_THRESHOLD, num_perm=_PERMUTATIONS, storage_config=storage)
+    index = MinHashLSH(threshold=THRESHOLD, num_perm=PERMUTATIONS, storage_config=storage)
     meter = RedisMeter(redis)
     started = perf_counter()
-    sketches = MinHash.generator(map(_trigrams, titles), num_perm=_PERMUTATIONS, hashfunc=_hash)
+    sketches = MinHash.generator(map(_trigrams, titles), num_perm=PERMUTATIONS, hashfunc=_hash)
     for number, sketch in enumerate(sketches):
         index.query(sketch)
         index.insert(str(number).encode(), sketch)

@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
+from datetime import datetime
 from typing import NamedTuple
 
 from benchmarks.meter import RedisCost, RedisMeter, bytes_of_keys, empty
@@ -34,7 +35,10 @@ class RedisRun(NamedTuple):
     redis: RedisCost
     round_trips: list[int]
     """For each batch."""
-    exact_copy_bytes: float
+    lasting_bytes: float
+    resend_rate: float
+    resend_bytes: float
+    """For each article, when the whole file is sent again."""
 
     @property
     def rate(self) -> float:
@@ -44,12 +48,16 @@ class RedisRun(NamedTuple):
 class Driver:
     """Feeds messages to a warm engine, and adds up the time of those that are measured."""
 
-    def __init__(self, store: Store, workload: Workload) -> None:
+    def __init__(self, store: Store, workload: Workload, date: datetime | None = None) -> None:
         self.engine = Engine(SETTINGS, store)
-        self._position = self._measured = 0
+        self._position = 0
+        self.reset()
+        self.feed(workload.warm_up(date))
+
+    def reset(self) -> None:
+        self._measured = 0
         self._seconds = self._cpu_seconds = 0.0
         self._stages: defaultdict[str, float] = defaultdict(float)
-        self.feed(workload.warm_up)
 
     def feed(self, payloads: Sequence[bytes]) -> None:
         for batch in batches(payloads):
@@ -98,19 +106,27 @@ def run_in_memory(workload: Workload) -> EngineRun:
 
 def run_on_redis(workload: Workload, redis: Redis) -> RedisRun:
     empty(redis)
-    originals = f"{SETTINGS.name}:[{layout.PAGES[0]}{layout.TEXTS[0]}]*"  # all that is left once it leaves the window
     with closing(RedisStore(redis.url, SETTINGS.name)) as store:
         driver = Driver(store, workload)
-        originals_before = bytes_of_keys(redis, originals)
-        meter = RedisMeter(redis)
+        lasting_before, meter = _lasting_bytes(redis), RedisMeter(redis)
         round_trips = []
         for batch in batches(workload.payloads):
             before = store.round_trips
             driver.measure(batch)
             round_trips.append(store.round_trips - before)
         held = min(summarize(store).articles, len(workload))
-    cost = meter.cost(len(workload))
-    exact_copy_bytes = (bytes_of_keys(redis, originals) - originals_before) / len(workload)
-    evicted = len(workload) - held  # of a file that is longer than the window
-    cost = cost._replace(bytes=(cost.bytes * len(workload) - exact_copy_bytes * evicted) / held)
-    return RedisRun(driver.result(), cost, round_trips, exact_copy_bytes)
+        cost, run = meter.cost(len(workload)), driver.result()
+        lasting = (_lasting_bytes(redis) - lasting_before) / len(workload)
+        evicted = len(workload) - held  # of a file that is longer than the window
+        cost = cost._replace(bytes=(cost.bytes * len(workload) - lasting * evicted) / held)
+
+        meter = RedisMeter(redis)
+        driver.reset()
+        for batch in batches(workload.payloads):
+            driver.measure(batch)
+    return RedisRun(run, cost, round_trips, lasting, driver.result().rate, meter.cost(len(workload)).bytes)
+
+
+def _lasting_bytes(redis: Redis) -> int:
+    """Those of all that is left of an article once it leaves the window."""
+    return sum(bytes_of_keys(redis, f"{SETTINGS.name}:{kind}:*") for kind in layout.GENERATION_TABLES)

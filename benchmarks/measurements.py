@@ -14,7 +14,8 @@ from benchmarks.baseline import BaselineRun, run_baseline
 from benchmarks.cluster import ClusterRun, run_on_cluster
 from benchmarks.crowding import CrowdedRun, run_crowded
 from benchmarks.engine import EngineRun, RedisRun, run_in_memory, run_on_redis
-from benchmarks.nearness import find_near
+from benchmarks.peers import PeersRun, run_peers
+from benchmarks.released import ReleasedRun, run_released
 from benchmarks.runs import Runs
 from benchmarks.stream import Stream, StreamRun, open_stream
 from benchmarks.workload import Workload
@@ -27,10 +28,12 @@ CROWDING = 10
 
 
 class Measurements:
-    def __init__(self, workload: Workload, folder: Path, servers: ExitStack) -> None:
-        self.workload = workload
+    def __init__(self, workload: Workload, folder: Path, servers: ExitStack, crowd: int | None) -> None:
+        self.workload, self.crowd = workload, crowd or (CROWDING - 1) * len(workload)
         self._folder, self._servers = folder, servers
         self.baseline = Runs[BaselineRun](lambda: run_baseline(workload, self._redis))
+        self.released = Runs[ReleasedRun](lambda: run_released(workload, self._redis, folder))
+        self.peers = Runs[PeersRun](lambda: run_peers(workload))
         self.on_redis = Runs[RedisRun](lambda: run_on_redis(workload, self._redis))
         self.one_worker = Runs[StreamRun](lambda: self._throughput(1))
         self.two_workers = Runs[StreamRun](lambda: self._throughput(2))
@@ -41,7 +44,9 @@ class Measurements:
         """A machine's speed drifts, so the two sides of each ratio are timed one straight after the other."""
         users: dict[Runs[Any], set[str]] = {
             self.baseline: {"baseline"},
-            self.on_redis: {"engine", "redis", "baseline", "stream"},
+            self.peers: {"peers"},
+            self.released: {"released"},
+            self.on_redis: {"engine", "redis", "released", "resends", "baseline", "stream"},
             self.one_worker: {"stream", "latency", "workers"},
             self.two_workers: {"workers"},
             self.in_memory: {"engine"},
@@ -67,8 +72,7 @@ class Measurements:
     def crowding(self) -> tuple[CrowdedRun, CrowdedRun]:
         """Without the crowd, and with it."""
         _announce("a crowded window")
-        near = find_near(self.workload)
-        return run_crowded(self.workload, self._redis, near, 1), run_crowded(self.workload, self._redis, near, CROWDING)
+        return run_crowded(self.workload, self._redis, self.crowd)
 
     @cached_property
     def memory(self) -> list[tuple[int, int]]:

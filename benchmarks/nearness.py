@@ -6,33 +6,25 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from benchmarks.engine import SETTINGS
-from benchmarks.workload import Workload
+from newsfold.article import Article
 from newsfold.text.clean import clean
 
 _NEAR = 0.5
+_AT_ONCE = 500
 
 Wording = tuple[str, str]
 """A cleaned title and body."""
 
 
-def find_near(workload: Workload) -> dict[Wording, set[Wording]]:
-    """By exhaustive search: each new wording's earlier ones in the window, at a character-trigram cosine of 0.5.
-
-    An article with such a partner in its own batch is left out, since no crowd comes between them.
-    """
-    wordings = [(text.title, text.body) for text in map(clean, workload.articles)]
-    dates = np.array([each.published_at.timestamp() if each.published_at else np.nan for each in workload.articles])
+def find_near(first: Sequence[Article], later: Sequence[Article]) -> dict[Wording, set[Wording]]:
+    """By exhaustive search: for each later wording that is new, the first ones at a character-trigram cosine of 0.5."""
+    wordings = [(text.title, text.body) for text in map(clean, (*first, *later))]
     vectors = _tfidf([f"{title} {body[:2000]}" for title, body in wordings])
     near = {}
-    size = SETTINGS.batch_size
-    for start in range(size, len(wordings), size):
-        cosines = (vectors[start : start + size] @ vectors[: start + size].T).toarray()
-        for new, row in enumerate(cosines, start):
-            too_far = np.abs(dates[:new] - dates[new]) > SETTINGS.window_seconds
-            partners = np.flatnonzero((row[:new] >= _NEAR) & ~too_far)
-            theirs = {wordings[partner] for partner in partners}
-            if theirs and partners.max() < start and wordings[new] not in theirs:
+    for start in range(len(first), len(wordings), _AT_ONCE):
+        for new, row in enumerate((vectors[start : start + _AT_ONCE] @ vectors[: len(first)].T).toarray(), start):
+            theirs = {wordings[partner] for partner in np.flatnonzero(row >= _NEAR)}
+            if theirs and wordings.index(wordings[new]) == new:
                 near[wordings[new]] = theirs
     return near
 

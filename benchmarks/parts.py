@@ -31,6 +31,7 @@ class Figure(NamedTuple):
 
 
 RATE, MICROSECONDS, MILLISECONDS, BYTES, SHARE = "{:,.0f}/s", "{:,.0f} µs", "{:,.0f} ms", "{:,.0f} B", "{:.1%}"
+TIMES = "{:.2f}×"
 
 
 def engine(measured: Measurements) -> Iterator[Figure]:
@@ -46,12 +47,40 @@ def engine(measured: Measurements) -> Iterator[Figure]:
 def redis(measured: Measurements) -> Iterator[Figure]:
     """What an article costs Redis"""
     run = measured.on_redis.median
-    yield Figure("Memory, in the window", run.redis.bytes, BYTES, at_most=6_000)
-    yield Figure("Memory, known only as an exact copy", run.exact_copy_bytes, BYTES, at_most=150)
+    yield Figure("Memory, in the window", run.redis.bytes, BYTES, at_most=2_500)
+    yield Figure("Memory, for 30 days after that", run.lasting_bytes, BYTES)
     yield Figure("CPU", run.redis.cpu_seconds * 1e6, MICROSECONDS)
     yield Figure("Commands", run.redis.commands, "{:.2f}")
-    yield Figure("Round trips a batch, median", median_high(run.round_trips), at_most=4)
+    yield Figure("Round trips a batch, median", median_high(run.round_trips), at_most=7)
     yield Figure("Round trips a batch, most", max(run.round_trips))
+
+
+def resends(measured: Measurements) -> Iterator[Figure]:
+    """The same pages, sent again"""
+    run, times = (
+        measured.on_redis.median,
+        measured.on_redis.against(measured.on_redis, lambda a, _: a.resend_rate / a.rate),
+    )
+    yield Figure("Rate", run.resend_rate, RATE)
+    yield Figure("Against new articles", times, TIMES, at_least=5)
+    yield Figure("Redis memory each", run.resend_bytes, BYTES, at_most=100)
+
+
+def released(measured: Measurements) -> Iterator[Figure]:
+    """Against the engine of release 0.1.0, on Redis"""
+    yield Figure("Its rate", measured.released.median.rate, RATE)
+    yield Figure("Its Redis memory an article", measured.released.median.bytes, BYTES)
+    yield Figure(
+        "The engine's rate, against it", measured.on_redis.against(measured.released, _rates), TIMES, at_least=1.5
+    )
+
+
+def peers(measured: Measurements) -> Iterator[Figure]:
+    """The library against MinHash in memory, on word pairs and with no verification"""
+    run = measured.peers.median
+    yield Figure("newsfold.dedupe", run.rate, RATE)
+    yield Figure("datasketch", run.datasketch, RATE)
+    yield Figure("rensa", run.rensa, RATE)
 
 
 def cluster(measured: Measurements) -> Iterator[Figure]:
@@ -72,7 +101,7 @@ def baseline(measured: Measurements) -> Iterator[Figure]:
     yield Figure("Its Redis memory an article", theirs.redis.bytes, BYTES)
     yield Figure("Its Redis CPU an article", theirs.redis.cpu_seconds * 1e6, MICROSECONDS)
     yield Figure("Its Redis commands an article", theirs.redis.commands)
-    yield Figure("The engine's rate, against it", rate, "{:.1f}×", at_least=5)
+    yield Figure("The engine's rate, against it", rate, TIMES, at_least=20)
     yield Figure("The engine's Redis CPU, against it", cpu, SHARE, at_most=1 / 8)
 
 
@@ -89,7 +118,7 @@ def latency(measured: Measurements) -> Iterator[Figure]:
     p50, p95, p99, most = np.percentile(measured.latencies, [50, 95, 99, 100]) * 1000
     yield Figure("Median", p50, MILLISECONDS)
     yield Figure("p95", p95, MILLISECONDS)
-    yield Figure("p99", p99, MILLISECONDS, at_most=250)
+    yield Figure("p99", p99, MILLISECONDS, at_most=50)
     yield Figure("Longest", most, MILLISECONDS)
 
 
@@ -101,9 +130,12 @@ def workers(measured: Measurements) -> Iterator[Figure]:
 
 
 def crowding(measured: Measurements) -> Iterator[Figure]:
-    """Ten times as many distinct articles in the window"""
+    """Many more distinct articles in the window, and rewrites that come 48 hours later"""
     plain, crowded = measured.crowding
-    yield Figure("Rate, against that without them", crowded.rate / plain.rate, SHARE, at_least=0.8)
+    yield Figure("Articles added", measured.crowd)
+    yield Figure("Redis memory an article", crowded.bytes, BYTES)
+    yield Figure("Rate", crowded.rate, RATE)
+    yield Figure("Rate, against that without them", crowded.rate / plain.rate, SHARE, at_least=0.7)
     yield Figure("Articles with a near one to find", plain.sample)
     if plain.recall is not None and crowded.recall is not None:
         yield Figure("Candidate recall without them", plain.recall, SHARE)
@@ -135,5 +167,20 @@ def _rates(ours: Timed, theirs: Timed) -> float:
 
 PARTS: dict[str, Callable[[Measurements], Iterator[Figure]]] = {
     part.__name__: part
-    for part in (engine, redis, cluster, baseline, stream, latency, workers, crowding, memory, formats, start)
+    for part in (
+        engine,
+        redis,
+        resends,
+        released,
+        peers,
+        cluster,
+        baseline,
+        stream,
+        latency,
+        workers,
+        crowding,
+        memory,
+        formats,
+        start,
+    )
 }

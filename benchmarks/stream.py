@@ -42,7 +42,7 @@ class Stream:
         self._workers = [psutil.Process(pipeline.start_worker().pid) for _ in range(workers)]
         wait_until(lambda: pipeline.members() == [PARTITIONS // workers] * workers, "the workers to share the input")
         for _ in range(3):  # the broker's compiler needs more than the workers do
-            self._push(workload.warm_up)
+            self._push(workload.warm_up())
 
     def throughput(self) -> StreamRun:
         """From the first message produced, all at once, to the last offset committed."""
@@ -81,8 +81,8 @@ class Stream:
         """The articles judged so far and the worker's resident bytes, over `times` as many as the workload has."""
         readings = []
         for number, batch in enumerate(batches(self._workload.payloads)):
-            start = number * SETTINGS.batch_size
-            self._push([*self._workload.crowd(start, start + len(batch), times - 1), *batch])
+            start = number * SETTINGS.batch_size * (times - 1)
+            self._push([*self._workload.crowd(start, start + len(batch) * (times - 1)), *batch])
             readings.append((self._sent, self._workers[0].memory_info().rss))
         return readings
 

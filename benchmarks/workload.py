@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -46,31 +46,35 @@ class Workload:
     def __len__(self) -> int:
         return len(self.payloads)
 
-    @cached_property
-    def warm_up(self) -> list[bytes]:
-        """Other articles of the same date, to be judged before the clock starts."""
-        start = next((article.published_at for article in self.articles if article.published_at), START)
+    def warm_up(self, date: datetime | None = None) -> list[bytes]:
+        """Other articles, to be judged before the clock starts. They have the file's first date, or this one."""
+        start = date or next((article.published_at for article in self.articles if article.published_at), START)
         return [json.encode(each) for each in make_articles(_WARM_UP_ARTICLES, seed=1, start=start, step=timedelta())]
 
-    def crowd(self, start: int, stop: int, times: int) -> list[bytes]:
-        """For each of these articles, `times` distinct ones of its date and length, in words drawn from the whole file.
+    def crowd(self, start: int, stop: int, published: datetime | None = None) -> list[bytes]:
+        """Distinct articles of the file's lengths and dates, in words drawn from the whole file.
 
-        They share its common words and so crowd its buckets, as other real news would.
+        They share its words, the rare ones too, and so crowd its buckets more than other real news would.
         """
         random = Random(start)
         title_words, body_words = self._words
         return [
             json.encode(
                 {
-                    "title": "".join(random.choices(title_words, k=len(_WORD.findall(article.title)))),
-                    "body": "".join(random.choices(body_words, k=len(_WORD.findall(article.body)))),
+                    "title": "".join(random.choices(title_words, k=title_length)),
+                    "body": "".join(random.choices(body_words, k=body_length)),
+                    "url": f"https://crowd.example/news/{number}",
                     "source": article.source,
-                    "published_at": article.published_at,
+                    "published_at": published or article.published_at,
                 }
             )
-            for article in self.articles[start:stop]
-            for _ in range(times)
+            for number in range(start, stop)
+            for article, title_length, body_length in [self._lengths[number % len(self)]]
         ]
+
+    @cached_property
+    def _lengths(self) -> list[tuple[Article, int, int]]:
+        return [(each, len(_WORD.findall(each.title)), len(_WORD.findall(each.body))) for each in self.articles]
 
     @cached_property
     def _words(self) -> tuple[list[str], list[str]]:

@@ -28,6 +28,8 @@ class Article(Struct, kw_only=True):
     """When the publisher last edited it, in UTC. It tells which of two versions of a page is the newer."""
     deleted: bool = False
     """It is no article, but the withdrawal of the page that its URL, or its source and id, name."""
+    is_row: bool = False
+    """It came from a database's change log, so its id names one page of its lane, whatever the source."""
 
 
 class Origin(Struct, frozen=True, omit_defaults=True, kw_only=True):

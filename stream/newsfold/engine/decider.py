@@ -138,7 +138,9 @@ class Decider:
         pages = {
             each.page: None
             for each in self._draft.with_id(article.id)
-            if each.card.event_id.hex() == article.id or source in (each.card.outlet, outlet_of(each.card.source, None))
+            if each.card.event_id.hex() == article.id
+            or (article.is_row and not source and each.lane == withdrawal.arrival.lane)
+            or source in (each.card.outlet, outlet_of(each.card.source, None))
         }
         return list({withdrawal.page: None} | (pages if source or len(pages) == 1 else {}))
 
