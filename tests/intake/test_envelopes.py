@@ -41,9 +41,12 @@ def test_a_row_in_an_envelope_is_the_row(record):
     assert read(record) == read(ROW)
 
 
-def test_a_delete_is_a_withdrawal_of_the_row_before():
-    article = read(with_schema(change("d", {"id": 7, "title": None})))
-    assert (article.deleted, article.id, article.source) == (True, "7", None)
+@pytest.mark.parametrize(
+    "record", [with_schema(change("d", {"id": 7, "title": None})), {"id": 7, "deleted": False, "__deleted": "true"}]
+)
+def test_a_delete_is_a_withdrawal_of_the_row_before(record):
+    article = read(record)
+    assert (article.deleted, article.is_row, article.id, article.source) == (True, True, "7", None)
 
 
 @pytest.mark.parametrize(

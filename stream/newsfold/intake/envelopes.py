@@ -12,6 +12,9 @@ from newsfold.intake.names import fields_of
 from newsfold.intake.payload import as_record, parse_json
 from newsfold.intake.values import plain_record
 
+DELETED_ROW = "__deleted"
+"""How Debezium marks a delete when it flattens its own events."""
+
 _EPOCH = datetime(1970, 1, 1)
 _DAY_TYPES = ("io.debezium.time.Date", "org.apache.kafka.connect.data.Date")
 _TIME_TYPES = {  # nanoseconds in each one's unit
@@ -60,7 +63,7 @@ def _is_change(record: Mapping[str, Any]) -> bool:
 
 def _changed_row(change: Mapping[str, Any]) -> dict[str, Any]:
     before = _row(change.get("before") or {})
-    row = before | {"deleted": True} if change["op"] == "d" else _row(change.get("after") or {})
+    row = before | {DELETED_ROW: True} if change["op"] == "d" else _row(change.get("after") or {})
     known = {name: value for name, value in before.items() if value != _UNAVAILABLE}
     return {name: known.get(name) if value == _UNAVAILABLE else value for name, value in row.items()}
 

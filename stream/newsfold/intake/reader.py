@@ -12,7 +12,7 @@ import msgspec
 
 from newsfold.article import Article
 from newsfold.errors import NewsfoldError, Unusable
-from newsfold.intake.envelopes import unwrap
+from newsfold.intake.envelopes import DELETED_ROW, unwrap
 from newsfold.intake.fields import SEPARATORS, Fields, FieldValue
 from newsfold.intake.limits import MAX_BYTES, MAX_LABEL, MAX_URL, too_large
 from newsfold.intake.markup import decode_markup
@@ -69,6 +69,7 @@ class ArticleReader:
             region=_label(fields, "region"),
             extra=fields.extra,
             deleted=deleted,
+            is_row=deleted and DELETED_ROW in given,
         )
         link = fields.first("url")
         url = link.text.strip()
