@@ -10,7 +10,7 @@ import yaml
 
 from dev import ROOT
 from dev.stage import SAMPLE, UNUSABLE, read_sample
-from newsfold.events import ClusterState, Event, Reason
+from newsfold.events import ClusterState, Event, Reason, StoryState, Withdrawal
 from newsfold.intake.payload import CAUSES
 from newsfold.settings import Settings
 from newsfold.worker.processor import ENGINE_ERROR
@@ -20,6 +20,7 @@ ASYNCAPI = yaml.safe_load((SCHEMAS / "asyncapi.yaml").read_text(encoding="utf-8"
 PAGE = (ROOT / "docs/events.md").read_text(encoding="utf-8")
 ODD_ARTICLES = [
     {"title": "<b>제목만</b> 있는 기사", "tags": [1]},
+    {"deleted": True, "url": "https://tessaly.example/news/101"},
     {"id": 7, "body": "A body alone.", "published_at": 1e9},
 ]
 
@@ -83,7 +84,10 @@ def test_the_example_fits_and_a_contradiction_does_not():
         validate_all([{"title": " ", "url": "https://news.example/1"}], schema("article"))
 
 
-@pytest.mark.parametrize(("name", "struct"), [("verdict", Event), ("cluster", ClusterState)])
+@pytest.mark.parametrize(
+    ("name", "struct"),
+    [("verdict", Event), ("cluster", ClusterState), ("story", StoryState), ("withdrawal", Withdrawal)],
+)
 def test_every_field_is_described(name, struct):
     assert set(schema(name)["properties"]) == set(struct.__struct_fields__)
     assert [field for field in struct.__struct_fields__ if f"`{field}`" not in PAGE] == []
