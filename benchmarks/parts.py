@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.formats import shares_of_json_lines
 from benchmarks.measurements import CROWDING, Measurements
+from benchmarks.registry import shares_of_json
 from benchmarks.runs import Timed
 
 
@@ -156,6 +157,12 @@ def formats(measured: Measurements) -> Iterator[Figure]:
         yield Figure(way, share, SHARE, at_least=None if is_feed else 0.5)
 
 
+def registry(measured: Measurements) -> Iterator[Figure]:
+    """Through Schema Registry: a worker's rate without its servers, against JSON"""
+    for name, share in shares_of_json(measured.workload.articles):
+        yield Figure(name, share, SHARE, at_least=0.5)
+
+
 def start(measured: Measurements) -> Iterator[Figure]:
     """Starting"""
     yield Figure("newsfold --help", measured.help_seconds * 1000, MILLISECONDS, at_most=400)
@@ -181,6 +188,7 @@ PARTS: dict[str, Callable[[Measurements], Iterator[Figure]]] = {
         crowding,
         memory,
         formats,
+        registry,
         start,
     )
 }

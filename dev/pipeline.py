@@ -159,7 +159,9 @@ class Pipeline:
         return False
 
     def delete_topics(self) -> None:
-        for deleted in self.admin.delete_topics([self.topics.raw, *self.settings.outputs]).values():
+        for deleted in self.admin.delete_topics(
+            [self.topics.raw, self.settings.requests, *self.settings.outputs]
+        ).values():
             deleted.exception()  # a topic that was never made is as good as deleted
 
     def delete_keys(self) -> None:

@@ -44,6 +44,23 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "Messages were dead-lettered as {{ $labels.cause }}."}
 
+      - alert: NewsfoldInputDeleted
+        expr: max(newsfold_problem{kind="deleted"}) == 1
+        labels: {severity: critical}
+        annotations: {summary: Kafka deleted input before it was read.}
+
+      - alert: NewsfoldStalled
+        expr: max(newsfold_problem{kind="stalled"}) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: Workers are running and articles are not processed.}
+
+      - alert: NewsfoldOnlyDeadLetters
+        expr: max(newsfold_problem{kind="dead_letters"}) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: Every message of an input topic is dead-lettered.}
+
       # Both periods need enough articles for their shares to mean something.
       - alert: NewsfoldDuplicateShareChanged
         expr: >-

@@ -121,3 +121,29 @@ tests:
       - {series: 'newsfold_articles_total{verdict="duplicate"}', values: 0+30x120 3601+1x59}
     alert_rule_test:
       - {alertname: NewsfoldDuplicateShareChanged, eval_time: 170m}
+
+  - name: status names a problem
+    interval: 1m
+    input_series:
+      - {series: 'newsfold_problem{kind="deleted"}', values: 0x4 1x5}
+      - {series: 'newsfold_problem{kind="stalled"}', values: 0 1 0 0 0 1x5}
+      - {series: 'newsfold_problem{kind="dead_letters"}', values: 0 1 0 0 0 1x5}
+    alert_rule_test:
+      - {alertname: NewsfoldInputDeleted, eval_time: 4m}
+      - {alertname: NewsfoldStalled, eval_time: 1m}
+      - {alertname: NewsfoldOnlyDeadLetters, eval_time: 1m}
+      - alertname: NewsfoldInputDeleted
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: Kafka deleted input before it was read.}
+      - alertname: NewsfoldStalled
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: Workers are running and articles are not processed.}
+      - alertname: NewsfoldOnlyDeadLetters
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: Every message of an input topic is dead-lettered.}

@@ -64,6 +64,7 @@ def test_topics_by_name_and_by_pattern_come_and_go(pipeline):
         delete_topic(pipeline, topic)
 
 
+@pytest.mark.slow
 def test_workers_with_one_name_and_different_topics_share_the_index(pipeline):
     wire = create_topic(pipeline, f"{pipeline.name}.wire")
     workers = [pipeline.start_worker(), pipeline.start_worker("--raw-topic", wire)]

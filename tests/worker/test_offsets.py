@@ -12,7 +12,7 @@ from tests.ops.observing import start_worker, total
 from tests.worker.topics import forget_offsets
 
 
-@pytest.mark.parametrize("lost", ["offsets", "offsets and Redis"])
+@pytest.mark.parametrize("lost", [pytest.param("offsets", marks=pytest.mark.slow), "offsets and Redis"])
 def test_workers_resume_where_they_were(pipeline, lost):
     worker = pipeline.start_worker()
     places = pipeline.produce([*with_copies(5), b"the last of its partition"])

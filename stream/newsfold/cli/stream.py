@@ -1,14 +1,13 @@
-"""Commands that run and repair the stream."""
+"""Commands that run the stream."""
 
 import json
-from contextlib import closing
 from typing import Annotated
 
 import typer
 
 from newsfold.cli.flags import with_settings
 from newsfold.errors import NewsfoldError
-from newsfold.settings import Judging, Logs, Methods, Monitoring, Reading, Scoring, Servers, Settings
+from newsfold.settings import Judging, Methods, Monitoring, Reading, Scoring, Servers, Settings
 
 app = typer.Typer()
 
@@ -18,7 +17,7 @@ _PREVIEW = 100
 @app.command()
 @with_settings(Servers, Judging, Scoring, Methods, Reading, Monitoring)
 def worker(settings: Settings) -> None:
-    """Judge the articles on the input topic and publish their verdicts. Creates missing topics."""
+    """Judge the articles on the input topics and publish their verdicts. Creates missing topics."""
     from newsfold.ops.logs import configure_logging
     from newsfold.worker.service import run_worker
 
@@ -27,42 +26,11 @@ def worker(settings: Settings) -> None:
 
 
 @app.command()
-@with_settings(Servers, Judging, Scoring, Methods)
-def release(settings: Settings, ids: Annotated[list[str], typer.Argument(help="Each an id or an event_id.")]) -> None:
-    """Publish wrongly dropped articles as kept, once. Give the workers' settings."""
-    from newsfold.engine.batch import Engine
-    from newsfold.store.redis import RedisStore
-    from newsfold.worker.release import release
-
-    with closing(RedisStore(settings.redis, settings.name)) as store:
-        for event, is_new in release(Engine(settings, store), ids):
-            print(f"{event.id!r} {'is released' if is_new else 'was already delivered'} as event {event.event_id}")
-
-
-@app.command()
-@with_settings(Servers, Judging, Scoring, Methods, Logs)
-def rebuild(settings: Settings) -> None:
-    """Remake the index from the verdict topics, for the settings given. No verdict or id changes."""
-    from newsfold.engine.batch import Engine
-    from newsfold.kafka.clients import kafka_errors
-    from newsfold.kafka.topics import ensure_topics
-    from newsfold.ops.logs import configure_logging
-    from newsfold.store.redis import RedisStore
-    from newsfold.worker.rebuild import rebuild
-
-    configure_logging(settings)
-    with closing(RedisStore(settings.redis, settings.name)) as store, kafka_errors(settings):
-        store.refuse_eviction()
-        ensure_topics(settings)
-        print(f"The index is rebuilt from {rebuild(Engine(settings, store), idle=lambda: None)} events.")
-
-
-@app.command()
 @with_settings(Servers)
 def dead_letters(
     settings: Settings,
     cause: Annotated[str | None, typer.Option(help="Only those with this cause.")] = None,
-    resend: Annotated[bool, typer.Option("--resend", help="Send them to the input topic again.")] = False,
+    resend: Annotated[bool, typer.Option("--resend", help="Send them to their input topics again.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="One object a line, with the bytes in base64.")] = False,
 ) -> None:
     """List the unusable messages that have not been sent again, or send them again."""

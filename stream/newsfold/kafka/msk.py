@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from newsfold.errors import MissingExtra
+from newsfold.errors import MissingExtra, Unreachable
 
 
 def msk_iam_options(region: str) -> dict[str, Any]:
@@ -12,8 +12,16 @@ def msk_iam_options(region: str) -> dict[str, Any]:
     except ImportError as error:
         raise MissingExtra("MSK IAM", "msk") from error
 
-    def token(_: str) -> tuple[str, float]:
-        signed, expiry_ms = MSKAuthTokenProvider.generate_auth_token(region)
-        return signed, expiry_ms / 1000
+    def sign() -> tuple[str, float]:
+        token, expiry_ms = MSKAuthTokenProvider.generate_auth_token(region)
+        return token, expiry_ms / 1000
 
-    return {"security.protocol": "SASL_SSL", "sasl.mechanism": "OAUTHBEARER", "oauth_cb": token}
+    try:
+        first = [sign()]  # here, since the client would report a failure only as a timeout
+    except Exception as error:
+        raise Unreachable(f"cannot sign in to MSK with IAM: {error}") from None
+    return {
+        "security.protocol": "SASL_SSL",
+        "sasl.mechanism": "OAUTHBEARER",
+        "oauth_cb": lambda _: first.pop() if first else sign(),
+    }

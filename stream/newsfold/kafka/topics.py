@@ -86,17 +86,21 @@ def create_missing(admin: AdminClient, settings: Servers, names: Collection[str]
                 raise
 
     for name in missing:
-        if name == settings.checkpoints:
-            create(name, 1, _SMALL_SEGMENTS)
-        else:
-            is_state = name in (settings.topics.clusters, settings.topics.stories)
-            create(name, -(-settings.partitions // _STATE_SHARE) if is_state else settings.partitions, {})
+        create(name, _partitions(settings, name), _SMALL_SEGMENTS if name == settings.checkpoints else {})
     deadline = time.monotonic() + TIMEOUT  # brokers learn of a topic a moment after the controller
     while missing and missing - admin.list_topics(timeout=TIMEOUT).topics.keys() and time.monotonic() < deadline:
         time.sleep(0.05)
 
 
+def _partitions(settings: Servers, name: str) -> int:
+    if name in (settings.topics.clusters, settings.topics.stories):
+        return -(-settings.partitions // _STATE_SHARE)
+    return 1 if name in (settings.checkpoints, settings.requests) else settings.partitions
+
+
 def _config(settings: Servers, name: str) -> Config:
+    if name == settings.requests:
+        return {"cleanup.policy": "delete", "retention.ms": str(2 * _DAY_MS)}
     if name not in settings.outputs:
         return {"max.message.bytes": str(min(MAX_BYTES + 65_536, settings.max_message_bytes))}
     if name == settings.checkpoints:

@@ -41,7 +41,7 @@ class Publisher:
 
     def __init__(self, settings: Servers, transactional_id: str, room: int = 1_000_000) -> None:
         self._settings = settings
-        self._topics: set[str] = set()
+        self._needs: dict[str, AclOperation] = {}
         self._offsets: Future[None] | None = None
         failures: dict[int, str] = {}
         self._failures = failures
@@ -77,7 +77,7 @@ class Publisher:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         self._producer.begin_transaction()
-        self._topics.clear()
+        self._needs.clear()
         try:
             yield
             self._wait_for_offsets()
@@ -92,13 +92,13 @@ class Publisher:
             if topic := self._failures.get(KafkaError.MSG_SIZE_TOO_LARGE):
                 raise TooLarge(topic) from None
             is_topic = failure.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED
-            with refusals(_refused_write(self._settings, self._topics) if is_topic else "commit its group's offsets"):
+            with refusals(_refused(self._settings, self._needs) if is_topic else "commit its group's offsets"):
                 raise
 
     def send(self, records: Iterable[OutputRecord]) -> None:
         """A record that is refused here or by the broker fails the transaction."""
         for topic, key, value, headers, partition in records:
-            self._topics.add(topic)
+            self._needs[topic] = AclOperation.WRITE
             try:
                 self._producer.produce(topic, value, key, partition, headers=headers)
             except KafkaException as failure:
@@ -109,6 +109,7 @@ class Publisher:
     def send_offsets(self, offsets: Sequence[TopicPartition], group: Any) -> None:
         """Returns at once, so that its two round trips pass while the records are made and sent."""
         self._wait_for_offsets()
+        self._needs |= {offset.topic: AclOperation.READ for offset in offsets}
         answer: Future[None] = Future()
         send = self._producer.send_offsets_to_transaction
 
@@ -136,16 +137,17 @@ class Publisher:
             raise Unreachable("the group's coordinator in Kafka does not answer") from None
 
 
-def _refused_write(settings: Servers, topics: set[str]) -> str:
+def _refused(settings: Servers, needs: dict[str, AclOperation]) -> str:
     """The broker fails a transaction without saying over which topic."""
     admin = make_admin(settings)
-    answers = admin.describe_topics(TopicCollection(sorted(topics)), include_authorized_operations=True)
-    closed = [
+    answers = admin.describe_topics(TopicCollection(list(needs)), include_authorized_operations=True)
+    refused = [
         topic
         for topic, answer in answers.items()
-        if answer.exception() or AclOperation.WRITE not in (answer.result().authorized_operations or ())
+        if answer.exception() or needs[topic] not in (answer.result().authorized_operations or ())
     ]
-    return f"write to the topic {', '.join(closed)}" if closed else "commit offsets, which takes Read on their topic"
+    verbs = {AclOperation.READ: "read", AclOperation.WRITE: "write to"}
+    return " or ".join(f"{verbs[needs[topic]]} the topic {topic}" for topic in refused or needs)
 
 
 def _repeat(call: Callable[[float], None]) -> None:

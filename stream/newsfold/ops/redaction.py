@@ -20,5 +20,5 @@ def _secrets(settings: Settings) -> set[str]:
     for pattern in (r"://[^:]*:(.*)@", r"[?&]\w*password=([^&]*)"):  # not urlsplit: a malformed URL has a password too
         for password in (found for url in urls for found in re.findall(pattern, url)):
             secrets |= {password, unquote(password), unquote_plus(password)}
-    secrets.add(settings.serve_token or "")
+    secrets |= {settings.serve_token or "", settings.serve_write_token or ""}
     return secrets - {""}

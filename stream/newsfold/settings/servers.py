@@ -46,6 +46,7 @@ class Servers(Group):
     withdrawn_topic: str | None = setting(None, "The topic of withdrawals, if not NAME.withdrawn.")
     dead_letter_topic: str | None = setting(None, "The topic of unusable input, if not NAME.dead-letter.")
     checkpoints_topic: str | None = setting(None, "The topic of the workers' offsets, if not NAME.checkpoints.")
+    requests_topic: str | None = setting(None, "The topic of receipts for posted articles, if not NAME.requests.")
     related_to_unique: bool = setting(True, "Send related articles to the unique topic too.")
     partitions: int = setting(12, "The partitions of each topic of articles that newsfold creates.")
     replicas: int | None = setting(None, "The replicas of each topic that newsfold creates, if not up to 3.")
@@ -66,6 +67,11 @@ class Servers(Group):
         return self.checkpoints_topic or self.name + CHECKPOINTS
 
     @property
+    def requests(self) -> str:
+        """The topic that `serve` keeps for itself, if articles are posted to it."""
+        return self._topic_for("requests")
+
+    @property
     def outputs(self) -> tuple[str, ...]:
         """Every topic that a worker writes."""
         return (*self.topics[1:], self.checkpoints)
@@ -81,9 +87,9 @@ class Servers(Group):
 
     def is_input(self, topic: str) -> bool:
         """No pattern matches the pipeline's own outputs, or the topics that Kafka and other pipelines keep to work."""
-        if topic in self.outputs or topic in self.named_inputs:
+        if topic in (*self.outputs, self.requests, *self.named_inputs):
             return topic in self.named_inputs
-        is_internal = topic.startswith("_") or topic.endswith(CHECKPOINTS)
+        is_internal = topic.startswith("_") or topic.endswith((CHECKPOINTS, ".requests"))
         return not is_internal and any(re.match(pattern, topic) for pattern in self.input_patterns)
 
     def _topic_for(self, role: str) -> str:
@@ -91,7 +97,7 @@ class Servers(Group):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        topics = (*self.named_inputs, *self.outputs)
+        topics = (*self.named_inputs, *self.outputs, self.requests)
         for name in (self.name, *topics):
             if not re.fullmatch(r"[A-Za-z0-9._-]{1,249}", name):
                 hint = ". A pattern of input topics begins with ^" if name in self.named_inputs else ""

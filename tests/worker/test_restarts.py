@@ -1,0 +1,28 @@
+"""The broker restarts under a worker."""
+
+import psutil
+import pytest
+
+from dev.articles import make_articles
+from dev.waiting import wait_until
+from tests.faults.promise import assert_promise, restart_broker
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize("strategy", ["none", "rebootstrap"])
+def test_no_thread_or_descriptor_is_left_behind(make_pipeline, start_kafka, strategy):
+    """With `rebootstrap` the client drops the group's coordinator, as it does when one broker of several goes."""
+    pipeline = make_pipeline(kafka=start_kafka(), partitions=1)
+    flags = ["-X", "metadata.recovery.strategy=rebootstrap"] * (strategy == "rebootstrap")
+    worker = psutil.Process(pipeline.start_worker(*flags).pid)
+    places = pipeline.produce(make_articles(2))
+    pipeline.wait_until_done()
+    threads, descriptors = worker.num_threads(), worker.num_fds()
+    for seed in (1, 2, 3):
+        restart_broker(pipeline)
+        places += pipeline.produce(make_articles(2, seed=seed))
+        assert_promise(pipeline, places)
+    wait_until(
+        lambda: worker.num_threads() <= threads + 3 and worker.num_fds() <= descriptors + 5, "the old clients to go"
+    )
