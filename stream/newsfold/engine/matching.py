@@ -69,7 +69,7 @@ class Matcher:
             ref = self._refs.get(earlier, 0) if earlier < 0 else earlier
             article = draft.articles.get(ref)
             kept = article and draft.articles.get(article.cluster_ref)
-            if not (article and kept) or article.card.withdrawn or kept.card.withdrawn:
+            if not (article and article.fingerprint and kept) or kept.card.withdrawn:
                 continue
             if kept.key != entry.key or abs(kept.time - entry.time) > self._window:
                 continue

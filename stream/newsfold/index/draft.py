@@ -45,7 +45,7 @@ class Draft(View):
         depth = matched.depth + (stored.reason != "revision" and not is_duplicate) if matched else 0
         article = StoredArticle(
             card=card,
-            fingerprint=entry.fingerprint.packed if entry.fingerprint else b"",
+            fingerprint=entry.fingerprint.packed if entry.fingerprint and stored.reason != "exact_copy" else b"",
             time=entry.time,
             sequence=stored.sequence,
             lane=entry.arrival.lane,
@@ -96,7 +96,7 @@ class Draft(View):
             page.withdrawal = entry.produced, entry.arrival.lane
             traces = [version.trace for version in page.versions if version.trace]
             self.fetch_traces(traces)
-            for version in page.versions:
+            for version in reversed(page.versions):  # a revision stands for the earlier versions in its story
                 if (trace := version.trace) and not version.withdrawn:
                     version.withdrawn = True
                     self._erase(trace, version, is_last=not page.is_in_story(trace.story_id))
