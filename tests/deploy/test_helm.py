@@ -84,14 +84,17 @@ def test_workers_can_run_alone():
 def test_settings_of_every_type_arrive_and_only_the_page_gets_its_tokens(monkeypatch):
     options = {"linger.ms": 5, "enable.ssl.certificate.verification": True, "client.id": "$(HOME)$"}
     values = {"kafka_options": options, "batch_size": 1000, "related_to_unique": False, "raw_topic": ["a", r"^b\..*$"]}
-    objects = render(settings=values, secrets={"schema_registry": {"name": "other", "key": "registry"}})
-    secrets = {"password": "pa$$ $(x)", "redis-url": "redis://:pw@redis", "serve-token": TOKEN, "registry": "http://r"}
-    assert TOKEN not in environment(container(objects, "worker"), secrets).values()
+    references = {name: {"name": "other", "key": name} for name in ("schema_registry", "serve_write_token")}
+    objects = render(settings=values, secrets=references)
+    secrets = {"password": "pa$$ $(x)", "redis-url": "redis://:pw@redis", "serve-token": TOKEN}
+    secrets |= {"schema_registry": "http://r", "serve_write_token": f"{TOKEN}-2"}
+    assert TOKEN not in str(environment(container(objects, "worker"), secrets))
     for name, value in environment(container(objects, "page"), secrets).items():
         monkeypatch.setenv(name, value)
     settings = load_settings()
     assert (settings.batch_size, settings.related_to_unique, settings.serve_token) == (1000, False, TOKEN)
     assert (list(settings.raw_topic), settings.schema_registry) == (values["raw_topic"], "http://r")
+    assert settings.serve_write_token == f"{TOKEN}-2"
     expected = {"linger.ms": "5", "enable.ssl.certificate.verification": "true", "client.id": "$(HOME)$"}
     assert settings.kafka_options.items() >= (expected | {"sasl.password": "pa$$ $(x)"}).items()
 
