@@ -35,7 +35,7 @@ many = settings(seeded, max_examples=40)
 
 def outcome(results):
     return [
-        (each.verdict, each.event_ids if isinstance(each, Withdrawal) else (each.reason, each.cluster_id))
+        (each.verdict, each.event_ids if isinstance(each, Withdrawal) else (each.reason, each.story_id))
         for each in results
     ]
 
@@ -58,11 +58,12 @@ def test_the_states_count_what_is_not_withdrawn(history, batch):
         clusters[event.cluster_id].append(event)
         stories[event.story_id].append(event)
     assert {id: state.size for id, state in feed.clusters.items()} == {id: len(clusters[id]) for id in feed.clusters}
+    newest = {event.url: id for id, event in standing.items()}
     replaced = {event.revision_of for event in standing.values()}
     for id, story in feed.stories.items():
         counts = [len({getattr(event, name) for event in stories[id]}) for name in ("url", "cluster_id", "source")]
         assert [story.article_count, story.cluster_count, story.source_count] == counts
-        assert (story.best is None) == (not stories[id])
+        assert bool(story.best) >= any(event.event_id in newest.values() for event in stories[id])
         assert {each.event_id for each in (story.best, story.latest) if each} <= standing.keys() - replaced
 
 

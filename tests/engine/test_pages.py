@@ -136,3 +136,34 @@ def test_a_short_notice_issued_again_after_the_window_is_news(day, sentences, ve
     notice = make_article(3, sentences=sentences)
     assert Feed().verdicts(notice, on_day(copy_of(notice), day))[1] == verdict
     assert Feed().verdicts(notice, copy_of(notice) | {"published_at": None})[1] == "duplicate"
+
+
+@BATCHES
+def test_the_teaser_of_a_replaced_text_undoes_no_correction(batch):
+    corrected = A | {"title": A["title"] + " 정정", "body": "경찰은 " + A["body"]}
+    teaser, headline = A | {"body": A["body"][:200] + "..."}, A | {"body": ""}
+    assert reasons(A, corrected, teaser, headline, corrected, batch=batch)[2:] == ["recrawl"] * 3
+
+
+def test_a_feed_with_a_headline_of_its_own_leaves_readers_with_the_whole_text():
+    teaser = A | {"title": A["title"] + " 단독", "body": A["body"][:200] + "..."}
+    assert reasons(*[A, teaser] * 3) == ["new", "revision", "revision", *["recrawl"] * 3]
+
+
+def test_a_shortened_text_whose_last_word_changed_is_not_taken_for_a_teaser():
+    opening = "\n".join(A["body"].split("\n")[:5])
+    assert reasons(A, A | {"body": opening})[1] == "recrawl"
+    assert reasons(A, A | {"body": opening[:-4] + " 없었다."})[1] != "recrawl"
+
+
+def test_one_notice_after_another_at_one_url_replaces_none():
+    second = on_day(abridged(A, share=0.1), 0.5) | {"url": A["url"], "title": B["title"]}
+    assert Feed().add([A, second])[1].revision_of is None
+
+
+def test_a_recrawl_moves_the_edit_time_and_offsets_outrank_clocks():
+    times = [{"updated_at": f"2025-03-12T0{hour}:00:00Z"} for hour in (1, 3, 2)]
+    assert reasons(A | times[0], A | times[1], edited(A) | times[2]) == ["new", "recrawl", "recrawl"]
+    feed = Feed()
+    feed.add([A], received=NOW - 5)
+    assert feed.add([edited(A)], received=NOW - 6)[0].reason == "revision"

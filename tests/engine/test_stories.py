@@ -2,7 +2,7 @@
 
 import pytest
 
-from dev.articles import abridged, copy_of, make_article
+from dev.articles import abridged, copy_of, make_article, make_articles
 from tests.engine.feed import Feed, on_day
 from tests.engine.test_pages import edited
 
@@ -12,7 +12,7 @@ FLASH = A | {"id": "flash", "url": "https://flash.example/1", "source": None, "b
 
 def story_of(*records, batch=500, **settings):
     feed = Feed(**settings)
-    [story_id] = {event.story_id for event in feed.add(records, batch)}
+    [story_id] = {event.story_id for event in feed.add(records, batch) if event.verdict != "withdrawn"}
     return feed.stories[story_id]
 
 
@@ -70,3 +70,23 @@ def test_an_avoided_source_hides_only_its_own(name, scraped, drop, batch):
 
 def test_an_avoided_source_is_best_when_alone():
     assert story_of(A, avoid_sources=("wire",)).best.id == A["id"]
+
+
+def test_a_dropped_page_that_has_changed_is_not_shown_in_its_old_words():
+    old = abridged(A)
+    new = abridged(A, 2) | {name: old[name] for name in ("id", "url", "source")}
+    assert story_of(A, old, new, prefer_sources=(old["source"],)).best.title == new["title"] != old["title"]
+
+
+def test_many_revisions_push_no_other_outlet_out_of_the_story():
+    versions = [edited(A, f"{number}명이 다쳤다.") for number in range(30)]
+    assert story_of(A, abridged(A), *versions, {"deleted": True, "url": A["url"]}).best.id == abridged(A)["id"]
+
+
+def test_a_story_keeps_its_counts_through_a_revision_after_the_window():
+    feed = Feed()
+    first, *_ = feed.add([A, *(copy_of(A, number) for number in range(5))])
+    feed.add(on_day(article, 12) for article in make_articles(70, seed=5, sentences=2))
+    [revision] = feed.add([edited(A)])
+    story = feed.stories[first.story_id]
+    assert (story.best.event_id, story.source_count) == (revision.event_id, 6)

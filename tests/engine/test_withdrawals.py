@@ -122,3 +122,27 @@ def test_a_rebuild_does_not_bring_it_back():
     assert story == original.stories[story.story_id]
     assert A["title"].encode() not in stored_bytes(rebuilt.store)
     assert [event.reason for event in rebuilt.add([edited(A), copy_of(A, 3)])] == ["recrawl", "new"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [{"body": A["body"][:200] + "..."}, {"body": A["body"].split("\n")[4]}, {"region": "west"}],
+    ids=["teaser of a replaced version", "summary", "another key"],
+)
+def test_no_other_form_of_its_text_comes_back(form):
+    corrected = A | {"title": A["title"] + " 정정", "body": "경찰은 " + A["body"]}
+    assert Feed(key="region").add([A, corrected, GONE, A | form])[-1].reason == "recrawl"
+
+
+def test_a_text_that_came_too_late_to_be_delivered_is_withdrawn_too():
+    older, newer = A | {"updated_at": "2025-03-12T01:00Z"}, edited(A) | {"updated_at": "2025-03-12T02:00Z"}
+    assert Feed().add([newer, older, GONE, older])[-1].reason == "recrawl"
+
+
+def test_a_late_withdrawal_spares_what_was_published_after_it():
+    feed = Feed()
+    [first] = feed.add([A], received=NOW - 9)
+    feed.add([A, edited(A)], received=NOW - 5)
+    [gone] = feed.add([GONE], partition=1, received=NOW - 7)
+    assert gone.event_ids == [first.event_id]
+    assert feed.stories[first.story_id].best.id == A["id"]

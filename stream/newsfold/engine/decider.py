@@ -6,16 +6,14 @@ from newsfold.engine.matching import Matcher
 from newsfold.events import Reason, Verdict
 from newsfold.index.draft import Draft
 from newsfold.index.entry import Entry
-from newsfold.index.keys import released_digests
+from newsfold.index.keys import digest, released_digests
 from newsfold.index.pages import Page, Repeat, Version
-from newsfold.index.records import KnownText, Link, StoredVerdict, in_thousandths, kind_of
+from newsfold.index.records import KnownText, Link, StoredArticle, StoredVerdict, in_thousandths, kind_of
 from newsfold.index.timeline import believable_date
 from newsfold.match.cards import outlet_of
 from newsfold.match.scorer import Score
 
 _NOTICE_BYTES = 500
-_SAME_BODY, _SAME_TITLE = 0.3, 0.6
-"""The cosines from which a page's new text is a revision, and no other text altogether."""
 _IDENTICAL, _UNKNOWN = Score(1, 1, 1, 1, 1), Score(0, 0, 0, 0, 0)
 
 
@@ -121,11 +119,11 @@ class Decider:
             earlier = self._draft.articles.get(version.trace.article.ref)
             if earlier and earlier.fingerprint:
                 score = matcher.score(new, earlier.card.ref)
-                are_whole = earlier.card.is_whole and entry.news.is_whole
-                is_alike = score.body >= _SAME_BODY or (score.title >= _SAME_TITLE and not are_whole)
+                is_alike = _is_alike(entry, earlier, score)
             else:
                 score, is_alike = _UNKNOWN, version.starts_like(entry)
-            if (is_alike or changed_back) and not version.is_summed_up_by(entry):
+            is_edited = entry.edited > version.edited > 0
+            if (is_alike or changed_back) and (is_edited or not version.is_summed_up_by(entry)):
                 return version, score
         return None
 
@@ -142,6 +140,8 @@ class Decider:
             or (article.is_row and not source and each.lane == withdrawal.arrival.lane)
             or source in (each.card.outlet, outlet_of(each.card.source, None))
         }
+        if self._draft.pages.get(name := digest("event", article.id)):
+            return [name]
         return list({withdrawal.page: None} | (pages if source or len(pages) == 1 else {}))
 
     def _verdict(
@@ -166,9 +166,20 @@ class Decider:
         )
 
     def _judged(self, entry: Entry) -> int:
-        return int(self._now) if entry.produced else 0
+        return int(self._now) if entry.stamp else 0
 
     @staticmethod
     def _is_own(entry: Entry, version: Version) -> bool:
         is_held = version.was_delivered and not (version.withdrawn or version.replaced_by)
         return is_held and version.trace is not None and version.trace.article.event_id == entry.event_id
+
+
+def _is_alike(entry: Entry, earlier: StoredArticle, score: Score) -> bool:
+    """A page's new text is a revision, and no other text altogether. An id and a date tell how much that takes."""
+    article = entry.article
+    same_id = article.id_derived or article.id == earlier.card.id
+    same_date = article.published_at is not None and entry.time == earlier.time
+    if not (same_id or same_date):  # a page that lists one notice after another
+        return min(score.title, score.body) >= 0.8
+    least = 0.15 if same_id and same_date and article.url else 0.3
+    return score.body >= least or (score.title >= 2 * least and not (earlier.card.is_whole and entry.is_whole))

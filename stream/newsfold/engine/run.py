@@ -54,7 +54,7 @@ class Run:
             else:
                 held += judged.results
                 centers |= {cluster.cluster_id: cluster.center for cluster in judged.clusters}
-        yield from choose_survivors(held, centers, keep)
+        yield from choose_survivors(held, centers, keep, self._engine.index.sources)
 
     def stories(self) -> list[StoryState]:
         """Those that the judged articles changed, as they now stand. An endless run keeps none."""

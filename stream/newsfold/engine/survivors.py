@@ -7,12 +7,15 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from newsfold.events import Compared, Event, Match, Mention, Result, Withdrawal
+from newsfold.match.cards import Card, Sources
 from newsfold.settings.judging import Keep
 
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
-def choose_survivors(results: Sequence[Result], centers: Mapping[str, Mention], keep: Keep) -> list[Result]:
+def choose_survivors(
+    results: Sequence[Result], centers: Mapping[str, Mention], keep: Keep, sources: Sources | None = None
+) -> list[Result]:
     """The same results, with each survivor and its cluster's first article in each other's place.
 
     A cluster keeps its verdicts if its first article was delivered already, or is a version that another event names.
@@ -22,7 +25,8 @@ def choose_survivors(results: Sequence[Result], centers: Mapping[str, Mention], 
     fixed |= {id for each in events if each.revision_of for id in (each.revision_of, each.event_id)}
     clusters: dict[str, list[Event]] = defaultdict(list)
     for event in events:
-        if event.reason != "recrawl" and fixed.isdisjoint((event.event_id, event.cluster_id)):
+        is_avoided = sources and sources.avoids(Card(0, b"", "", "", event.url, event.source))
+        if event.reason != "recrawl" and not is_avoided and fixed.isdisjoint((event.event_id, event.cluster_id)):
             clusters[event.cluster_id].append(event)
     survivors: dict[str, Event] = {}
     swapped: dict[str, Event] = {}

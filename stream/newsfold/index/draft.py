@@ -8,7 +8,7 @@ from newsfold.index import layout, timeline
 from newsfold.index.entry import Entry
 from newsfold.index.head import Head
 from newsfold.index.index import Index
-from newsfold.index.pages import Repeat, Version
+from newsfold.index.pages import Page, Repeat, Version
 from newsfold.index.records import WITHDRAWAL, KnownText, Link, StoredArticle, StoredVerdict, Trace, encode, kind_of
 from newsfold.index.tables import fetch
 from newsfold.index.view import View
@@ -57,13 +57,14 @@ class Draft(View):
             depth=depth,
         )
         self.articles.put(ref, article, number)
+        if earlier := page.version_of(entry.event_id):  # a replay whose verdict was evicted
+            page.versions.remove(earlier)
+        self._outdate(page, entry, stored)
         if match is None:
             self.clusters.known[ref] = self.stories.known[story_id] = None  # they follow from the article
         else:
             self._join_story(article, stored, match, is_new_page=not page.is_in_story(story_id))
 
-        if earlier := page.version_of(entry.event_id):  # a replay whose verdict was evicted
-            page.versions.remove(earlier)
         version = page.add(entry, trace, outlet_number(card))
         if match and stored.reason == "revision" and (replaced := page.version_of(match.event_id)):
             replaced.replaced_by = version.number
@@ -78,7 +79,9 @@ class Draft(View):
             version = page.add(entry, version.trace if version else None, 0)
             version.withdrawn = True
         elif repeat.rule is None:
-            version.raw, version.produced = entry.raw, max(version.produced, entry.produced)
+            version.note_crawl(entry)
+        elif repeat.rule == "older_version":
+            page.skip(entry)
         self.pages.put(entry.page, page, self.generation)
         cluster = self.cluster(version.trace.kept.ref) if version.trace else None
         stored = StoredVerdict(_RECRAWL, self.head.sequence if sequence is None else sequence, 0, version.number)
@@ -93,37 +96,31 @@ class Draft(View):
         self.head.withdrawals += 1
         for name in names:
             page = self.page(name)
-            page.withdrawal = entry.produced, entry.arrival.lane
-            traces = [version.trace for version in page.versions if version.trace]
+            if not (page.withdrawal and entry.stamp and entry.stamp.is_before(page.withdrawal)):
+                page.withdrawal = entry.stamp
+            versions = [each for each in page.versions if each.withdrawn or not each.came_after(entry.stamp)]
+            traces = list(dict.fromkeys(each.trace for each in versions if each.trace))
             self.fetch_traces(traces)
-            for version in reversed(page.versions):  # a revision stands for the earlier versions in its story
-                if (trace := version.trace) and not version.withdrawn:
-                    version.withdrawn = True
-                    self._erase(trace, version, is_last=not page.is_in_story(trace.story_id))
-                version.withdrawn = True
-            stored.withdrawn += dict.fromkeys(traces)
+            for version in reversed(versions):  # a revision stands for the earlier versions in its story
+                self._erase(page, version)
+            stored.left += traces
             self.pages.put(name, page, self.generation)
-        clusters = {trace.kept.event_id for trace in stored.withdrawn}
-        stories = (self.stories.get(trace.story_id) for trace in reversed(stored.withdrawn))
+        clusters = {trace.kept.event_id for trace in stored.left}
+        stories = (self.stories.get(trace.story_id) for trace in reversed(stored.left))
         if best := next(filter(None, (story and story.best(self.sources, clusters) for story in stories)), None):
             stored.match = Link.to(best)
         return stored
 
-    def leave(self, trace: Trace) -> Story | None:
+    def leave(self, trace: Trace) -> None:
         """Take an article out of its cluster, which is all that a release does to the dropped one."""
         story, cluster = self.story(trace.story_id, trace.kept.ref), self.cluster(trace.kept.ref)
-        if story:
-            story.remove(trace.article.event_id, trace.kept.event_id)
         if cluster:
             fetch((self.articles, [member.ref for member in cluster.members]))
             cluster.remove(trace.article.ref, self.card)
             self._save_cluster(cluster)
         if story:
-            if cluster:
-                story.update(cluster, self.sources, filter(None, (self.card(each.ref) for each in cluster.members)))
-            story.drop_empty_clusters()
-            self._save_story(trace.story_id, story)
-        return story
+            story.remove(trace.article.event_id, trace.kept.event_id)
+            self._choose_again(story, trace)
 
     def fetch_traces(self, traces: Iterable[Trace]) -> None:
         listed = list(traces)
@@ -159,19 +156,35 @@ class Draft(View):
             self._pending.append((entry, stored))
         return number
 
+    def _outdate(self, page: Page, entry: Entry, stored: StoredVerdict) -> None:
+        """If the page's last text was dropped, no story is to show that any more."""
+        last = next((each for each in reversed(page.versions) if each.key == entry.key), None)
+        if last and not last.withdrawn and (trace := last.trace) and trace.duplicate_of:
+            stored.left.append(trace)
+            if story := self.story(trace.story_id, trace.kept.ref):
+                story.outdate(trace.article.event_id)
+                self._choose_again(story, trace)
+
+    def _choose_again(self, story: Story, trace: Trace) -> None:
+        if cluster := self.cluster(trace.kept.ref):
+            refs = [member.ref for member in cluster.members]
+            fetch((self.articles, refs))
+            story.update(cluster, self.sources, filter(None, map(self.card, refs)))
+        story.drop_empty_clusters()
+        self._save_story(trace.story_id, story)
+
     def _join_story(self, article: StoredArticle, stored: StoredVerdict, match: Link, *, is_new_page: bool) -> None:
-        card, time, number = article.card, article.time, layout.slice_of(article.card.ref)
+        card, time = article.card, article.time
         story, matched = self.story(article.story_id, match.ref), self.cluster(match.ref)
         if stored.verdict == "duplicate":
             cluster = matched and self._join_cluster(matched, article, stored)
-            if cluster is None:  # only a digest of its kept article is left
+            if story is None:  # only a digest of its kept article is left
                 return
         else:
             self.clusters.known[card.ref] = None
             cluster = self.cluster(card.ref)
-        assert cluster
         if story is None:
-            story, is_new_page = Story(article.key, time, time, 0, number), True
+            story, is_new_page = Story(article.key, time, time, 0), True
         if stored.reason == "revision":
             story.revise(match.event_id, card)
             if matched:
@@ -181,8 +194,8 @@ class Draft(View):
         story.first_seen, story.last_seen = min(story.first_seen, time), max(story.last_seen, time)
         if is_new_page:
             story.count_page(outlet_number(card), 1)
-        story.update(cluster, self.sources, [card])
-        story.slice = max(story.slice, number, key=lambda each: self.head.slices[each].due)
+        if cluster:
+            story.update(cluster, self.sources, [card])
         self._save_story(article.story_id, story)
 
     def _join_cluster(self, cluster: Cluster, article: StoredArticle, stored: StoredVerdict) -> Cluster:
@@ -205,10 +218,15 @@ class Draft(View):
             known = KnownText(trace, time, kept.outlet if kept and self.sources.avoids(kept) else "")
         self.texts.put(digest, known, self.generation)
 
-    def _erase(self, trace: Trace, version: Version, *, is_last: bool) -> None:
+    def _erase(self, page: Page, version: Version) -> None:
+        trace, was_withdrawn, version.withdrawn = version.trace, version.withdrawn, True
+        if trace is None or was_withdrawn:
+            return
         was_released = trace.duplicate_of and version.replaced_by
-        story, ref = None if was_released else self.leave(trace), trace.article.ref
-        if story and is_last:
+        ref = trace.article.ref
+        if not was_released:
+            self.leave(trace)
+        if (story := self.story(trace.story_id, trace.kept.ref)) and not page.is_in_story(trace.story_id):
             story.count_page(version.outlet, -1)
         if article := self.articles.get(ref):
             blank = replace(article, card=article.card.blank(), fingerprint=b"", adds=[])
@@ -224,4 +242,4 @@ class Draft(View):
 
     def _save_story(self, story_id: bytes, story: Story) -> None:
         story.version = max(story.version + 1, self.head.sequence)
-        self.stories.put(story_id, story, story.slice)
+        self.stories.put(story_id, story, self.generation)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from zlib import crc32
 
 import mmh3
 
 from newsfold.article import Arrival
 from newsfold.index.keys import key_of, page_name, text_digest
 from newsfold.index.outlines import outline
+from newsfold.index.records import Stamp
 from newsfold.match.cards import Card
 from newsfold.match.scorer import Fingerprint, Scorer
 from newsfold.text.clean import Text, clean
@@ -29,7 +31,9 @@ class Entry:
         self.raw = mmh3.hash_bytes(f"{article.title}\0{article.body}".encode())[:6]
         """Of the text as it came."""
         self.edited = int(article.updated_at.timestamp()) if article.updated_at else 0
-        self.produced = 0 if arrival.origin.partition is None else round(arrival.received * 1000)
+        self.stamp: Stamp | None = None
+        if arrival.origin.partition is not None and arrival.received:
+            self.stamp = Stamp(crc32(arrival.lane.encode()), arrival.position, round(arrival.received * 1000))
         self.time = 0
         self.fingerprint: Fingerprint | None = None
         """Re-crawls and exact copies get none."""
@@ -41,6 +45,10 @@ class Entry:
     @cached_property
     def news(self) -> News:
         return news_of(self.text)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return self.news.is_whole
 
     @cached_property
     def outlines(self) -> tuple[bytes, bytes]:
@@ -56,7 +64,7 @@ class Entry:
         article = self.article
         url = article.url if len(article.url or "") <= _LONGEST_URL else None
         source = article.source and article.source[:_LONGEST_SOURCE]
-        return Card(ref, self.event_id, article.id, article.title[:_LONGEST_TITLE], url, source, self.news.is_whole)
+        return Card(ref, self.event_id, article.id, article.title[:_LONGEST_TITLE], url, source, self.is_whole)
 
 
 def add_fingerprints(entries: Sequence[Entry], scorer: Scorer, counts: TermCounts) -> None:

@@ -93,11 +93,13 @@ class Index:
         try:
             if not self.store.commit(change):
                 return False
-        except StoreFull:  # what is due may make room, and a full store can still drop it
-            if change.drop in ([], self._dropped_early):
+        except StoreFull:  # it can still drop what is due, and what is kept only for late articles
+            spared = [number for number, each in head.slices.items() if each.due - layout.LATENESS < head.stream_time]
+            tables = change.drop + [layout.table(kind, number) for number in spared for kind in layout.SLICE_TABLES]
+            if tables in ([], self._dropped_early):
                 raise
-            self.store.drop(change.drop)
-            self._dropped_early = change.drop
+            self.store.drop(tables)
+            self._dropped_early = tables
             return False
         if share:
             self.counts.mark_shared()

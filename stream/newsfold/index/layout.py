@@ -16,18 +16,18 @@ VERDICTS = "verdicts"
 """Event id: `StoredVerdict`."""
 CLUSTERS = "members"
 """The kept article's ref: `Cluster`. One that is only its kept article is not stored."""
-STORIES = "stories"
-"""Story id: `Story`. One that is only its first article is not stored."""
-SLICE_TABLES = (ARTICLES, BUCKETS, VERDICTS, CLUSTERS, STORIES)
+SLICE_TABLES = (ARTICLES, BUCKETS, VERDICTS, CLUSTERS)
 
 # A generation holds what was last seen in five days.
 PAGES = "pages"
 """Digest of a page's name: `Page`."""
 TEXTS = "texts"
 """Digest of a text: `KnownText`."""
+STORIES = "stories"
+"""Story id: `Story`. One that is only its first article is not stored."""
 WITHDRAWN = "withdrawn"
 """Event id: true."""
-GENERATION_TABLES = (PAGES, TEXTS, WITHDRAWN)
+GENERATION_TABLES = (PAGES, TEXTS, STORIES, WITHDRAWN)
 
 PENDING = "unconfirmed"
 """For each lane, event id: `StoredVerdict`, of what may not be published yet. No eviction touches it."""

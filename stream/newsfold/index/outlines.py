@@ -1,22 +1,28 @@
-"""A text in a few bytes that tell whether another text is the same, or is its start. No word can be read from them."""
+"""A text in a few bytes that tell whether another text is the same, or is its start. No word can be read from them.
 
-from itertools import accumulate, takewhile
+An outline is the text's length and checksum, and then one byte of the checksum up to each stop. The stops are the ends
+of the first sentences, and a ladder of lengths that are each 40% more than the last.
+"""
+
+import re
+from bisect import bisect
+from itertools import accumulate, islice
 from zlib import crc32
 
 _HEADER = 7
-_STOPS = list(accumulate(range(48), lambda stop, _: stop * 13 // 10, initial=16))
-"""An outline is the text's length and checksum, and then one byte of the checksum up to each of these."""
+_LADDER = list(accumulate(range(36), lambda stop, _: stop * 14 // 10, initial=16))
+_SENTENCE_ENDS = re.compile(r"\.|。".encode()).finditer
+_SENTENCES = 12
 
 
 def outline(text: str) -> bytes:
     data = text.encode()
-    marks, checksum, start = bytearray(), 0, 0
-    for stop in _STOPS:
-        if stop > len(data):
-            break
+    stops = _LADDER[: bisect(_LADDER, len(data))] + [found.end() for found in islice(_SENTENCE_ENDS(data), _SENTENCES)]
+    marks, checksum, start = [], 0, 0
+    for stop in sorted(stops):
         checksum, start = crc32(data[start:stop], checksum), stop
         marks.append(checksum & 0xFF)
-    return len(data).to_bytes(3) + crc32(data[start:], checksum).to_bytes(4) + marks
+    return len(data).to_bytes(3) + crc32(data[start:], checksum).to_bytes(4) + bytes(marks)
 
 
 def length(outlined: bytes) -> int:
@@ -25,11 +31,11 @@ def length(outlined: bytes) -> int:
 
 
 def is_start(short: bytes, long: bytes) -> bool:
-    """The last quarter of `short`, or less, goes unchecked."""
+    """What follows the last stop of `short` goes unchecked."""
     return len(short) > _HEADER and length(short) < length(long) and long.startswith(short[_HEADER:], _HEADER)
 
 
-def shared_start(first: bytes, second: bytes) -> int:
-    """At least this many bytes are the same at the start of both."""
-    marks = zip(_STOPS, first[_HEADER:], second[_HEADER:], strict=False)
-    return max((stop for stop, *_ in takewhile(lambda mark: mark[1] == mark[2], marks)), default=0)
+def start_alike(first: bytes, second: bytes) -> bool:
+    """They agree up to more than half of the stops of the first."""
+    half = (len(first) + _HEADER) // 2 + 1
+    return len(first) > _HEADER and first[_HEADER:half] == second[_HEADER:half]

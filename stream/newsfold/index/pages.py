@@ -6,10 +6,13 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from newsfold.index.entry import Entry
-from newsfold.index.outlines import is_start, length, shared_start
-from newsfold.index.records import Trace
+from newsfold.index.outlines import is_start, length, start_alike
+from newsfold.index.records import Stamp, Trace
 
-_MOST_VERSIONS = 1024
+Outlines = tuple[bytes, bytes]
+"""Of a title and a body."""
+
+_MOST_VERSIONS, _MOST_SKIPPED = 1024, 8
 _REVISABLE = 3
 """A page that carries one text after another is revised only in its latest few."""
 _MOST_OF_CUT, _MOST_OF_OPENING = 0.9, 0.6
@@ -21,10 +24,12 @@ class Version(Struct, array_like=True, omit_defaults=True, gc=False):
     trace: Trace | None
     """None for a text that was withdrawn before it came."""
     raw: bytes
-    outlines: tuple[bytes, bytes]
+    outlines: Outlines
     outlet: int
-    produced: int
-    """The Kafka timestamp of its latest crawl."""
+    stamp: Stamp | None
+    """Of its latest crawl."""
+    age: int = 0
+    """The milliseconds from its first crawl to that one."""
     edited: int = 0
     key: str = ""
     replaced_by: int = 0
@@ -38,27 +43,43 @@ class Version(Struct, array_like=True, omit_defaults=True, gc=False):
     def lacks_body(self) -> bool:
         return not length(self.outlines[1])
 
+    def note_crawl(self, entry: Entry) -> None:
+        self.raw, self.edited = entry.raw, max(self.edited, entry.edited)
+        if self.stamp and entry.stamp and self.stamp.is_before(entry.stamp):
+            self.age, self.stamp = self.age + entry.stamp.produced - self.stamp.produced, entry.stamp
+
     def is_newer_than(self, entry: Entry) -> bool:
         if self.edited and entry.edited and self.edited != entry.edited:
             return self.edited > entry.edited
-        return 0 < entry.produced < self.produced
+        return bool(entry.stamp and self.stamp and entry.stamp.is_before(self.stamp))
+
+    def came_after(self, stamp: Stamp | None) -> bool:
+        """Even its first crawl did."""
+        own = self.stamp
+        return bool(stamp and own and stamp.is_before(own) and stamp.produced < own.produced - self.age)
+
+    def holds_body_of(self, entry: Entry) -> bool:
+        """The entry's body is this one, cut off."""
+        body, ours = entry.outlines[1], self.outlines[1]
+        share = _MOST_OF_CUT if entry.news.is_cut else _MOST_OF_OPENING
+        return length(body) < share * length(ours) and (not length(body) or is_start(body, ours))
 
     def holds_all_of(self, entry: Entry) -> bool:
-        """The entry is this text, cut off."""
+        """The entry is this text, with its title or its body cut off."""
         (title, body), (our_title, our_body) = entry.outlines, self.outlines
-        share = _MOST_OF_CUT if entry.news.is_cut else _MOST_OF_OPENING
-        is_cut = not length(body) or (is_start(body, our_body) and length(body) <= share * length(our_body))
-        title_fits = title == our_title or (entry.text.title.endswith("...") and is_start(title, our_title))
-        return title_fits and (is_cut or body == our_body)
+        if title == our_title:
+            return self.holds_body_of(entry)
+        is_cut = entry.text.title.endswith("...") and is_start(title, our_title)
+        return is_cut and (body == our_body or self.holds_body_of(entry))
 
     def is_summed_up_by(self, entry: Entry) -> bool:
         """A feed's summary or a search excerpt of a page must not take the place of its whole text."""
         (title, body), (our_title, our_body) = entry.outlines, self.outlines
-        return title == our_title and not entry.news.is_whole and 2 * length(body) < length(our_body)
+        return title == our_title and not entry.is_whole and 2 * length(body) < length(our_body)
 
     def starts_like(self, entry: Entry) -> bool:
         (title, body), (our_title, our_body) = entry.outlines, self.outlines
-        return bool(length(title) and title == our_title) or 4 * shared_start(body, our_body) > length(our_body)
+        return bool(length(title) and title == our_title) or start_alike(our_body, body)
 
 
 class Repeat(NamedTuple):
@@ -69,15 +90,20 @@ class Repeat(NamedTuple):
 
 class Page(Struct, array_like=True, omit_defaults=True, gc=False):
     versions: list[Version] = []
-    withdrawal: tuple[int, str] | None = None
-    """The Kafka timestamp and the lane of the last one."""
+    withdrawal: Stamp | None = None
+    skipped: list[Outlines] = []
+    """Older texts that came too late to be delivered. A withdrawal covers them too."""
 
     def add(self, entry: Entry, trace: Trace | None, outlet: int) -> Version:
         number = self.versions[-1].number + 1 if self.versions else 1
-        version = Version(number, trace, entry.raw, entry.outlines, outlet, entry.produced, entry.edited, entry.key)
+        version = Version(number, trace, entry.raw, entry.outlines, outlet, entry.stamp, 0, entry.edited, entry.key)
         self.versions.append(version)
         del self.versions[:-_MOST_VERSIONS]
         return version
+
+    def skip(self, entry: Entry) -> None:
+        if entry.outlines not in self.skipped:
+            self.skipped = [*self.skipped, entry.outlines][-_MOST_SKIPPED:]
 
     def numbered(self, number: int) -> Version | None:
         return next((each for each in reversed(self.versions) if each.number == number), None)
@@ -100,25 +126,13 @@ class Page(Struct, array_like=True, omit_defaults=True, gc=False):
         for version in current:
             if version.holds_all_of(entry):
                 return Repeat(version, "cut_off")
-        if self._came_before_withdrawal(entry):
+        if self.withdrawal and entry.stamp and not self.withdrawal.is_before(entry.stamp):
             return Repeat(current[0] if current else None, "withdrawn_page")
-        if latest := self.changed_back_from(entry):
-            if latest.withdrawn:
-                return Repeat(latest)
-            if latest.is_newer_than(entry) or self.version_of(entry.event_id):
-                return Repeat(latest, "older_version")
-            if min(map(self._times_delivered, (entry.outlines, latest.outlines))) >= 2:
-                return Repeat(latest, "alternating_versions")
-        return None
+        return self._repeats_replaced(entry) or self._repeats_withdrawn(entry, current)
 
     def changed_back_from(self, entry: Entry) -> Version | None:
         """If the entry is a text that was replaced, the version that now stands in its place."""
-        latest = None
-        for each in self.versions:
-            is_same = each.replaced_by and each.key == entry.key and each.outlines == entry.outlines
-            if is_same or (latest and latest.replaced_by == each.number):
-                latest = each
-        return latest
+        return self._successor(entry, lambda each: each.outlines == entry.outlines)
 
     def revisable(self, key: str) -> list[Version]:
         """Those that readers hold, newest first."""
@@ -129,19 +143,42 @@ class Page(Struct, array_like=True, omit_defaults=True, gc=False):
         """Newest first. A dropped text no longer counts once readers have got a later one of the page."""
         current, delivered_since = [], False
         for each in reversed(self.versions):
-            if each.key != key or each.replaced_by:
-                continue
-            if each.withdrawn or each.was_delivered or (not delivered_since and each.trace and stands(each.trace)):
+            if each.withdrawn:
                 current.append(each)
-            delivered_since |= each.was_delivered
+            elif each.key == key and not each.replaced_by:
+                if each.was_delivered or (not delivered_since and each.trace and stands(each.trace)):
+                    current.append(each)
+                delivered_since |= each.was_delivered
         return current
 
-    def _came_before_withdrawal(self, entry: Entry) -> bool:
-        """It was produced first, and took longer on another partition."""
-        if self.withdrawal is None:
-            return False
-        produced, lane = self.withdrawal
-        return lane != entry.arrival.lane and 0 < entry.produced <= produced
+    def _repeats_replaced(self, entry: Entry) -> Repeat | None:
+        """A feed goes on sending the teaser of an old text, and a cache the old text itself."""
+        if latest := self.changed_back_from(entry):
+            if latest.holds_body_of(entry):
+                return Repeat(latest, "cut_off")
+            if latest.is_newer_than(entry) or self.version_of(entry.event_id):
+                return Repeat(latest, "older_version")
+            if min(map(self._times_delivered, (entry.outlines, latest.outlines))) >= 2:
+                return Repeat(latest, "alternating_versions")
+        elif latest := self._successor(entry, lambda each: each.holds_all_of(entry)):
+            return Repeat(latest, "cut_off")
+        return None
 
-    def _times_delivered(self, outlines: tuple[bytes, bytes]) -> int:
+    def _repeats_withdrawn(self, entry: Entry, current: list[Version]) -> Repeat | None:
+        for each in current:
+            if each.withdrawn and (each.is_summed_up_by(entry) or entry.outlines in self.skipped):
+                return Repeat(each, "withdrawn_page")
+        return None
+
+    def _successor(self, entry: Entry, fits: Callable[[Version], bool]) -> Version | None:
+        """The version that stands in the place of the last replaced one which fits."""
+        latest = None
+        for each in self.versions:
+            if (latest and latest.replaced_by == each.number) or (
+                each.replaced_by and each.key == entry.key and fits(each)
+            ):
+                latest = each
+        return None if latest is None or latest.withdrawn else latest
+
+    def _times_delivered(self, outlines: Outlines) -> int:
         return sum(each.was_delivered and each.outlines == outlines for each in self.versions)

@@ -37,6 +37,20 @@ class Link(Struct, array_like=True, frozen=True, gc=False):
         return cls(card.ref, card.event_id, card.id)
 
 
+class Stamp(Struct, array_like=True, frozen=True, gc=False):
+    """Where and when a Kafka message was produced."""
+
+    lane: int
+    """A checksum of it."""
+    position: int
+    produced: int
+    """In milliseconds."""
+
+    def is_before(self, other: "Stamp") -> bool:
+        """Producers' clocks differ, so within a partition the offsets tell."""
+        return self.position < other.position if self.lane == other.lane else self.produced < other.produced
+
+
 class Trace(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
     """An article with its cluster and story: enough to give its copies their verdict."""
 
@@ -113,7 +127,8 @@ class StoredVerdict(Struct, array_like=True, omit_defaults=True, gc=False):
     center_id: str | None = None
     """None where the kept article is the center."""
     flaw: Flaw | None = None
-    withdrawn: list[Trace] = []
+    left: list[Trace] = []
+    """The versions that a withdrawal took out, or the dropped ones of its page that an article outdates."""
     pages: list[bytes] = []
     """For a withdrawal, the pages that it named."""
 

@@ -69,8 +69,8 @@ def withdrawal_of(entry: Entry, stored: StoredVerdict, view: View) -> Withdrawal
     replacement = view.card(stored.match.ref) if stored.match else None
     return Withdrawal(
         event_id=arrival.event_id,
-        event_ids=[trace.article.event_id.hex() for trace in stored.withdrawn],
-        id=stored.withdrawn[-1].article.id if stored.withdrawn and article.id_derived else article.id,
+        event_ids=[trace.article.event_id.hex() for trace in stored.left],
+        id=stored.left[-1].article.id if stored.left and article.id_derived else article.id,
         url=article.url,
         source=article.source,
         replacement=replacement.pick() if replacement else None,
@@ -86,16 +86,15 @@ def states_of(
     clusters: dict[bytes, Cluster] = {}
     stories: dict[bytes, Story] = {}
     for entry, stored in verdicts:
-        traces = [trace_of(entry, stored)] if stored.ref else stored.withdrawn
-        if stored.ref and stored.match and stored.reason == "released":
-            traces.append(Trace.of(stored.match, None, stored.story_id))
-        for trace in traces:
+        for trace in [*stored.left, trace_of(entry, stored)] if stored.ref else stored.left:
             story, cluster = view.story(trace.story_id, trace.kept.ref), view.cluster(trace.kept.ref)
             if stored.kind == WITHDRAWAL:  # the last state of what has left the index may show the page
                 cluster = cluster or _emptied(trace, entry.key, stored)
-                story = story or Story(entry.key, stored.time, stored.time, stored.sequence + 1, 0)
-            if cluster and story:
-                clusters[trace.kept.event_id], stories[trace.story_id] = cluster, story
+                story = story or Story(entry.key, stored.time, stored.time, stored.sequence + 1)
+            if cluster:
+                clusters[trace.kept.event_id] = cluster
+            if story:
+                stories[trace.story_id] = story
     return [each.state() for each in clusters.values()], [each.state(id, view.sources) for id, each in stories.items()]
 
 
@@ -126,6 +125,7 @@ def _orphan_rule(stored: StoredVerdict) -> str | None:
 
 def _filing(entry: Entry, stored: StoredVerdict, kept_at: tuple[str, int] | None) -> Filing:
     """Only a worker's events are ever restored, so only they say when they came."""
-    stamps = (entry.edited, entry.produced, stored.judged) if stored.judged else (0, 0, 0)
+    is_stamped = stored.judged or stored.version
+    stamps = (entry.edited, entry.stamp.produced, stored.judged) if entry.stamp and is_stamped else (0, 0, 0)
     pages = tuple([page.hex() for page in stored.pages])
     return Filing(stored.sequence, stored.time, entry.arrival.lane, kept_at, entry.article.id_derived, *stamps, pages)

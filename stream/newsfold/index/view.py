@@ -28,7 +28,7 @@ class View:
         self.articles = ByRef(store, layout.ARTICLES, _ARTICLE, head.slices, cache)
         self.clusters = ByRef(store, layout.CLUSTERS, _CLUSTER, head.slices, None)
         self.verdicts = ByName(store, layout.VERDICTS, _VERDICT, head.slices)
-        self.stories = ByName(store, layout.STORIES, _STORY, head.slices)
+        self.stories = ByName(store, layout.STORIES, _STORY, head.generations)
         self.pages = ByName(store, layout.PAGES, _PAGE, head.generations)
         self.texts = ByName(store, layout.TEXTS, _TEXT, head.generations)
         self.withdrawn = ByName(store, layout.WITHDRAWN, bool, head.generations if head.withdrawals else ())
@@ -73,7 +73,7 @@ class View:
     def story_of(self, cluster: Cluster) -> Story:
         """One that is only this cluster's kept article."""
         kept, time = cluster.kept, cluster.first_seen
-        story = Story(cluster.key, time, time, cluster.version, layout.slice_of(kept.ref), 1, {outlet_number(kept): 1})
+        story = Story(cluster.key, time, time, cluster.version, 1, {outlet_number(kept): 1})
         story.update(cluster, self.sources)
         return story
 

@@ -13,7 +13,9 @@ from newsfold.match.clusters import Cluster
 
 _BEST_CLUSTERS, _NEWEST_CLUSTERS = 12, 4
 """A story remembers this many, so that it has others to show after a withdrawal."""
-_COUNTED_OUTLETS = 1_000
+_COUNTED_OUTLETS, _OUTDATED = 1_000, 32
+_SHOWN_SECONDS = 30 * 86_400
+"""After this long a page is forgotten, and could no longer be withdrawn."""
 
 
 class StoryCluster(Struct, array_like=True, gc=False):
@@ -35,12 +37,12 @@ class Story(Struct, array_like=True, gc=False):
     first_seen: int
     last_seen: int
     version: int
-    slice: int
-    """The slice that stores it: that of its newest article, so that it outlasts them all."""
     cluster_count: int = 0
     outlets: dict[int, int] = {}
     """How many pages each `outlet_number` has."""
     clusters: list[StoryCluster] = []
+    outdated: list[bytes] = []
+    """The event ids of dropped versions whose page has changed since."""
 
     def count_page(self, outlet: int, step: int) -> None:
         if outlet not in self.outlets and (step < 0 or len(self.outlets) >= _COUNTED_OUTLETS):
@@ -60,19 +62,27 @@ class Story(Struct, array_like=True, gc=False):
         own.size = cluster.size
         if cluster.size > 1 or kept.withdrawn or own.better:
             others = (card for card in members if card.event_id != kept.event_id)
-            best = max(
-                filter(None, (cluster.other_center, own.kept, own.better, *others)), key=sources.rank, default=None
-            )
+            cards = filter(None, (cluster.other_center, own.kept, own.better, *others))
+            best = max((card for card in cards if card.event_id not in self.outdated), key=sources.rank, default=None)
             own.better = None if best == own.kept else best
+        if self.last_seen - self.first_seen > _SHOWN_SECONDS:
+            self.clusters = [x for x in self.clusters if x is own or self.last_seen - x.founded[0] <= _SHOWN_SECONDS]
         if len(self.clusters) > _BEST_CLUSTERS + _NEWEST_CLUSTERS:
             newest = sorted(self.clusters, key=attrgetter("founded"))[-_NEWEST_CLUSTERS:]
             staying = {each.cluster_id for each in (*ranked(self.clusters, sources)[:_BEST_CLUSTERS], *newest)}
             self.clusters = [each for each in self.clusters if each.cluster_id in staying]
 
     def revise(self, event_id: bytes, revision: Card) -> None:
-        for each in self.clusters:
-            if each.kept and each.kept.event_id == event_id:
-                each.kept = revision
+        """A page takes two places, however often it is revised: that of its first cluster, and that of its last."""
+        revised = [each for each in self.clusters if each.kept and each.kept.event_id == event_id]
+        for each in revised:
+            each.kept = revision
+        if len(revised) > 1 and revised[-1].size == 1:
+            self.clusters.remove(revised[-1])
+
+    def outdate(self, event_id: bytes) -> None:
+        self.outdated = [*self.outdated, event_id][-_OUTDATED:]
+        self.remove(event_id, b"")
 
     def remove(self, event_id: bytes, cluster_id: bytes) -> None:
         """Take out an article. Its cluster, if that is still in the index, is then to be given to `update`."""
@@ -102,7 +112,7 @@ class Story(Struct, array_like=True, gc=False):
             best=best.pick() if best else None,
             latest=latest.kept.pick() if latest and latest.kept else None,
             article_count=sum(self.outlets.values()),
-            cluster_count=max(self.cluster_count, len(self.clusters)),
+            cluster_count=max(self.cluster_count, len(self.clusters)) if self.outlets else 0,
             source_count=len(self.outlets) - (0 in self.outlets),
             first_seen=datetime.fromtimestamp(self.first_seen, UTC),
             last_seen=datetime.fromtimestamp(self.last_seen, UTC),
