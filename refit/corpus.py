@@ -3,6 +3,7 @@
 streams/NAME.jsonl.gz   articles in order of arrival
 labels/NAME.jsonl       their labels, to which those in refit/labels/ are added
 stories/NAME.jsonl.gz   articles with a `story` field
+groups.json             which streams are pooled in the figures: {"GROUP": ["NAME", ...]}
 """
 
 import gzip

@@ -5,66 +5,67 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
-from newsfold.evaluation.examples import Examples, Fingerprinted, Relation, labelled_examples, make_examples
+from newsfold.evaluation.examples import Examples, Fingerprinted, Relation, joined, labelled_examples, make_examples
 from newsfold.evaluation.fitting import fit
-from newsfold.scorers.learned.features import COLUMN
+from newsfold.scorers.learned.features import Features
 from newsfold.scorers.learned.network import Model
-from newsfold.text.language import Language
+from newsfold.text.language import LEAD, language_of
 from refit.corpus import Source, unseen_by
-from refit.fragments import Fragments, fragments_of
 from refit.variants import variant_examples
 
-SHIFTS: dict[Language, float] = {"ko": -0.12, "zh": 0.05, "en": 0.7}
-"""Chosen on held-out articles, so that the default threshold is about as safe in every language."""
-_STORY_PAIRS = 6000
-_STARTS = 3
+SHIFTS = {"ko": 0.0, "zh": 0.0, "en": 0.0}
+STORY_SHIFTS = {"zh": -0.4, "en": -0.4, "korean_headlines": 0.9}
+"""Chosen on streams left out, so that the default thresholds are about as safe in every language."""
+_SAMPLED_ARTICLES = 700
+_STORY_WEIGHT, _FRAGMENT_WEIGHT = 0.7, 0.15
 
 
 class Lesson(NamedTuple):
     examples: list[Examples]
-    fragments: list[Fragments]
-
-    def without(self, span: range) -> "Lesson":
-        """Leave out the articles at these places."""
-        return Lesson(
-            [part.where(~np.isin(part.article, span)) for part in self.examples],
-            [part.where(~np.isin(part.article, span)) for part in self.fragments],
-        )
+    fragments: list[tuple[Examples, Features]]
+    """Pairs from the stream cut down to headlines or to leads, each with the features that it has when whole."""
 
 
 def lesson_of(source: Source, corpus: list[Source]) -> Lesson:
     fingerprinter, window = unseen_by(source, corpus), source.settings.window_seconds
     stream = source.stream._replace(labels=[*source.stream.labels, *source.more_labels])
     whole = Fingerprinted(stream.articles, fingerprinter, window)
-    labelled, variants = _balanced(labelled_examples(stream, whole)), variant_examples(stream, fingerprinter)
-    if source.stories:
-        return Lesson([_cautious(labelled), variants, _story_examples(source.stories, whole)], [])
-    return Lesson([labelled, variants], list(fragments_of(stream.articles, whole, fingerprinter, window)))
+    lesson = Lesson([labelled_examples(stream, whole), variant_examples(stream, fingerprinter)], [])
+    if stories := source.stories:
+        relations: dict[tuple[int, int], Relation] = {
+            (new, earlier): "same story" if stories[new] == stories[earlier] else "other story"
+            for new, earlier in _sample(whole)
+        }
+        lesson.examples.append(make_examples(whole.packed, whole.times, relations, _STORY_WEIGHT))
+    elif np.median([len(article.body) for article in stream.articles]) > 2 * LEAD["ko"]:
+        for leads in (0, 1):
+            articles = [structs.replace(a, body=a.body[: leads * LEAD[language_of(a.title)]]) for a in stream.articles]
+            cut = Fingerprinted(articles, fingerprinter, window)
+            part = make_examples(cut.packed, cut.times, dict.fromkeys(_sample(cut), "D"), _FRAGMENT_WEIGHT)
+            same_pairs: dict[tuple[int, int], Relation] = dict.fromkeys(map(tuple, part.pairs.tolist()), "S")
+            lesson.fragments.append((part, make_examples(whole.packed, whole.times, same_pairs).features))
+    return lesson
 
 
-def learn(lessons: Sequence[Lesson]) -> Model:
+def learn(lessons: Sequence[Lesson], starts: int = 3) -> Model:
     """A first model judges the whole articles behind the fragments, and the second learns from that too."""
     examples = [part for lesson in lessons for part in lesson.examples]
-    teacher = fit(examples)
-    taught = [part.taught_by(teacher) for lesson in lessons for part in lesson.fragments]
-    return replace(fit(examples + taught, _STARTS), shifts=SHIFTS)
+    teacher = fit(_balanced(examples))
+    taught = [
+        part._replace(targets=np.column_stack(teacher(whole))) for each in lessons for part, whole in each.fragments
+    ]
+    return replace(fit(_balanced(examples + taught), starts), shifts=SHIFTS, story_shifts=STORY_SHIFTS)
 
 
-def _balanced(examples: Examples) -> Examples:
-    """Korean has the most labels, so those of the other languages count double."""
-    is_other = examples.features[:, [COLUMN["ko"]]] == 0
-    return examples._replace(weights=examples.weights * (1 + is_other).astype(np.float32))
+def _balanced(parts: Sequence[Examples]) -> Examples:
+    """Korean has the most labels, so each of its pairs counts half."""
+    examples = joined(parts)
+    return examples._replace(weights=examples.weights * (1 - examples.features["ko"][:, None] / np.float32(2)))
 
 
-def _cautious(examples: Examples) -> Examples:
-    """English's shift suits the wire. For the local news and headlines of the story sets, this takes it back."""
-    weights = examples.weights.copy()
-    weights[examples.targets[:, 0] < 0.5, 0] *= 3
-    return examples._replace(weights=weights)
-
-
-def _story_examples(stories: Sequence[str], fingerprinted: Fingerprinted) -> Examples:
-    pairs = fingerprinted.sample(_STORY_PAIRS)
-    relations: list[Relation] = ["same story" if stories[a] == stories[b] else "other story" for a, b in pairs]
-    return make_examples(fingerprinted.features(pairs), relations, [new for new, _ in pairs], weight=0.7)
+def _sample(stream: Fingerprinted) -> list[tuple[int, int]]:
+    """All the candidates of some articles, evenly through the stream."""
+    step = 1 + len(stream.packed) // _SAMPLED_ARTICLES
+    return [(new, earlier) for new, earlier in stream.candidates if new % step == 0]

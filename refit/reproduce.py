@@ -1,4 +1,4 @@
-"""Rebuilds the prior and the weights that ship with newsfold: python -m training.reproduce CORPUS"""
+"""Rebuilds the prior and the weights that ship with newsfold: python -m refit.reproduce CORPUS"""
 
 import argparse
 from pathlib import Path

@@ -3,22 +3,24 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from newsfold.evaluation.examples import Examples, Relation, features_of, make_examples, times_of
+from newsfold.evaluation.examples import Examples, Relation, make_examples, times_of
 from newsfold.evaluation.labels import Stream
 from newsfold.scorers.terms.fingerprints import Fingerprinter
-from newsfold.text.boilerplate import bare_text
 from newsfold.text.clean import Text, clean
 from newsfold.text.counts import TermCounts
-from newsfold.text.passage import LEAD
+from newsfold.text.language import LEAD
+from newsfold.text.news import news_of
 from newsfold.text.words import Analyzer
+from refit.corpus import ANALYZERS
 
-_ARTICLES = 60
+_ARTICLES = 90
 _LABELLED_PAIRS = 500
-_WEIGHT = 0.2
+_WEIGHT = 0.35
 _STRANGERS = 4
 _UPDATES = 0.5
 _WORD = re.compile(r"[一-鿿]{2}|[^\W一-鿿]{2,}")
@@ -29,19 +31,19 @@ class _Variant(NamedTuple):
     new: Text
     earlier: Text
     relation: Relation
-    article: int
     seconds_apart: int = 0
 
 
 def variant_examples(stream: Stream, fingerprinter: Fingerprinter) -> Examples:
     chance = random.Random(0)
     variants = [*_from_pairs(stream, fingerprinter, chance), *_from_articles(stream, fingerprinter, chance)]
-    variants += _strangers(stream, chance)
+    variants += [*_strangers(stream, chance), *_stock_phrases(stream, chance)]
     nothing_counted = TermCounts()
-    packed = [made.packed for each in variants for made in fingerprinter([each.earlier, each.new], nothing_counted)]
+    pairs = [[each.earlier, each.new] for each in variants]
+    pairs[::3] = [[replace(text, source="") for text in pair] for pair in pairs[::3]]
+    packed = [made.packed for pair in pairs for made in fingerprinter(pair, nothing_counted)]
     times = np.array([time for each in variants for time in (0, each.seconds_apart)], np.int64)
-    features = features_of(packed, times, [(2 * n + 1, 2 * n) for n in range(len(variants))])
-    return make_examples(features, [each.relation for each in variants], [each.article for each in variants], _WEIGHT)
+    return make_examples(packed, times, {(2 * n + 1, 2 * n): each.relation for n, each in enumerate(variants)}, _WEIGHT)
 
 
 def _from_pairs(stream: Stream, fingerprinter: Fingerprinter, chance: random.Random) -> Iterator[_Variant]:
@@ -54,46 +56,48 @@ def _from_pairs(stream: Stream, fingerprinter: Fingerprinter, chance: random.Ran
             continue
         apart = chance.choice([0, int(times[place] - times[earlier_place])])
         short, earlier_short = _cut(new, chance.uniform(1.5, 2.5)), _cut(earlier, 2.5)
-        yield _Variant(short, earlier_short, letter, place, apart)
-        yield _Variant(_headline(new), _headline(earlier), letter, place, apart)
+        yield _Variant(short, earlier_short, letter, apart)
+        yield _Variant(_headline(new), _headline(earlier), letter, apart)
         yield chance.choice(
             [
-                _Variant(new._replace(title=""), earlier._replace(title=""), letter, place, apart),
-                _Variant(_headline(new), earlier, letter, place, apart),
-                _Variant(_cut(new, 0.8), _cut(earlier, 0.8), letter, place, apart),
+                _Variant(replace(new, title=""), replace(earlier, title=""), letter, apart),
+                _Variant(_headline(new), earlier, letter, apart),
+                _Variant(_cut(new, 0.8), _cut(earlier, 0.8), letter, apart),
             ]
         )
         if letter in ("S", "R") and chance.random() < _UPDATES:  # a wire's update: a new top on the old text
-            update = new._replace(body=f"{_cut(new, 0.6).body}. {earlier_short.body}")
-            yield _Variant(update, earlier_short, letter, place, apart)
+            update = replace(new, body=f"{_cut(new, 0.6).body}. {earlier_short.body}")
+            yield _Variant(update, earlier_short, letter, apart)
         if letter == "S":
             other = _text(stream, chance.randrange(len(stream.articles)))
             for edited, relation in _edited(short, earlier, other, fingerprinter.analyzers[new.language], chance):
-                yield _Variant(edited, earlier_short, relation, place, apart)
+                yield _Variant(edited, earlier_short, relation, apart)
 
 
 def _from_articles(stream: Stream, fingerprinter: Fingerprinter, chance: random.Random) -> Iterator[_Variant]:
     places = chance.sample(range(len(stream.articles)), min(len(stream.articles), _ARTICLES))
-    reports = [(place, text) for place in places if _is_report(text := _text(stream, place))]
-    for (place, whole), (_, other), (_, third) in zip(reports, reports[1:], reports[2:], strict=False):
+    reports = [text for place in places if _is_report(text := _text(stream, place))]
+    for whole, other, third in zip(reports, reports[1:], reports[2:], strict=False):
         text = chance.choice([whole, _cut(whole, 2.5)])
         flash = chance.choice([_headline(text), _cut(text, 0.3)])
         footer = " " + third.body[-LEAD[third.language] :]
-        caption, other_caption = (each._replace(body=_cut(each, 0.4).body + footer) for each in (text, other))
+        caption, other_caption = (replace(each, body=_cut(each, 0.4).body + footer) for each in (text, other))
         made: list[tuple[Text, Text, Relation]] = [
             (_cut(text, chance.uniform(0.4, 1.2)), text, "C"),
             (flash, text, "C"),
-            (text._replace(title=""), text, "C"),
-            (text, text._replace(title=""), "C"),
-            (text._replace(body=text.body + footer), text, "C"),
+            (replace(text, title=""), text, "C"),
+            (text, replace(text, title=""), "C"),
+            (replace(text, body=text.body + footer), text, "C"),
             (text, flash, "R"),
             (caption, other_caption, "D"),
-            (text._replace(body=footer), other._replace(body=footer), "D"),
+            (replace(text, body=footer), replace(other, body=footer), "D"),
         ]
         edits = _edited(text, text, other, fingerprinter.analyzers[text.language], chance)
         made += [(edited, text, relation) for edited, relation in edits]
+        edits = _edited(_headline(text), text, other, fingerprinter.analyzers[text.language], chance)
+        made += [(edited, _headline(text), relation) for edited, relation in edits]
         apart = chance.choice([0, 0, 3600, 20_000])
-        yield from (_Variant(new, earlier, relation, place, apart) for new, earlier, relation in made)
+        yield from (_Variant(new, earlier, relation, apart) for new, earlier, relation in made)
 
 
 def _strangers(stream: Stream, chance: random.Random) -> Iterator[_Variant]:
@@ -106,8 +110,24 @@ def _strangers(stream: Stream, chance: random.Random) -> Iterator[_Variant]:
             others = sorted({latest[word] for word in words if word in latest})
             for other in chance.sample(others, min(len(others), _STRANGERS)):
                 new, earlier = (_headline(_text(stream, each)) for each in (place, other))
-                yield _Variant(new, earlier, "D", place, chance.choice([0, 3600]))
+                yield _Variant(new, earlier, "D", chance.choice([0, 3600]))
         latest |= dict.fromkeys(words, place)
+
+
+def _stock_phrases(stream: Stream, chance: random.Random) -> Iterator[_Variant]:
+    """Two unrelated headlines, to both of which is added one phrase that has at most one noun."""
+    for _ in range(4 * _ARTICLES):
+        new, earlier, third = (_text(stream, place) for place in chance.sample(range(len(stream.articles)), 3))
+        words = _WORD.findall(chance.choice(news_of(third).sentences or [""]))[-chance.randint(2, 4) :]
+        phrase = ("" if third.language == "zh" else " ").join(words)
+        tags = [tag for _, tag in ANALYZERS[third.language].words(phrase)]
+        if not phrase or "name" in tags or tags.count("noun") > 1 + (third.language == "en"):
+            continue
+        form = chance.choice(["{0}, {1}", "{0}, {1}?", "{1}: {0}"])
+        new, earlier = (
+            replace(each, body="", title=form.format(news_of(each).headline.text, phrase)) for each in (new, earlier)
+        )
+        yield _Variant(new, earlier, "D", chance.choice([0, 3600]))
 
 
 def _edited(
@@ -133,12 +153,12 @@ def _replaced(text: Text, changes: Sequence[tuple[str, str]]) -> Text:
     title, body = text.title, text.body
     for old, new in changes:
         title, body = (re.sub(old, new, part, flags=re.IGNORECASE) for part in (title, body))
-    return text._replace(title=title, body=body)
+    return replace(text, title=title, body=body)
 
 
 def _text(stream: Stream, place: int) -> Text:
     text = clean(stream.articles[place])
-    return bare_text(text)._replace(title=text.title, source="", id="", url="")
+    return replace(text, body=" ".join(news_of(text).sentences), lines="")
 
 
 def _is_report(text: Text) -> bool:
@@ -146,8 +166,8 @@ def _is_report(text: Text) -> bool:
 
 
 def _cut(text: Text, leads: float) -> Text:
-    return text._replace(body=text.body[: int(leads * LEAD[text.language])])
+    return replace(text, body=text.body[: int(leads * LEAD[text.language])])
 
 
 def _headline(text: Text) -> Text:
-    return text._replace(body="")
+    return replace(text, body="")

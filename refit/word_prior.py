@@ -1,4 +1,4 @@
-"""Remakes the established methods' word prior, from one file a stream: python -m training.word_prior FILE..."""
+"""Remakes the established methods' word prior, from one file a stream: python -m refit.word_prior FILE..."""
 
 import sys
 from collections.abc import Sequence

@@ -104,11 +104,11 @@ def test_train_learns_a_desks_own_line(newsfold, tmp_path):
     assert retold(weights=str(tmp_path / "desk.json")) == {"related"}
 
 
-def test_train_refuses_labels_of_one_kind_and_its_own_input(newsfold, tmp_path):
+def test_train_refuses_labels_with_no_pair_and_its_own_input(newsfold, tmp_path):
     assert "is an input" in newsfold("train", "-o", "labels.jsonl").stderr
     assert "folder is missing" in newsfold("train", "-o", "gone/weights.json").stderr
-    (tmp_path / "labels.jsonl").write_text(lines(LABELS[:1]))
-    assert "pairs of both kinds" in newsfold("train").stderr
+    (tmp_path / "labels.jsonl").write_text(lines([{"id": "other", "label": "new"}]))
+    assert "at least one pair" in newsfold("train").stderr
     assert not (tmp_path / "weights.json").exists()
 
 

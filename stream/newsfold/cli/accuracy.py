@@ -38,16 +38,17 @@ def evaluate(
     encoding: Encoding = None,
     columns: Columns = None,
 ) -> None:
-    """Measure verdicts against labels: precision, recall, lost stories and the worst errors."""
+    """Measure verdicts against labels: precision, recall, lost stories, each rule's calls and the worst errors."""
     from newsfold.evaluation.plot import check_plot, save_plot
-    from newsfold.evaluation.report import error_lines, rivals_of, run_trials, table_lines
+    from newsfold.evaluation.report import error_lines, rivals_of, rule_lines, run_trials, table_lines
 
     rivals = rivals_of(settings, beside or [])
     if plot:
         check_plot(plot)
     streams = _read(files, settings, encoding, columns)
     trials = {name: run_trials(streams, own) for name, own in rivals.items()}
-    print(*table_lines(trials), *error_lines(next(iter(trials.values())), errors), sep="\n")
+    own = next(iter(trials.values()))
+    print(*table_lines(trials), *rule_lines(own), *error_lines(own, errors), sep="\n")
     if plot:
         save_plot(trials, plot)
 
@@ -79,6 +80,8 @@ def train(
     except OSError as error:
         raise NewsfoldError(f"cannot write {output}: {error.strerror}") from None
     print(f"Fitted on {sum(len(stream.labels) for stream in streams):,} labelled articles. Use: --weights {output}")
+    if model.corrections:
+        print(f"{len(model.corrections):,} pairs still went against their labels, and are remembered one by one.")
     print("Judge the new weights with `newsfold evaluate` on other days than these.")
 
 

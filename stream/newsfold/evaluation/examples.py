@@ -1,18 +1,21 @@
 """Turns labels into the rows that the networks are fitted on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.article import Article
+from newsfold.errors import NewsfoldError
 from newsfold.evaluation.labels import Letter, Stream
 from newsfold.match.candidates import Postings, choose_candidates
 from newsfold.match.scorer import Fingerprint
-from newsfold.scorers.cosine import PAIRS_AT_ONCE
-from newsfold.scorers.learned.features import FEATURES, Features, pair_features
+from newsfold.scorers.learned.features import Features, is_near, pair_features
+from newsfold.scorers.learned.scorer import pair_keys
 from newsfold.scorers.terms.fingerprints import Fingerprinter
+from newsfold.scorers.terms.overlap import Overlap, chunks
 from newsfold.scorers.terms.packing import Unpacked
 from newsfold.text.clean import clean
 from newsfold.text.counts import TermCounts
@@ -29,7 +32,7 @@ _LESSONS: dict[Relation, tuple[float, float, float, float]] = {  # match, story,
     "R": (0, 1, 1, 1),
     "D?": (0, 0.2, 1, 1),
     "D": (0, 0, 1, 1),
-    "new": (0, 0, 0.5, 0.3),
+    "new": (0, 0, 0.5, 0.6),
     "related": (0, 0, 0.5, 0),
     "duplicate": (0, 0, 0, 0),
     "same story": (0, 1, 0, 1),
@@ -37,26 +40,46 @@ _LESSONS: dict[Relation, tuple[float, float, float, float]] = {  # match, story,
 }
 _BATCH = 500
 
+Relations = Mapping[tuple[int, int], Relation]
+"""By the places of the new article and of the earlier one."""
+
 
 class Examples(NamedTuple):
-    """One row a pair."""
+    """One row a pair. Pairs that the scorer rejects at a glance are left out, unless they have a letter."""
 
     features: Features
     targets: NDArray[np.float32]
     """A column for the match and one for the story, as in `weights`."""
     weights: NDArray[np.float32]
-    article: NDArray[np.intp]
-    """The place in its stream of the new article, or of the one that it was made from."""
-
-    def where(self, mask: NDArray[np.bool_]) -> "Examples":
-        return Examples._make(column[mask] for column in self)
+    pairs: NDArray[np.intp]
+    keys: list[int]
 
 
 def make_examples(
-    features: Features, relations: Sequence[Relation], articles: Sequence[int], weight: float = 1
+    packed: Sequence[bytes], times: NDArray[np.int64], relations: Relations, weight: float = 1
 ) -> Examples:
-    lessons = np.array([_LESSONS[relation] for relation in relations], np.float32).reshape(-1, 4)
-    return Examples(features, lessons[:, :2], weight * lessons[:, 2:], np.array(articles, np.intp))
+    articles, pairs = Unpacked(packed), np.array(sorted(relations), np.intp).reshape(-1, 2)
+    parts = []
+    for some in chunks(pairs[:, 0]):
+        overlap = Overlap(articles, pairs[some, 0], pairs[some, 1])
+        own = [relations[new, earlier] for new, earlier in pairs[some].tolist()]
+        kept = is_near(overlap) | np.array([relation[0] in "CSR" for relation in own])
+        if kept.any():
+            overlap.keep(kept)
+            lessons = np.array([_LESSONS[relation] for relation in own], np.float32)[kept]
+            features = pair_features(overlap, times)
+            parts.append(
+                Examples(features, lessons[:, :2], weight * lessons[:, 2:], pairs[some][kept], pair_keys(overlap))
+            )
+    return joined(parts)
+
+
+def joined(parts: Sequence[Examples]) -> Examples:
+    if not parts:
+        raise NewsfoldError("the labels hold no pair of articles that are at all alike, so there is nothing to learn")
+    features, targets, weights, pairs, keys = zip(*parts, strict=True)
+    columns = {name: np.concatenate([own[name] for own in features]) for name in features[0]}
+    return Examples(columns, np.concatenate(targets), np.concatenate(weights), np.concatenate(pairs), [*chain(*keys)])
 
 
 class Fingerprinted:
@@ -68,19 +91,12 @@ class Fingerprinted:
         for start in range(0, len(articles), _BATCH):
             prints += fingerprinter([clean(article) for article in articles[start : start + _BATCH]], counts)
             counts.add([made.terms for made in prints[start:]])
-        self._packed = [made.packed for made in prints]
-        self._times = times_of(articles)
+        self.packed = [made.packed for made in prints]
+        self.times = times_of(articles)
         owners = np.repeat(np.arange(len(prints)), [len(made.buckets) for made in prints])
         postings = Postings(np.concatenate([made.buckets for made in prints]), owners)
-        new, earlier = choose_candidates(Postings(postings.bucket[:0], owners[:0]), postings, self._times, window)
+        new, earlier = choose_candidates(Postings(postings.bucket[:0], owners[:0]), postings, self.times, window)
         self.candidates = set(zip(new.tolist(), earlier.tolist(), strict=True))
-
-    def sample(self, most: int) -> list[tuple[int, int]]:
-        """Candidate pairs, evenly through the stream."""
-        return sorted(self.candidates)[:: 1 + len(self.candidates) // most]
-
-    def features(self, pairs: Iterable[tuple[int, int]]) -> Features:
-        return features_of(self._packed, self._times, pairs)
 
 
 def times_of(articles: Sequence[Article]) -> NDArray[np.int64]:
@@ -94,14 +110,6 @@ def times_of(articles: Sequence[Article]) -> NDArray[np.int64]:
     return np.array(times, np.int64)
 
 
-def features_of(packed: Sequence[bytes], times: NDArray[np.int64], pairs: Iterable[tuple[int, int]]) -> Features:
-    articles = Unpacked(packed)
-    new, earlier = np.array(list(pairs), np.intp).reshape(-1, 2).T
-    parts = [slice(start, start + PAIRS_AT_ONCE) for start in range(0, len(new), PAIRS_AT_ONCE)]
-    rows = [pair_features(articles, times, new[part], earlier[part]) for part in parts]
-    return np.concatenate([np.empty((0, len(FEATURES)), np.float32), *rows])
-
-
 def labelled_examples(stream: Stream, fingerprinted: Fingerprinted) -> Examples:
     """The labelled pairs, and every other candidate of a labelled article."""
     truths = {label.article: label.truth for label in stream.labels}
@@ -110,5 +118,4 @@ def labelled_examples(stream: Stream, fingerprinted: Fingerprinted) -> Examples:
     }
     for label in stream.labels:
         relations |= {(label.article, earlier): letter for earlier, letter in label.earlier.items()}
-    pairs = sorted(relations)
-    return make_examples(fingerprinted.features(pairs), [relations[p] for p in pairs], [new for new, _ in pairs])
+    return make_examples(fingerprinted.packed, fingerprinted.times, relations)

@@ -22,6 +22,8 @@ class Outcome(NamedTuple):
     """It was compared with such an article."""
     best_match: float
     """Its highest score with any candidate."""
+    rule: str | None
+    """The one that decided."""
 
     @property
     def dropped(self) -> bool:
@@ -51,6 +53,12 @@ def worst_errors(outcomes: Sequence[Outcome]) -> list[Outcome]:
     wrong = [each for each in outcomes if each.dropped != (each.label.truth == "duplicate")]
     rank = {"new": 0, "related": 1, "duplicate": 2}
     return sorted(wrong, key=lambda each: (rank[each.label.truth], each.best_match * (-1 if each.dropped else 1)))
+
+
+def rule_calls(outcomes: Sequence[Outcome]) -> dict[str, tuple[int, int]]:
+    """For each rule that decided, how often it was right and how often wrong to keep or to drop the article."""
+    calls = Counter((each.rule, each.dropped == (each.label.truth == "duplicate")) for each in outcomes)
+    return {rule: (calls[rule, True], calls[rule, False]) for rule in sorted({rule for rule, _ in calls if rule})}
 
 
 def trade_off(outcomes: Sequence[Outcome]) -> list[tuple[float, float, float]]:

@@ -21,6 +21,7 @@ class _Row(msgspec.Struct):
     id: str | int
     label: Truth
     earlier: dict[str, Letter] = {}
+    correction: bool = False
 
 
 class Label(NamedTuple):
@@ -29,6 +30,8 @@ class Label(NamedTuple):
     article: int
     truth: Truth
     earlier: dict[int, Letter]
+    correction: bool = False
+    """An editor has overruled the verdict, so training must not take it for noise."""
 
 
 class Stream(NamedTuple):
@@ -52,7 +55,8 @@ def read_labels(paths: Iterable[Path], articles: Sequence[Article]) -> list[Labe
         for number, line in _lines(path):
             try:
                 row = msgspec.json.decode(line, type=_Row)
-                label = Label(place(str(row.id)), row.label, {place(id): each for id, each in row.earlier.items()})
+                letters = {place(id): letter for id, letter in row.earlier.items()}
+                label = Label(place(str(row.id)), row.label, letters, row.correction)
                 if any(earlier >= label.article for earlier in label.earlier):
                     raise ValueError(f"an article under `earlier` does not come before {row.id!r} in the stream")
             except ValueError as error:

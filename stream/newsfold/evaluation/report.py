@@ -7,7 +7,7 @@ from typing import Any, get_args, get_type_hints
 
 from newsfold.engine.batch import Engine
 from newsfold.errors import NewsfoldError
-from newsfold.evaluation.figures import FIGURES, Outcome, figures, worst_errors
+from newsfold.evaluation.figures import FIGURES, Outcome, figures, rule_calls, worst_errors
 from newsfold.evaluation.labels import Stream, Truth
 from newsfold.evaluation.trial import run_trial
 from newsfold.printing import printable
@@ -46,6 +46,12 @@ def table_lines(trials: Trials) -> Iterator[str]:
     rows = {name: ["-" if x is None else f"{x:.3f}" for x in figures(own).values()] for name, own in trials.items()}
     for name, cells in {"scorer": list(FIGURES), **rows}.items():
         yield "  ".join([name.ljust(width), *map(str.rjust, cells, widths)])
+
+
+def rule_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:
+    if calls := rule_calls(outcomes):
+        yield f"\n{'rule':20}  right  wrong"
+        yield from (f"{rule:20}  {right:5}  {wrong:5}" for rule, (right, wrong) in calls.items())
 
 
 def error_lines(outcomes: Sequence[Outcome], most: int) -> Iterator[str]:

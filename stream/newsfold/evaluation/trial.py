@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from newsfold.engine.batch import Engine
 from newsfold.evaluation.figures import Outcome
 from newsfold.evaluation.labels import Stream
 from newsfold.events import Event
-from newsfold.match.scorer import Facts, Fingerprint, Pairs, Policy, Scorer
+from newsfold.match.scorer import Fingerprint, Pairs, Score, Scorer
 from newsfold.text.clean import Text, clean
 from newsfold.text.counts import TermCounts
 
@@ -29,17 +30,21 @@ def judge_all(articles: Sequence[Article], engine: Engine) -> list[Event]:
 
 def run_trial(stream: Stream, engine: Engine) -> list[Outcome]:
     """`engine` starts empty, and is of no use afterwards."""
-    watched = engine.scorer = _Watched(engine.scorer)
+    watched = _Watched(engine.scorer)
+    engine.scorer = cast(Scorer, watched)
     events = judge_all(stream.articles, engine)
     outcomes = []
     for label in stream.labels:
         event = events[label.article]
         partners = [stream.articles[place] for place, letter in label.earlier.items() if letter[0] in "CS"]
-        matches = watched.matches[_key(clean(stream.articles[label.article]))]
+        scores = watched.scores[_key(clean(stream.articles[label.article]))]
         is_exact = event.reason in ("exact_copy", "recrawl")
-        found = is_exact or any(_key(clean(partner)) in matches for partner in partners)
-        best = 1 if is_exact else max(matches.values(), default=0)
-        outcomes.append(Outcome(label, event, next(iter(partners), None), found, best))
+        found = is_exact or any(_key(clean(partner)) in scores for partner in partners)
+        best = 1 if is_exact else max((score.match for score in scores.values()), default=0)
+        # An event that is linked to nothing names no rule, though one may have ruled out its closest candidate.
+        number = int(max(scores.values(), key=lambda score: score.body).rule) if scores and not event.match else 0
+        rule = engine.scorer.policy.rules[number - 1] if number else event.rule
+        outcomes.append(Outcome(label, event, next(iter(partners), None), found, best, rule))
     return outcomes
 
 
@@ -48,20 +53,15 @@ def _key(text: Text) -> int:
 
 
 class _Watched:
-    """A scorer that remembers the match of every pair that it is asked about."""
+    """A scorer that remembers the scores of every pair that it is asked about."""
 
     def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
         self._texts: dict[int, int] = {}
-        self.matches: dict[int, dict[int, float]] = defaultdict(dict)
+        self.scores: dict[int, dict[int, Score]] = defaultdict(dict)
 
-    @property
-    def shape(self) -> dict[str, str]:
-        return self._scorer.shape
-
-    @property
-    def policy(self) -> Policy:
-        return self._scorer.policy
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._scorer, name)
 
     def fingerprint(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
         prints = self._scorer.fingerprint(texts, counts)
@@ -71,18 +71,6 @@ class _Watched:
     def score(self, pairs: Pairs) -> NDArray[np.float32]:
         scores = self._scorer.score(pairs)
         texts = [self._texts[hash(packed)] for packed in pairs.packed]
-        for new, earlier, match in zip(pairs.new.tolist(), pairs.earlier.tolist(), scores[:, 0].tolist(), strict=True):
-            self.matches[texts[new]][texts[earlier]] = match
+        for new, earlier, row in zip(pairs.new.tolist(), pairs.earlier.tolist(), scores.tolist(), strict=True):
+            self.scores[texts[new]].setdefault(texts[earlier], Score(*row))
         return scores
-
-    def sketch(self, packed: bytes) -> bytes:
-        return self._scorer.sketch(packed)
-
-    def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
-        return self._scorer.adds(texts, earlier)
-
-    def upgrade(self, packed: bytes) -> bytes:
-        return self._scorer.upgrade(packed)
-
-    def facts(self, packed: bytes) -> Facts:
-        return self._scorer.facts(packed)

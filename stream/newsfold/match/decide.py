@@ -45,12 +45,22 @@ def decide(
         and (_is_kept(candidate) or score_with_kept(candidate).body >= _floor(candidate, policy))
     ]
     if copies := [candidate for candidate in repeats if _copy(candidate) >= policy.copy]:
-        return Decision("duplicate", "copy", max(copies, key=_match))
+        return _decision("duplicate", "copy", max(copies, key=_match), policy)
     if repeats:
-        return Decision("related" if drop == "copies" else "duplicate", "same_report", max(repeats, key=_match))
-    if link := corrected or _best_link(on_story, policy):
-        return Decision("duplicate" if drop == "stories" else "related", "follow_up", link)
-    return Decision("unique", "new", None)
+        return _decision(
+            "related" if drop == "copies" else "duplicate", "same_report", max(repeats, key=_match), policy
+        )
+    link = corrected or _best_link(on_story, policy)
+    if link is None:
+        return Decision("unique", "new", None)
+    # No chains here either: a follow-up is hidden only behind a kept article that is on its story.
+    is_hidden = drop == "stories" and (_is_kept(link) or score_with_kept(link).story >= policy.related)
+    return _decision("duplicate" if is_hidden else "related", "follow_up", link, policy)
+
+
+def _decision(verdict: Verdict, reason: Reason, candidate: Candidate, policy: Policy) -> Decision:
+    number = int(candidate.score.rule)
+    return Decision(verdict, reason, candidate, policy.rules[number - 1] if number else None)
 
 
 def _best_link(on_story: Sequence[Candidate], policy: Policy) -> Candidate | None:

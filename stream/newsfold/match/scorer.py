@@ -98,8 +98,8 @@ class Scorer(Protocol):
 
     def score(self, pairs: Pairs) -> NDArray[np.float32]:
         """One row for each pair, with the columns of `Score`. A row may depend on the other pairs of its new
-        article, so each article comes with all its candidates in one call. Of a pair that is asked about later, only
-        `title`, `body` and `copy` may be relied on.
+        article, so each article comes with all its candidates in one call. Of a pair that is asked about later, the
+        scores are those that it would have as the only candidate.
         """
 
     def sketch(self, packed: bytes) -> bytes:

@@ -2,21 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.match.scorer import Facts, Fingerprint, Pairs, Policy, Score
-from newsfold.scorers.terms.fingerprints import Fingerprinter, sketch_of
-from newsfold.scorers.terms.measures import Measures
-from newsfold.scorers.terms.overlap import Articles
+from newsfold.scorers.adds import most_novel, sentences_of
+from newsfold.scorers.terms.fingerprints import Fingerprinter
+from newsfold.scorers.terms.overlap import Floats, Overlap, chunks, roles, zones
 from newsfold.scorers.terms.packing import Unpacked
+from newsfold.scorers.terms.upgrade import upgrade
+from newsfold.scorers.words.vectors import in_bytes
 from newsfold.text.clean import Text
-from newsfold.text.counts import TermCounts
+from newsfold.text.counts import TERM_BITS, TERM_SLOTS, TermCounts
+from newsfold.text.language import LANGUAGES, language_of
+from newsfold.text.terms import term_slots
+from newsfold.text.tokens import Tokens
+from newsfold.text.wording import wordings
 
 POLICY = Policy(duplicate=0.5, related=0.25, copy=0.8, chain_floor=0.25)
-PAIRS_AT_ONCE = 512
-"""Few enough for their terms to stay in the processor's cache."""
+_SKETCH = 128
+_BODY, _BODY_IN_TEXT = roles("body"), np.outer(roles("body"), zones("text")).ravel()
+_TEXTS_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -34,27 +42,54 @@ class CosineScorer:
     def score(self, pairs: Pairs) -> NDArray[np.float32]:
         articles = Unpacked(pairs.packed)
         scores = np.empty((len(pairs.new), len(Score.__struct_fields__)), np.float32)
-        for start in range(0, len(scores), PAIRS_AT_ONCE):
-            some = slice(start, start + PAIRS_AT_ONCE)
-            scores[some] = self._score(articles, pairs.times, pairs.new[some], pairs.earlier[some])
+        for some in chunks(pairs.new):
+            scores[some] = self._score(Overlap(articles, pairs.new[some], pairs.earlier[some]), pairs.times)
         return scores
 
     def sketch(self, packed: bytes) -> bytes:
-        return sketch_of(packed)
+        """A signed-hash projection of the TF-IDF vector."""
+        article = Unpacked([packed])
+        sums = np.bincount(article.slots % (2 * _SKETCH), article.weights, 2 * _SKETCH)
+        return in_bytes(sums[:_SKETCH] - sums[_SKETCH:])
 
     def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
-        return [[] for _ in texts]
-
-    def upgrade(self, packed: bytes) -> bytes:
-        return packed
+        groups = (slice(start, start + _TEXTS_AT_ONCE) for start in range(0, len(texts), _TEXTS_AT_ONCE))
+        return [added for some in groups for added in self._adds(texts[some], earlier[some])]
 
     def facts(self, packed: bytes) -> Facts:
         return Unpacked([packed]).facts(0)
 
-    def _score(
-        self, articles: Unpacked, times: NDArray[np.int64], new: Articles, earlier: Articles
-    ) -> NDArray[np.float32]:
-        measures = Measures(articles, new, earlier)
-        body = measures.body_cosine()
-        copy = np.where(measures.new["body_tokens"] > 0, measures.new_share("body_terms_in_text"), body)
-        return np.column_stack([body, body, copy, measures.cosine("title"), body, 0 * body]).astype(np.float32)
+    def upgrade(self, packed: bytes) -> bytes:
+        return upgrade(packed)
+
+    def _score(self, overlap: Overlap, times: NDArray[np.int64]) -> Floats:
+        body, total = overlap.body_cosine(), overlap.articles.totals.take(overlap.new, 0) @ _BODY
+        copy = np.where(total > 0, overlap.found(of_new=True) @ _BODY_IN_TEXT / np.maximum(total, 1), body)
+        return np.column_stack([body, body, copy, overlap.cosine("title"), body, 0 * body])
+
+    def _adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
+        """A sentence is as new as its terms that the earlier articles lack, unless one has it word for word."""
+        sentences = list(map(sentences_of, texts))
+        owners = np.repeat(np.arange(len(texts)), list(map(len, sentences)))
+        languages = np.array([LANGUAGES.index(language_of(text)) for text in texts]).take(owners)
+        tokens = Tokens([plain for own in sentences for plain in own.values()])
+        starts, slots = term_slots(tokens)
+        sentence = np.searchsorted(tokens.part_starts, starts, "right") - 1
+
+        articles = Unpacked([packed for own in earlier for packed in own])
+        bounds = list(pairwise(accumulate(map(len, earlier), initial=0)))
+        known = np.zeros(len(texts) << TERM_BITS, np.bool_)
+        told = np.repeat(np.arange(len(texts)), list(map(len, earlier))).repeat(articles.sizes)
+        known[told << TERM_BITS | articles.slots] = True
+        rarity = self.fingerprinter.prior.take(languages.take(sentence) * TERM_SLOTS + slots)
+        novelty = np.bincount(sentence, rarity * ~known.take(owners.take(sentence) << TERM_BITS | slots), len(owners))
+
+        is_joined = languages == LANGUAGES.index("zh")
+        old = ["".join(articles.title(n) + articles.body(n) for n in range(*span)) for span in bounds]
+        for n, (wording, owner) in enumerate(zip(wordings(tokens, is_joined), owners.tolist(), strict=True)):
+            inner = wording[1:-1] if is_joined[n] and len(wording) > 4 else wording
+            novelty[n] = 0 if inner in old[owner] else novelty[n] + 1
+        spans = pairwise(accumulate(map(len, sentences), initial=0))
+        return [
+            most_novel(list(own), novelty[slice(*span)].tolist()) for own, span in zip(sentences, spans, strict=True)
+        ]

@@ -1,6 +1,7 @@
 """Titles alone, by one of six measures."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class TitleScorer(Method):
 
     def fingerprint(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
         with counts.trial() as count:
-            passages = read_passages([text._replace(body="", lines="") for text in texts], count, self.analyzers)
+            passages = read_passages([replace(text, body="", lines="") for text in texts], count, self.analyzers)
         titles = [plain_title(passage.title) for passage in passages]
         words = [Vector.counting(word.lower() for word, _ in passage.title_words) for passage in passages]
         grams = [Vector.counting(ngrams(title)) for title in titles]

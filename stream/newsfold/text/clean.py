@@ -2,44 +2,74 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from newsfold.article import Article
 from newsfold.text.language import Language, language_of
 from newsfold.text.spelling import in_simplified
 
+if TYPE_CHECKING:
+    from newsfold.text.news import News
+
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 # Normalising is quadratic in a run of combining marks, so it is done in pieces.
 _PIECE = re.compile(r".{1,2000}\S{0,100}", re.DOTALL)
+_DEBRIS = re.compile("[\x80-\x9f\xa1-\xff\u0152-\u0192\u02c6\u02dc\u2020\u2021\u2030\u2039\u203a\u2122\ufffd?]{3,}")
+"""What a syllable or two turn into when they are decoded with the wrong character set."""
+_SAMPLE = 200
+_LONGEST_REPAIR = 12_000
 
 
-class Text(NamedTuple):
+@dataclass(slots=True)
+class Text:
     """An article's words, in NFKC and Simplified Chinese, with single spaces and no invisible characters."""
 
     title: str
     body: str
     language: Language
     source: str = ""
-    id: str = ""
-    """The crawler's, if it gave one."""
     url: str = ""
     lines: str = ""
     """The body with its line breaks, which help to tell where a footer starts."""
+    repaired: "Text | None" = None
+    """Of a garbled text, as much as can be read. It is for comparing only."""
+    news: "News | None" = field(default=None, init=False, repr=False, compare=False)
+    """Kept by `news_of`."""
 
 
 def clean(article: Article) -> Text:
-    title = " ".join(_normal(article.title).split())
-    lines = _normal(article.body)
-    body = " ".join(lines.split())
-    language = language_of(f"{title[:100]} {body[:300]}")
-    if language == "zh":
-        title, body, lines = map(in_simplified, (title, body, lines))
-    id = "" if article.id_derived else article.id
-    return Text(title, body, language, article.source or "", id, article.url or "", lines)
+    text = _text(article.title, article.body, article)
+    if _is_garbled(article.title) or _is_garbled(article.body):
+        text.repaired = _text(_repair(article.title), _repair(article.body), article)
+    return text
 
 
-def _normal(text: str) -> str:
+def normal(text: str) -> str:
     text = _INVISIBLE.sub("", text)
     if len(text) <= 2000:
         return unicodedata.normalize("NFKC", text)
     return "".join(unicodedata.normalize("NFKC", piece) for piece in _PIECE.findall(text))
+
+
+def _text(title: str, body: str, article: Article) -> Text:
+    title, lines = " ".join(normal(title).split()), normal(body)
+    body = " ".join(lines.split())
+    language = language_of(f"{title[:100]} {body[:300]}")
+    source = normal(article.source or "")
+    if language == "zh":
+        title, lines, source = map(in_simplified, (title, lines, source))
+        body = " ".join(lines.split())
+    return Text(title, body, language, source, article.url or "", lines)
+
+
+def _is_garbled(text: str) -> bool:
+    sample = text[:_SAMPLE]
+    return 3 * sum(map(len, _DEBRIS.findall(sample))) > max(len(sample), 18)
+
+
+def _repair(text: str) -> str:
+    from ftfy import fix_encoding
+
+    repaired = fix_encoding(text[:_LONGEST_REPAIR]).replace("\ufffd", " ")
+    return _DEBRIS.sub(" ", repaired)

@@ -1,12 +1,12 @@
 """The Korean and Chinese administrative divisions, under each of their spellings."""
 
 import re
-import tomllib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
+
+from newsfold.text.language import Language, vocabulary
 
 _CITY = {"ko": "시", "zh": "市"}
 _OTHER_SUFFIX = re.compile("(?:군|(?<=..)盟|地区)$")
@@ -29,16 +29,16 @@ Gazetteer = Mapping[str, list[Meaning]]
 
 
 @cache
-def gazetteer(language: str) -> Gazetteer:
-    listed = tomllib.loads((files("newsfold.text") / "places.toml").read_text(encoding="utf-8"))[language]
+def gazetteer(language: Language) -> Gazetteer:
+    listed = vocabulary(language)
     meanings: defaultdict[str, list[Meaning]] = defaultdict(list)
     cities: list[tuple[str, str]] = []
-    for entry, own_cities in listed["provinces"].items():
+    for entry, own_cities in listed.provinces.items():
         province = entry.partition("/")[0].rstrip("?")
         cities += [(city, province) for city in own_cities.split()]
         for name in entry.split("/"):
             meanings[name.rstrip("?")].append(Meaning(Place(province, province), not name.endswith("?")))
-    for province, districts in listed.get("districts", {}).items():
+    for province, districts in listed.districts.items():
         for name in districts.split():
             meanings[name].append(Meaning(Place(province, province), True))
 
@@ -50,22 +50,6 @@ def gazetteer(language: str) -> Gazetteer:
         for name, is_sure in own:
             meanings[name].append(Meaning(place, is_sure))
     return dict(meanings)
-
-
-def provinces_named(words: Iterable[str], language: str) -> int:
-    """One bit for each province that one of these words is, or is in."""
-    bits = _province_bits(language) if language in _CITY else {}
-    return sum({bits[word] for word in words if word in bits})
-
-
-@cache
-def _province_bits(language: str) -> dict[str, int]:
-    """By spelling, for those that are sure."""
-    sure = {
-        name: only[0].place.province for name, only in gazetteer(language).items() if len(only) == 1 and only[0].is_sure
-    }
-    provinces = sorted(set(sure.values()))
-    return {name: 1 << provinces.index(province) for name, province in sure.items()}
 
 
 def _spellings(entry: str, city_suffix: str) -> Iterator[tuple[str, bool]]:

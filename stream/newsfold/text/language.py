@@ -1,10 +1,17 @@
-"""Which language an article is in, told by its script."""
+"""Which language an article is in, told by its script, and what is known of each language."""
 
 import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
 from typing import Literal
+
+from msgspec import Struct, toml
 
 Language = Literal["ko", "zh", "en", "other"]
 LANGUAGES: tuple[Language, ...] = ("ko", "zh", "en", "other")
+LEAD: dict[Language, int] = {"ko": 130, "zh": 100, "en": 260, "other": 260}
+"""The characters of a body that count as its lead. Three times as many are its opening."""
 
 _SAMPLE = 300
 _HANGUL = re.compile("[가-힣\u1100-\u1112]+")
@@ -14,9 +21,66 @@ _ASCII = re.compile("[A-Za-z]+")
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
+class Vocabulary(Struct, forbid_unknown_fields=True):
+    """A file in languages/. It lists what is not news, and never what is. A list holds regular expressions.
+
+    Those for a whole body each start with a plain character, which lets `re` skip the text between them.
+    """
+
+    tags: list[str] = []
+    """Words in a title's brackets that tell only the kind of article."""
+    outlets: list[str] = []
+    error_titles: list[str] = []
+    corrections: list[str] = []
+    bylines: list[str] = []
+    """Cut out wherever they stand."""
+    signatures: list[str] = []
+    """Whole lines that name the author."""
+    notices: list[str] = []
+    """A sentence with one of these is the outlet's own."""
+    site_talk: list[str] = []
+    """A sentence with one of these may be the outlet's own, so it is not by itself a reason to deliver a copy."""
+    link_headings: list[str] = []
+    counters: list[str] = []
+    """What a page counts, and relative times."""
+    counter_fillers: list[str] = []
+    captions: list[str] = []
+    parts: dict[str, str] = {}
+    """Names for pieces that several bylines share."""
+    fillers: str = ""
+    """Words that an editor may add or cut with no change of meaning."""
+    negations: str = ""
+    days: str = ""
+    """Stored fingerprints depend on their order."""
+    stop_words: str = ""
+    numbers: dict[str, str] = {}
+    """Words in order of value, with a slash between spellings and a dash for a gap; and the things `counted`."""
+    abbreviations: dict[str, str] = {}
+    provinces: dict[str, str] = {}
+    """Each province's key, then its cities. Other spellings follow a name after a slash. A name that ends in ? is also
+    a common word: it counts only with its suffix, or right after its province."""
+    districts: dict[str, str] = {}
+
+
+@cache
+def vocabulary(language: Language) -> Vocabulary:
+    return toml.decode((files("newsfold.text") / "languages" / f"{language}.toml").read_bytes(), type=Vocabulary)
+
+
+def any_of(patterns: Iterable[str]) -> str:
+    return "|".join(patterns) or "(?!)"
+
+
+def in_any_language(entry: str) -> str:
+    """One pattern for an entry of every vocabulary."""
+    return any_of(pattern for language in LANGUAGES for pattern in getattr(vocabulary(language), entry))
+
+
 def language_of(text: str) -> Language:
     """Judge by the opening. Unaccented Latin counts as English, and a syllable outweighs a letter."""
     sample = text[:_SAMPLE]
+    if sample.isascii():
+        return "en" if _ASCII.search(sample) else "other"
     if _count(_HANGUL, sample[:40]) >= 12:
         return "ko"
     hangul, han, kana, ascii_, letters = (_count(script, sample) for script in (_HANGUL, _HAN, _KANA, _ASCII, _LETTERS))

@@ -1,24 +1,88 @@
 """What an article says, apart from noise. It depends on no counts, so two crawls of one version give the same."""
 
+import re
 from typing import NamedTuple
 
-from newsfold.text.boilerplate import bare_text, is_caption
+from rapidfuzz.distance import Prefix
+
 from newsfold.text.clean import Text
-from newsfold.text.passage import LEAD
+from newsfold.text.language import LEAD
+from newsfold.text.noise import STOPS, is_caption, news_sentences
+from newsfold.text.titles import Headline, headline_of
+
+_CUT_OFF = re.compile(
+    r"[A-Za-z\d,.]*(?: ?\[?\.{3,}\]?)+(?: ?(?:\[\+\d+ chars\]|\W?[^\W\d]+(?: [^\W\d]+)?\W{0,2}))?\s*$"
+)
+_LONGEST_CUT, _LONGEST_LINK = 50, 18
+_LONGEST_NAME = 6
+_LEAST_HEADLINE, _BEFORE_HEADLINE = 10, 60
+_AFTER_HEADLINE = re.compile(r"$|\s++(?![a-z])")
+_LABEL = re.compile(r"\[([^\[\]\d]{1,14})\] ?")
 
 
 class News(NamedTuple):
     title: str
+    """The headline and its labels. Like `body`, it has no spaces: the two are for hashing."""
     body: str
     """Without its mark of a cut, so that the body of a teaser is the start of the whole one."""
     is_cut: bool
     """The body stops short: in mid-sentence, or at a mark such as an ellipsis."""
     is_whole: bool
     """A full report, and no caption, flash or teaser."""
+    headline: Headline
+    sentences: list[str]
 
 
 def news_of(text: Text) -> News:
-    bare = bare_text(text)
-    is_cut = text.body.endswith("...") or bare.body[-1:].isalnum()
-    is_long = len(bare.body) > 1.5 * LEAD[text.language] and not is_caption(bare.body)
-    return News(bare.title, bare.body, is_cut, is_long and not text.body.endswith("..."))
+    if text.news is None:
+        text.news = _read(text)
+    return text.news
+
+
+def _read(text: Text) -> News:
+    headline = headline_of(text.title, text.source, text.url, text.body)
+    body = "" if _is_title_again(text) else _without_headline(text.lines or text.body, headline.text)
+    cut = _cut_at(body)
+    sentences = news_sentences(body[:cut], text.language)
+    if sentences and (label := _LABEL.match(sentences[0])):
+        headline.labels.extend(headline_of(f"{label[0]}{'-' * 20}", text.source).labels)
+        sentences[0] = sentences[0][label.end() :]
+    bare = _squeezed("".join(sentences))
+    is_long = len(bare) > 1.25 * LEAD[text.language] and not is_caption(bare, text.language)
+    is_cut = cut is not None or (bool(bare) and not bare.endswith(STOPS))
+    title = _squeezed("|".join([*headline.labels, headline.text]))
+    return News(title, bare, is_cut, is_long and cut is None, headline, sentences)
+
+
+def _squeezed(text: str) -> str:
+    for old, new in (" ", ""), ("\t", ""), ("\r", ""), '“"', '”"', "‘'", "’'":
+        text = text.replace(old, new)
+    return text
+
+
+def _cut_at(body: str) -> int | None:
+    """Where a teaser ends: before its mark, a link such as "Read more", and half a word or figure."""
+    start = max(len(body) - _LONGEST_CUT, 0)
+    found = _CUT_OFF.search(body, start) if "..." in body[start:] else None
+    if not found:
+        return None
+    link = found[0].rpartition("...")[2].strip()
+    is_text = len(link) > _LONGEST_LINK or link.endswith(STOPS)
+    return None if is_text else found.start()
+
+
+def _is_title_again(text: Text) -> bool:
+    """Some feeds give the headline and the outlet's name as a summary."""
+    shared = Prefix.similarity(text.title, text.body)
+    if 2 * shared <= len(text.title) or len(text.body) > len(text.title) + _BEFORE_HEADLINE:
+        return False
+    others = [word for word in text.body[shared:].split() if word not in text.title and word not in text.source]
+    return not others or (len(others) == 1 and len(others[0]) <= _LONGEST_NAME and not others[0].islower())
+
+
+def _without_headline(body: str, headline: str) -> str:
+    """Many pages print it again above the text, where it would pass for a lead that bears it out."""
+    start = body.find(headline, 0, len(headline) + _BEFORE_HEADLINE) if len(headline) >= _LEAST_HEADLINE else -1
+    if start >= 0 and not body[start - 1 : start].isalnum() and _AFTER_HEADLINE.match(body, start + len(headline)):
+        return f"{body[:start]}\n{body[start + len(headline) :]}"
+    return body

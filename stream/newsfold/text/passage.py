@@ -1,74 +1,118 @@
-"""An article cut down to its news, with its title and lead analysed."""
+"""An article as it is compared: its news in one spelling, less the sentences that recur, with its top analysed."""
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.text.boilerplate import LEADING_TAG, LONGEST_BODY, news_sentences
+from newsfold.events import Flaw
 from newsfold.text.clean import Text
-from newsfold.text.counts import Count
+from newsfold.text.counts import FIRST_SENTENCE, SENTENCE_SLOTS, Count
 from newsfold.text.language import Language
-from newsfold.text.recurring import is_reprint, sentence_slots, without_recurring
+from newsfold.text.news import News, news_of
+from newsfold.text.noise import without_site_talk
 from newsfold.text.spelling import in_digits, in_hangul
-from newsfold.text.titles import headline_of, is_aside
 from newsfold.text.words import Analyzer, Word
 
-LEAD: Mapping[Language, int] = {"ko": 130, "zh": 100, "en": 260, "other": 260}
-"""The characters of a body that count as its lead. Three times as many are its opening."""
 _ANALYSED: Mapping[Language, int] = {"ko": 40, "zh": 100, "en": 600, "other": 600}
 """How much of the lead is tagged. Korean morphology is the slowest step of all."""
 _LONE_LINE = 120
 """A body of no more bytes than this, with no title, is a headline."""
-_FIRST_SENTENCE = re.compile(r".{20,400}?(?:[.!?] |。)|.{0,400}")
+_LONGEST_BODY, _END = 12_000, 2_000
+_LONGEST_WALL = 700
+_LEAST_SIGHTINGS, _MANY_SIGHTINGS = 3, 8
+_SHORTEST_RECURRING = 20
+_DIGIT = re.compile(r"\d")
+_PIECES = re.compile(r"(?=([가-힣一-鿿]{2}))|([^\W\d가-힣一-鿿]{4,})")
 
 
-class Passage(NamedTuple):
+@dataclass(slots=True)
+class Passage:
     title: str
     body: str
     language: Language
-    title_words: list[Word]
-    lead_words: list[Word]
-    sentences: NDArray[np.intp]
-    """The slots of all its sentences in the live counts, the recurring ones included."""
+    news: News
+    sentences: list[str]
+    """Those that `body` is made of."""
+    slots: NDArray[np.intp]
+    """Where all its sentences are counted, the recurring ones included."""
     is_reprint: bool
     """Most of it has been seen many times, so it tells nothing more about how common its words are."""
-    asides: list[str]
-    """Those of its headline, and a tag at the start of its body."""
-
-    @property
-    def first_sentence(self) -> str:
-        found = _FIRST_SENTENCE.match(self.body)
-        return found[0].rstrip() if found else ""
+    flaw: Flaw | None
+    title_words: list[Word] = field(default_factory=list)
+    lead_words: list[Word] = field(default_factory=list)
 
 
 def read_passages(texts: Sequence[Text], count: Count, analyzers: Mapping[Language, Analyzer]) -> list[Passage]:
-    slots, titles, bodies, reprints, asides = [], [], [], [], []
-    for text in texts:
-        if not text.title and len(text.body.encode()) <= _LONE_LINE:
-            text = text._replace(title=text.body, body="", lines="")
-        headline = headline_of(text.title, text.source)
-        asides.append(
-            headline.asides + [tag for tag in LEADING_TAG.findall(text.body[:20]) if is_aside(tag, text.source)]
-        )
-        title = in_digits(headline.text, text.language)
-        titles.append(in_hangul(title) if text.language == "ko" else title)
-        sentences = news_sentences(text, headline.text)
-        slots.append(sentence_slots(sentences))
-        sightings = count(slots[-1]).tolist()
-        reprints.append(is_reprint(sightings))
-        body = " ".join(without_recurring(title, sentences, sightings))
-        if len(text.body) > LONGEST_BODY:
-            # What was not read stands as one figure, so that a change in it is a changed figure.
-            body = f"{body} {crc32(text.body[LONGEST_BODY // 2 :].encode())}"
-        bodies.append(in_digits(body, text.language))
+    passages = [_passage(text, count) for text in texts]
     # Tagged in a loop of their own, which keeps the analyzer's dictionary in the processor's cache.
-    passages = []
-    for text, title, body, *rest in zip(texts, titles, bodies, slots, reprints, asides, strict=True):
-        words = analyzers[text.language].words
-        lead = body[: _ANALYSED[text.language]]
-        passages.append(Passage(title, body, text.language, words(title), words(lead), *rest))
+    for passage in passages:
+        words = analyzers[passage.language].words
+        passage.title_words = words(passage.title)
+        passage.lead_words = words(passage.body[: _ANALYSED[passage.language]]) if passage.body else []
     return passages
+
+
+def _passage(text: Text, count: Count) -> Passage:
+    flaw: Flaw | None = "garbled" if text.repaired else None
+    text = text.repaired or text
+    if not text.title and len(text.body.encode()) <= _LONE_LINE:
+        text = Text(text.body, "", text.language, text.source, text.url)
+    news, language = news_of(text), text.language
+    title = in_digits(news.headline.text, language)
+    slots = np.array([FIRST_SENTENCE + crc32(each.encode()) % SENTENCE_SLOTS for each in news.sentences], np.intp)
+    sightings = count(slots).tolist()
+    sentences = _without_recurring(title, news.sentences, sightings)
+    if len(news.body) < _LONGEST_WALL and _is_wall(text, sentences):
+        sentences, flaw = [], flaw or "wall"
+    body = " ".join(sentences)
+    if len(body) > _LONGEST_BODY:
+        # What is not read stands as one figure, so that a change in it is a changed figure.
+        body = f"{body[: _LONGEST_BODY - _END]} {body[-_END:]} {crc32(news.body[_LONGEST_BODY // 2 :].encode())}"
+    is_reprint = bool(sightings) and sorted(sightings)[len(sightings) // 3] >= _MANY_SIGHTINGS
+    flaw = flaw or ("error_title" if news.headline.is_error else None)
+    title = in_hangul(title) if language == "ko" else title
+    return Passage(title, in_digits(body, language), language, news, sentences, slots, is_reprint, flaw)
+
+
+def _is_wall(text: Text, sentences: list[str]) -> bool:
+    """There is a body, but all of it is the site's own words, which say nothing of the title."""
+    if not text.title or len(text.body) < len(text.title) + 2 * _SHORTEST_RECURRING:
+        return False
+    if next(without_site_talk(sentences, text.language), None):
+        return False
+    said = " ".join(sentences).lower()
+    return not any(piece in said for piece in _subject(text.title))
+
+
+def _without_recurring(title: str, sentences: list[str], sightings: list[int]) -> list[str]:
+    """Drop the sentences that have been seen far more often than the article's own story.
+
+    The story's own sentences are those that speak of its title. A report copied 10,000 times loses nothing,
+    since they recur as often as the rest. A sentence with a figure always stays: the figure may be the news.
+    """
+    if max(sightings, default=0) < _LEAST_SIGHTINGS:
+        return sentences
+    suspects = [n for n, seen in enumerate(sightings) if seen >= _LEAST_SIGHTINGS and _may_go(sentences[n])]
+    if not suspects:
+        return sentences
+    subject = _subject(title or sentences[0])
+
+    def tie(sentence: str) -> int:
+        return sum(map(sentence.lower().__contains__, subject))
+
+    ties = list(map(tie, sentences[:8]))
+    story = max((seen for seen, own in zip(sightings, ties, strict=False) if 2 * own > max(ties)), default=0)
+    gone = {n for n in suspects if sightings[n] >= 2 * story + _LEAST_SIGHTINGS and tie(sentences[n]) < 2}
+    return [sentence for n, sentence in enumerate(sentences) if n not in gone]
+
+
+def _subject(title: str) -> set[str]:
+    return {pair or word for pair, word in _PIECES.findall(title.lower())}
+
+
+def _may_go(sentence: str) -> bool:
+    return len(sentence.encode()) >= _SHORTEST_RECURRING and not _DIGIT.search(sentence)

@@ -6,14 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from newsfold.article import Article
-from newsfold.text.boilerplate import bare_text
 from newsfold.text.clean import Text
 from newsfold.text.gazetteer import Gazetteer, Meaning, Place, gazetteer
-from newsfold.text.language import language_of
+from newsfold.text.language import Language, language_of
+from newsfold.text.news import news_of
 
 _LEAD = {"ko": 200, "zh": 120}
-_OPENING = 1500
-"""Enough of a body to hold its lead, after any captions and bylines."""
 _LONGEST_NAME = 12
 
 _HANGUL_WORD = re.compile("[가-힣]+")
@@ -34,8 +32,9 @@ def place_of(article: Article, text: Text) -> str:
         return place.key if place else region.casefold()
     if text.language not in _LEAD:
         return ""
-    bare = bare_text(text._replace(body=text.body[:_OPENING], lines=text.lines[:_OPENING]))
-    in_title, in_lead = _places_in([bare.title, bare.body[: _LEAD[text.language]]], text.language, trusted=False)
+    news = news_of(text)
+    parts = [news.headline.text, " ".join(news.sentences)[: _LEAD[text.language]]]
+    in_title, in_lead = _places_in(parts, text.language, trusted=False)
     place = _narrowest(in_title or in_lead)
     if place and place.key == place.province:
         place = _narrowest({each for each in in_lead if each.province == place.province}) or place
@@ -52,7 +51,7 @@ def _narrowest(places: set[Place]) -> Place | None:
     return cities[0] if len(cities) == 1 else Place(province, province)
 
 
-def _places_in(parts: Sequence[str], language: str, *, trusted: bool) -> list[set[Place]]:
+def _places_in(parts: Sequence[str], language: Language, *, trusted: bool) -> list[set[Place]]:
     """Those of each part. A doubtful name counts if it is `trusted`, or if its place is named for sure in any part."""
     if language not in _LEAD:
         return [set() for _ in parts]
@@ -69,7 +68,7 @@ def _meant(meanings: list[Meaning], sure: set[Place]) -> Place | None:
     return place if is_sure and (len(meanings) == 1 or place.key == place.province) else None
 
 
-def _mentions(text: str, language: str, trusted: bool) -> Iterator[list[Meaning]]:
+def _mentions(text: str, language: Language, trusted: bool) -> Iterator[list[Meaning]]:
     """What each place name may mean. A province and its city side by side, as in 경기 화성, settle each other."""
     known = gazetteer(language)
     before: list[Meaning] = []

@@ -3,79 +3,50 @@
 import re
 from functools import cache
 
-from newsfold.text.language import Language
+from newsfold.text.language import Language, any_of, vocabulary
 
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
+_SPACED = re.compile(r" \.(?<=\d \.) (?=\d)| ,(?<=\d ,) (?=\d{3}(?!\d))")
 _MIDDLE_DOT = re.compile(r"[·ㆍ\u119e](?<=\d.)(?=\d)")
 _UNITS = {"十": 10, "百": 100, "千": 1000}
 
 
-def _numbered(words: str, first: int, step: int = 1) -> dict[str, int]:
-    return {word: first + step * place for place, word in enumerate(words.split())}
+def _numbered(language: Language, entry: str, step: int = 1) -> dict[str, int]:
+    places = enumerate(vocabulary(language).numbers[entry].split(), 1)
+    return {word: step * place for place, words in places for word in words.split("/") if word != "-"}
 
 
-_EN_ONES = _numbered("one two three four five six seven eight nine", 1)
-_EN_TEENS = _numbered("ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen", 10)
-_EN_TENS = _numbered("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10)
-_EN = _EN_ONES | _EN_TEENS | _EN_TENS | {"zero": 0, "dozen": 12}
+def _counted(language: Language) -> str:
+    return any_of(vocabulary(language).numbers["counted"].split())
+
+
+_EN_ONES, _EN_TENS = _numbered("en", "ones"), _numbered("en", "tens", 10)
+_EN = _EN_ONES | _EN_TENS | {"zero": 0}
 _EN_NUMBER = re.compile(
-    rf"\b(?=[zotfsend])(?:({'|'.join(_EN_TENS)})[- ]({'|'.join(_EN_ONES)})|({'|'.join(_EN)}))\b",
-    re.IGNORECASE | re.ASCII,
+    rf" (?=[zotfsend][enhwoiul])(?:({any_of(_EN_TENS)})[- ]({any_of(_EN_ONES)})|({any_of(_EN)}))\b", re.I | re.A
 )
-_EN_UNITS = {
-    "bn": "billion",
-    "bln": "billion",
-    "mln": "million",
-    "pct": "percent",
-    "per cent": "percent",
-    "%": "percent",
-}
-_EN_UNIT = re.compile(r"(?<=\d) ?((?:bn|bln|mln|pct|per cent)\b|%)", re.IGNORECASE | re.ASCII)
-_EN_IDLE_ZEROS = re.compile(r"\.(?<=\d\.)(?<!\.\d\.)(?<!\.\d\d\.)(\d*?)0+(?![\d.]?\d)")
-_EN_FRACTION = re.compile(r"-(?<=\d-)([1357])/([248])\b")
+_EN_UNITS = vocabulary("en").abbreviations
+_EN_MONEY = re.compile(r"(\$[\d.]+)([MBmb])\b")
+_EN_FIGURE = re.compile(rf"([0-9][0-9.]*)(?:-([1357])/([248])\b)?(?: ?({any_of(_EN_UNITS)})(?![a-z]))?", re.I | re.A)
 
-_KO_ONES = _numbered("한 두 세 네 다섯 여섯 일곱 여덟 아홉", 1)
-_KO_TENS = _numbered("열 스물 서른 마흔 쉰 예순 일흔 여든 아흔", 10, 10) | {"스무": 20}
-_KO_DAYS = _numbered("이틀 사흘 나흘 닷새 엿새", 2) | {"열흘": 10, "보름": 15}
-_KO_COUNTERS = "명|사람|개|곳|건|대|척|채|마리|차례|번|배|달|시간|살|가지|군데|골|경기"
+_KO_ONES, _KO_TENS, _KO_DAYS = _numbered("ko", "ones"), _numbered("ko", "tens", 10), _numbered("ko", "days")
 _KO_NUMBER = re.compile(
-    rf" (?=[{''.join(word[0] for word in _KO_ONES | _KO_TENS | _KO_DAYS)}])(?:({'|'.join(_KO_DAYS)})"
-    rf"|(?!한[번달]|세대|세곳)({'|'.join(_KO_TENS)})?({'|'.join(_KO_ONES)})? ?(?<! {{2}})(?={_KO_COUNTERS}))"
+    rf" (?=[{''.join(word[0] for word in _KO_ONES | _KO_TENS | _KO_DAYS)}])(?:({any_of(_KO_DAYS)})"
+    rf"|(?!한[번달]|세대|세곳)({any_of(_KO_TENS)})?({any_of(_KO_ONES)})? ?(?<! {{2}})(?={_counted('ko')}))"
 )
 _KO_MIXED = re.compile(r"천(?<=\d천)(?:(\d)백)?(\d{1,3}(?![\d.]))?")
-_KO_HANJA = str.maketrans(
-    {
-        "美": "미국 ",
-        "中": "중국 ",
-        "日": "일본 ",
-        "北": "북한 ",
-        "韓": "한국 ",
-        "英": "영국 ",
-        "獨": "독일 ",
-        "與": "여당 ",
-    }
-    | {"野": "야당 ", "檢": "검찰 ", "軍": "군", "靑": "청와대 ", "李": "이", "尹": "윤", "文": "문", "朴": "박"}
-    | {
-        "金": "김",
-        "安": "안",
-        "男": "남성 ",
-        "女": "여성 ",
-        "車": "차",
-        "前": "전",
-        "故": "고",
-        "↑": " 상승",
-        "↓": " 하락",
-    }
-)
+_KO_HANJA = str.maketrans(vocabulary("ko").abbreviations)
 
-_ZH_DIGITS = _numbered("零 一 二 三 四 五 六 七 八 九", 0) | {"两": 2}
+_ZH_DIGITS = _numbered("zh", "ones") | {"零": 0}
 _ZH_NUMBER = re.compile(
-    r"[一二两三四五六七八九十][零一二两三四五六七八九十百千]{0,8}(?=[多余]?[人名死伤辆艘架起例天日月年岁元万亿级号家所栋户倍米吨]|个月|小时)"
+    rf"[{''.join(_numbered('zh', 'ones'))}十][{''.join(_ZH_DIGITS | _UNITS)}]{{0,8}}(?=[多余]?(?:{_counted('zh')}))"
 )
 
 
 def in_digits(text: str, language: Language) -> str:
     """Write numbers in digits, with no thousands separator."""
+    if " . " in text or " , " in text:
+        text = _SPACED.sub(lambda found: found[0].strip(), text)
     text = _THOUSANDS.sub("", text)
     if language == "ko":
         text = _MIDDLE_DOT.sub(".", text)  # 5·18 is also written 5.18
@@ -83,9 +54,8 @@ def in_digits(text: str, language: Language) -> str:
     if language == "zh":
         return _ZH_NUMBER.sub(_chinese, text)
     if language == "en":
-        text = _EN_IDLE_ZEROS.sub(lambda found: found[1] and f".{found[1]}", text)
-        text = _EN_FRACTION.sub(_decimal, _EN_NUMBER.sub(_english, text))
-        return _EN_UNIT.sub(lambda found: f" {_EN_UNITS[found[1].lower()]}", text)
+        text = _EN_MONEY.sub(lambda found: f"{found[1]} {_EN_UNITS[found[2].lower() + 'ln']}", text)
+        return _EN_FIGURE.sub(_english_figure, _EN_NUMBER.sub(_english, f" {text}"))[1:]
     return text
 
 
@@ -114,12 +84,17 @@ def _traditional() -> tuple[re.Pattern[str], dict[str, str]]:
 
 
 def _english(found: re.Match[str]) -> str:
-    return str(sum(_EN[word.lower()] for word in found.groups() if word))
+    return f" {sum(_EN[word.lower()] for word in found.groups() if word)}"
 
 
-def _decimal(found: re.Match[str]) -> str:
-    """What follows the whole number of 12-1/2."""
-    return str(int(found[1]) / int(found[2])).removeprefix("0")
+def _english_figure(found: re.Match[str]) -> str:
+    """12.50 and 12-1/2 are both 12.5, and a unit is written out."""
+    figure, part, whole, unit = found.groups()
+    if part:
+        figure += str(int(part) / int(whole)).removeprefix("0")
+    elif figure[-1] == "0" and figure.count(".") == 1:
+        figure = figure.rstrip("0").removesuffix(".")
+    return f"{figure} {_EN_UNITS[unit.lower()]}" if unit else figure
 
 
 def _korean(found: re.Match[str]) -> str:

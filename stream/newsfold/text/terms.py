@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.text.counts import TERM_BITS, TERM_SLOTS
-from newsfold.text.passage import LEAD, Passage
-from newsfold.text.tokens import DIGIT, HANGUL, LETTER, Places, Tokens, mix
+from newsfold.text.language import LEAD
+from newsfold.text.passage import Passage
+from newsfold.text.tokens import DIGIT, HANGUL, LETTER, Hashes, Places, Tokens, mix
 from newsfold.text.words import Word
 
 MOST_PASSAGES = 64
@@ -41,8 +42,8 @@ class Terms(NamedTuple):
 
 
 def find_terms(passages: Sequence[Passage], tokens: Tokens) -> Terms:
-    starts, ends = _spans(passages, tokens)
-    slots = tokens.hash(starts, ends) & (TERM_SLOTS - 1)
+    unknown = [2 * number for number, passage in enumerate(passages) if passage.language == "other"]
+    starts, slots = term_slots(tokens, [(tokens.part_starts[part], tokens.part_starts[part + 2]) for part in unknown])
     keys = np.sort(_marks(passages, tokens).take(starts) | slots << 8)
     terms = keys >> 8
     bounds = np.flatnonzero(np.concatenate([[True], terms[1:] != terms[:-1], [True]]))[: len(keys) + 1]
@@ -53,7 +54,8 @@ def find_terms(passages: Sequence[Passage], tokens: Tokens) -> Terms:
     return Terms(distinct & (TERM_SLOTS - 1), bounds[1:] - bounds[:-1], _ROLE_OF_MARKS.take(marks), owners, first)
 
 
-def _spans(passages: Sequence[Passage], tokens: Tokens) -> tuple[Places, Places]:
+def term_slots(tokens: Tokens, unknown: Sequence[tuple[int, int]] = ()) -> tuple[Places, Hashes]:
+    """Where each term starts, and its slot. `unknown` are the stretches in a language without an analyzer."""
     scripts, starts, ends, kinds = tokens.scripts, tokens.starts, tokens.ends, tokens.kinds
     syllabic = scripts >= HANGUL
     pairs = np.flatnonzero(syllabic[:-1] & syllabic[1:])
@@ -65,13 +67,12 @@ def _spans(passages: Sequence[Passage], tokens: Tokens) -> tuple[Places, Places]
     ends = np.where(kinds == DIGIT, ends + syllabic.take(ends), np.minimum(ends - plural, starts + _STEM))
 
     spans = [(pairs, pairs + 2), (starts, ends)]
-    for number, passage in enumerate(passages):
-        if passage.language == "other":
-            start, end = tokens.part_starts[[2 * number, 2 * number + 2]]
-            letters = scripts[start : end + 3] == LETTER
-            fours = start + np.flatnonzero(letters[:-3] & letters[1:-2] & letters[2:-1] & letters[3:])
-            spans.append((fours[fours < end], fours[fours < end] + 4))
-    return np.concatenate([span[0] for span in spans]), np.concatenate([span[1] for span in spans])
+    for start, end in unknown:
+        letters = scripts[start : end + 3] == LETTER
+        fours = start + np.flatnonzero(letters[:-3] & letters[1:-2] & letters[2:-1] & letters[3:])
+        spans.append((fours[fours < end], fours[fours < end] + 4))
+    starts, ends = (np.concatenate(side) for side in zip(*spans, strict=True))
+    return starts, tokens.hash(starts, ends) & np.uint32(TERM_SLOTS - 1)
 
 
 def _marks(passages: Sequence[Passage], tokens: Tokens) -> NDArray[np.uint32]:

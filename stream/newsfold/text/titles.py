@@ -1,72 +1,99 @@
-"""Tells a headline from what stands around it: tags, a column's name, keywords and the outlet's name."""
+"""Tells a headline from what stands around it. A part is noise only on evidence, and is otherwise content."""
 
 import re
 from typing import NamedTuple
 
-LONGEST_TITLE = 300
-_SHORT_HEADLINE = 25  # bytes
+from newsfold.text.language import in_any_language
+from newsfold.text.noise import is_counter
 
-_BRACKET = re.compile(r"\[([^\[\]]{1,14})\]|【([^【】]{1,14})】")
-_TAG = re.compile(
-    r"^<(?:사진|포토|속보|단독)[^<>]{0,8}>"
-    r"|\((?:종합|상보|속보|영상|사진|전문|\d보|组图|图|视频|高清|VIDEO|[Vv]ideo|PHOTOS?|[Pp]hotos?)[^()]{0,4}\)"
-    r"|^(?:UPDATE ?\d*|RPT|REFILE|CORRECTED|BREAKING|EXCLUSIVE|Breaking|Exclusive|Update|WATCH|快讯|独家) ?[-:|]"
-    r"|(?: < [^<]{1,12}){1,3} < 기사본문.*| : 네이버 \w+$|[-—]+[\w.]{1,8}(?:网|报|在线)$"
+LONGEST_TITLE = 300
+_SHORTEST_HEADLINE, _WHOLE_HEADLINE, _CUT_HEADLINE = 12, 24, 45  # bytes
+
+_BRACKET = re.compile(r"\[([^\[\]]{1,30})\]|【([^【】]{1,30})】|\(([^()]{1,24})\)|^[<《]([^<>《》]{1,14})[>》]")
+_PREFIX = re.compile(r"([A-Z]{3,10}(?: \d\d?)?(?=-)|[A-Za-z]{3,10}(?: \d\d?)?(?= ?:)|[一-鿿]{1,2}(?=[:/》]))\s?.\s?")
+_SEPARATOR = re.compile(r"( [-–—:<»·]{1,2} | ?[|│丨_] ?|(?<=[一-鿿])[-—]+(?=[\w.]{2,10}$))")
+_CUT_OFF = re.compile(r"(?:[A-Za-z\d,.]*| [가-힣])\.\.\.$")
+_TAG = re.compile(in_any_language("tags"))
+_OUTLET = re.compile(in_any_language("outlets"))
+_ERROR = re.compile(
+    rf"\W*(?:\d{{3}}\W*)?(?:{in_any_language('error_titles')})(?:\W*\d{{3}}|\S{{0,5}})\W*|\d{{3}}", re.I
 )
-_COLUMN = re.compile(r"^([一-鿿·“”\"]{2,14}) ?[|丨](?=[^|]{10,}$)")
-_SEPARATOR = re.compile(r" [-–|] | ?[|_]")
-_GENRE = re.compile(
-    r"속보|단독|종합|상보|\d보|포토|사진|영상|그래픽|현장|특징주|快讯|独家|突发|图|视频|直播"
-    r"|(?i:video|photo|pic\b|\b(?:watch|live)\b|update|breaking|exclusive)"
-)
-_OUTLET = re.compile(
-    r"(?:뉴스\d?|일보|신문|경제|방송|투데이|타임[스즈]|데일리|닷컴|저널|비즈|뉴시스|한겨레|연합|(?<!电)网|[报社]|电视?台|在线|之家|频道|新闻|财经)$"
-    r"|\.(?:com|net|org|co)\b|TV\b|\b(?:KBS|MBC|SBS|JTBC|YTN|MBN|BBC|CNN|CNBC|NPR|AP|Reuters|Bloomberg|Yahoo|Guardian)"
-    r"|\b(?:ABC|CBS|NBC|FOX|Fox|[KW][A-Z]{2,3}) ?\d|\b(?:News|Channel|Weather)\b"
-    r"|\b(?:Times|Post|Journal|Herald|Tribune|Daily|Today)$"
-)
+_NAME = re.compile(r"(?:The )?[A-Z][\w.'&!-]*(?: (?:of |& )?[A-Z][\w.'&!-]*){0,2}|[가-힣A-Za-z]{2,7}|[一-鿿]{2,4}")
+_CREDIT = re.compile(r" By \w+\.com$")
 _HAN = re.compile("[一-鿿]")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 class Headline(NamedTuple):
     text: str
-    asides: list[str]
-    """What stood in brackets or after a separator, and is no known tag or outlet: it may be what this is about."""
+    labels: list[str]
+    """What stood in brackets or before a bar, and is no known tag. It may name a column, or what this is about."""
+    is_cut: bool = False
+    is_error: bool = False
+    """The title is that of an error page or of the whole site."""
 
 
-def headline_of(title: str, source: str = "") -> Headline:
+def headline_of(title: str, source: str = "", url: str = "", body: str = "") -> Headline:
+    labels: list[str] = []
+
+    def unbracket(found: re.Match[str]) -> str:
+        words = found[found.lastindex or 0].strip()
+        if _is_tag(words) or is_counter(words, body if found.end() == len(title) else ""):
+            return " "
+        if not (found[1] or found[2]) or len(title.encode()) - len(found[0].encode()) < _SHORTEST_HEADLINE:
+            return found[0]
+        if not _is_outlet(words, source, url):
+            labels.append(words)
+        return " "
+
     title = title[:LONGEST_TITLE]
-    asides = ["".join(names) for names in _BRACKET.findall(title)]
-    rest = _TAG.sub(" ", _BRACKET.sub(" ", title)).strip()
-    if column := _COLUMN.match(rest):
-        asides.append(column[1])
-        rest = rest[column.end() :]
-    first, *parts = map(str.strip, _SEPARATOR.split(rest))
-    text = first
-    for part in parts:
-        if text and _is_outlet(part, source):
-            break
-        asides.append(part)
-        if len(text.encode()) < _SHORT_HEADLINE or _is_clause(part):
-            text = f"{text} {part}"
-    text = " ".join(text.split()) or title
-    return Headline(text, [aside for aside in asides if aside not in first and is_aside(aside, source)])
+    rest = " ".join(_BRACKET.sub(unbracket, title).split()) or title
+    if (prefix := _PREFIX.match(rest)) and _is_tag(prefix[1]):
+        rest = rest[prefix.end() :]
+    if source and rest.endswith(source) and (before := rest[: -len(source)].rstrip()).endswith(tuple("-–—|/:")):
+        rest = before[:-1].rstrip()
+    if _SEPARATOR.search(rest):
+        rest = _without_sides(_SEPARATOR.split(rest), source, url, labels)
+    rest = _CREDIT.sub("", rest) if " By " in rest else rest
+    if _ERROR.fullmatch(rest) or (source and rest == source):
+        return Headline("", [], is_error=True)
+    cut = _CUT_OFF.search(rest) if rest.endswith("...") and len(rest.encode()) >= _CUT_HEADLINE else None
+    return Headline(rest[: cut.start()] if cut else rest, labels, bool(cut))
 
 
-def is_aside(words: str, source: str) -> bool:
-    return not (_is_outlet(words, source) or (_GENRE.search(words) and not _is_clause(words)))
+def _without_sides(pieces: list[str], source: str, url: str, labels: list[str]) -> str:
+    """Parts and separators alternate in `pieces`. An outlet's name takes with it all that stands further out."""
+    parts, separators = pieces[::2], ["", *pieces[1::2]]
+    noise = [_is_outlet(part, source, url) or _is_tag(part) or is_counter(part) for part in parts]
+    wholes = (n for n, part in enumerate(parts) if not noise[n] and len(part.encode()) >= _WHOLE_HEADLINE)
+    main = next(wholes, max(range(len(parts)), key=lambda n: (not noise[n], len(parts[n]))))
+    end = next((n for n in range(main + 1, len(parts)) if noise[n] or "<" in separators[n]), len(parts))
+    while end > main + 1 and _is_short_tail(parts[end - 1], parts[main]):
+        end -= 1
+    before = [parts[n] for n in range(main) if not noise[n]]
+    if len(parts[main].encode()) >= _WHOLE_HEADLINE and separators[main].strip() in ("|", "│", "丨"):
+        labels += before
+        before = []
+    return " ".join(before + parts[main:end])
 
 
-def _is_outlet(words: str, source: str) -> bool:
-    """An outlet's name or slogan is short, or has no verb, which in English shows as a word in lower case."""
-    if source and words.casefold() == source.casefold():
+def _is_short_tail(tail: str, headline: str) -> bool:
+    """It looks like a name. Where every word of the headline has a capital, a capital tells less."""
+    most_spaces = 3 if any(word.islower() and len(word) > 3 for word in headline.split()) else 1
+    is_name = _NAME.fullmatch(tail) and tail.removeprefix("The ").count(" ") <= most_spaces
+    return bool(is_name) and len(headline.encode()) >= _WHOLE_HEADLINE
+
+
+def _is_tag(words: str) -> bool:
+    return bool(_TAG.search(words)) and words.count(" ") <= 1 and len(words.encode()) <= 20
+
+
+def _is_outlet(words: str, source: str, url: str) -> bool:
+    """It is the source or the host, or is named as outlets are and is no clause."""
+    letters = _NOT_LETTERS.sub("", words).casefold()
+    host = url.partition("//")[2].partition("/")[0]
+    if letters and letters in (_NOT_LETTERS.sub("", source).casefold(), *source.split("."), *host.split(".")):
         return True
     if words.isascii():
-        return bool(_OUTLET.search(words)) and sum(word.islower() for word in words.split()) <= 2
-    return bool(_OUTLET.search(words)) and not _is_clause(words)
-
-
-def _is_clause(words: str) -> bool:
-    if words.isascii():
-        return words.count(" ") >= 3
-    return words.count(" ") >= 2 or len(_HAN.findall(words)) >= 8
+        return bool(_OUTLET.search(words)) and sum(word.islower() for word in words.split()) <= 1 and len(words) < 45
+    return bool(_OUTLET.search(words)) and words.count(" ") <= 1 and len(_HAN.findall(words)) < 8

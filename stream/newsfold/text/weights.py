@@ -24,7 +24,7 @@ _LEAST_OF_PRIOR = 0.4
 """However often a story is repeated, its terms keep this much of their prior weight."""
 _FOR_REPEATS = (STEPS + STEPS * np.log(np.maximum(np.arange(32), 1))).astype(np.float32)
 _PRIOR_SIGHTINGS = (_PRIOR_ARTICLES * np.exp(-np.arange(256) / STEPS)).astype(np.float32)
-_MOST_TERMS = 768
+_MOST_LATER = 128
 
 Weights = NDArray[np.uint8]
 Prior = NDArray[np.uint8]
@@ -46,11 +46,15 @@ def counted_slots(terms: Terms, passages: Sequence[Passage]) -> list[Places]:
     ]
 
 
-def weigh(terms: Terms, passages: Sequence[Passage], prior: Prior, counts: Sequence[NDArray[np.uint16]]) -> Weights:
-    """Each term's weight. `counts` are those of each passage's `counted_slots`."""
-    sizes = terms.first[1:] - terms.first[:-1]
+def prior_steps(terms: Terms, passages: Sequence[Passage], prior: Prior) -> Weights:
     rows = np.array([LANGUAGES.index(passage.language) * TERM_SLOTS for passage in passages])
-    steps = prior.take(np.repeat(rows, sizes) + terms.slots)
+    steps: Weights = prior.take(rows.take(terms.owners) + terms.slots)
+    return steps
+
+
+def weigh(terms: Terms, steps: Weights, counts: Sequence[NDArray[np.uint16]]) -> Weights:
+    """Each term's weight, from its `prior_steps` and the counts of each passage's `counted_slots`."""
+    sizes = terms.first[1:] - terms.first[:-1]
     seen = np.concatenate([own[:-1] for own in counts])
     articles = np.repeat(np.array([own[-1] for own in counts], np.float32) + _PRIOR_ARTICLES, sizes)
     rarity = np.log(articles / (_PRIOR_SIGHTINGS.take(steps) + seen))
@@ -59,16 +63,12 @@ def weigh(terms: Terms, passages: Sequence[Passage], prior: Prior, counts: Seque
     return weights
 
 
-def heaviest(terms: Terms, weights: Weights) -> tuple[Terms, Weights]:
-    """Cut each passage down to `_MOST_TERMS`, by dropping the lightest of those after its opening."""
-    crowded = np.flatnonzero(terms.first[1:] - terms.first[:-1] > _MOST_TERMS)
-    if not len(crowded):
-        return terms, weights
-    worth = weights + np.uint16(256) * (terms.roles < IN_REST * len(KINDS))
-    keep = np.ones(len(weights), np.bool_)
-    for start, end in zip(terms.first[crowded].tolist(), terms.first[crowded + 1].tolist(), strict=True):
-        keep[start + np.argsort(worth[start:end], kind="stable")[:-_MOST_TERMS]] = False
-    kept = np.flatnonzero(keep)
-    first = np.searchsorted(kept, terms.first)
-    slots, repeats, roles, owners = terms.slots[kept], terms.repeats[kept], terms.roles[kept], terms.owners[kept]
-    return Terms(slots, repeats, roles, owners, first), weights[kept]
+def rarest(terms: Terms, steps: Weights) -> Places:
+    """The terms that are kept: all of each opening, and the rarest of the rest. Copies keep the same ones."""
+    later = np.flatnonzero(terms.roles >= IN_REST * len(KINDS))
+    owners = terms.owners.take(later)
+    worth = steps.take(later) * _FOR_REPEATS.take(terms.repeats.take(later), mode="clip") / STEPS
+    order = np.argsort((owners << 8 | 255 - np.minimum(worth, 255).astype(np.intp)).astype(np.uint16), kind="stable")
+    keep = np.ones(len(steps), np.bool_)
+    keep[later.take(order[_MOST_LATER:][owners[_MOST_LATER:] == owners[:-_MOST_LATER]])] = False
+    return np.flatnonzero(keep)

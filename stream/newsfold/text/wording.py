@@ -1,4 +1,4 @@
-"""A text as one character for each token, so that two texts can be aligned word by word in microseconds."""
+"""A text as one character for each word, so that two texts can be aligned in microseconds."""
 
 from functools import cache
 from itertools import pairwise
@@ -6,53 +6,79 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.text.tokens import DIGIT, Hashes, Tokens
+from newsfold.text.language import Language, vocabulary
+from newsfold.text.tokens import DIGIT, LETTER, Hashes, Places, Tokens
 
-# The character's range tells what the token is. All are below the surrogates.
-FIRST_NEGATION, FIRST_DAY, FIRST_FIGURE = "\u4000", "\u4100", "\u5000"
-_WORDS, _FIGURES, _LISTED = 0x4000, 0x8000, 1 << 16
+# The character's range tells what the word is. All are below the surrogates.
+NEGATION, FIRST_DAY, FIRST_FIGURE = "\u4000", "\u4100", "\u5000"
+_WORDS, _FILLER, _FIGURES, _LISTED = 0x4000, 0x40FF, 0x8000, 1 << 16
+_LISTING: tuple[Language, ...] = ("en", "ko", "zh", "other")
 
 _WHOLE = 1200
 """Past this many tokens, only figures, negations, days and their neighbours are kept."""
 _LONGEST = 2400
 
-_NEGATIONS = """not no never neither nor without cannot t denied denies
-    안 못 않다 않은 않는 않고 않아 않을 않기로 않았다 않는다 않았다고 않는다고 않겠다 않겠다고
-    않았습니다 않습니다 않았으며
-    없다 없는 없이 없어 없고 없다고 없었다 없었다고 없습니다 없었습니다 없으며 아니다 아닌 아니라고 아니라
-    못했다 못한 못한다 못했다고 못했습니다 不 未 没 无 非 否"""
-_DAYS = """monday tuesday wednesday thursday friday saturday sunday
-    january february march april june july august september october november december
-    월요일 화요일 수요일 목요일 금요일 토요일 일요일 오전 오후 am pm"""
+Codes = NDArray[np.uint16]
 
 
-def wordings(tokens: Tokens) -> list[str]:
-    """One string for each title and each body."""
+def wordings(tokens: Tokens, is_joined: NDArray[np.bool_]) -> list[str]:
+    """One string for each title and each body. `is_joined` marks the parts whose tokens are single characters."""
     hashes = tokens.hashes
     listed_hashes, listed_codes = _listed()
-    place = hashes % _LISTED
+    place = (hashes % _LISTED).astype(np.intp)
     codes = np.where(tokens.kinds == DIGIT, ord(FIRST_FIGURE) + hashes % _FIGURES, hashes % _WORDS)
-    codes = np.where(listed_hashes.take(place) == hashes, listed_codes.take(place), codes).astype("<u2")
-    whole = codes.tobytes().decode("utf-16-le")
-    bounds = tokens.first.tolist()
-    return [
-        whole[start:end] if end - start <= _WHOLE else _abridged(codes[start:end]) for start, end in pairwise(bounds)
-    ]
+    is_unit = (
+        (tokens.kinds == LETTER)
+        & (tokens.scripts.take(tokens.starts - 1) == DIGIT)
+        & (tokens.ends - tokens.starts == 1)
+    )
+    codes = np.where((listed_hashes.take(place) == hashes) & ~is_unit, listed_codes.take(place), codes).astype("<u2")
+    for start, end in pairwise(tokens.first.tolist()):
+        if end - start > _WHOLE:
+            _abridge(codes[start:end])
+    return _compact(codes, tokens.first, is_joined)
 
 
-def _abridged(codes: NDArray[np.uint16]) -> str:
-    keep = np.convolve(codes >= _WORDS, np.ones(5), "same") > 0
+def upgraded(wording: str, is_joined: bool) -> str:
+    """From index format 1, where fillers were words like others and each negation had a code of its own."""
+    codes = np.frombuffer(wording.encode("utf-16-le"), "<u2").copy()
+    hashes, listed = _listed()
+    codes[(codes >= _WORDS) & (codes < ord(FIRST_DAY))] = ord(NEGATION)
+    codes[np.isin(codes, hashes[listed == _FILLER] % _WORDS)] = _FILLER
+    return _compact(codes, np.array([0, len(codes)]), np.array([is_joined]))[0]
+
+
+def _abridge(codes: Codes) -> None:
+    keep = np.convolve((codes >= _WORDS) & (codes != _FILLER), np.ones(5), "same") > 0
     keep[:_WHOLE] = True
-    wording = codes[keep].tobytes().decode("utf-16-le")
-    return wording if len(wording) <= _LONGEST else wording[: _LONGEST - 200] + wording[-200:]
+    keep[np.flatnonzero(keep)[_LONGEST - 200 : -200]] = False
+    codes[~keep] = _FILLER
+
+
+def _compact(codes: Codes, first: Places, is_joined: NDArray[np.bool_]) -> list[str]:
+    """Drop the fillers, and join characters into runs of about three.
+
+    The characters themselves say where a run ends, so two copies agree on it wherever they start.
+    """
+    kept = np.flatnonzero(codes != _FILLER)
+    codes, first = codes.take(kept), np.searchsorted(kept, first)
+    if is_joined.any() and len(codes):
+        alone = (codes >= _WORDS) | ~np.repeat(is_joined, first[1:] - first[:-1])
+        begins = np.concatenate([[True], alone[1:] | alone[:-1] | (codes[:-1] % 3 == 0), [True]])
+        begins[first] = True
+        starts = np.flatnonzero(begins[:-1])
+        sums = np.add.reduceat(codes, starts, dtype=np.uint16)
+        codes, first = np.where(alone.take(starts), sums, sums % _WORDS), np.searchsorted(starts, first)
+    whole = codes.astype("<u2").tobytes().decode("utf-16-le")
+    return [whole[start:end] for start, end in pairwise(first.tolist())]
 
 
 @cache
 def _listed() -> tuple[Hashes, Hashes]:
-    """A look-up table from the hash of a listed word to its own character."""
+    """A look-up table from the hash of a listed word to its code."""
     hashes, codes = np.zeros(_LISTED, np.uint32), np.zeros(_LISTED, np.uint32)
-    for words, first in ((_NEGATIONS, FIRST_NEGATION), (_DAYS, FIRST_DAY)):
-        found = Tokens([words]).hashes
+    for entry, first in ("fillers", _FILLER), ("negations", ord(NEGATION)), ("days", ord(FIRST_DAY)):
+        found = Tokens([" ".join(getattr(vocabulary(language), entry) for language in _LISTING)]).hashes
         hashes[found % _LISTED] = found
-        codes[found % _LISTED] = ord(first) + np.arange(len(found))
+        codes[found % _LISTED] = first + np.arange(len(found)) * (entry == "days")
     return hashes, codes

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, Literal, Protocol
 
+from newsfold.text.language import vocabulary
+
 Tag = Literal["noun", "name", "number", "predicate"]
 Word = tuple[str, Tag]
 
@@ -33,8 +35,15 @@ class Mecab:
 
     def words(self, text: str) -> list[Word]:
         fields = _mecab().parse(text).split("\t")
-        tags = self._TAGS
-        return [(word, tags[tag]) for word, tag in zip(fields[::2], fields[1::2], strict=False) if tag in tags]
+        tags = map(self._tag, fields[1::2])
+        return [(word, tag) for word, tag in zip(fields[::2], tags, strict=False) if tag]
+
+    @staticmethod
+    @cache
+    def _tag(tags: str) -> Tag | None:
+        """A contracted verb such as 졌 has its ending's tag too: VV+EP."""
+        first, contracted, _ = tags.partition("+")
+        return None if contracted and first[0] != "V" else Mecab._TAGS.get(first)
 
 
 @cache
@@ -67,11 +76,7 @@ class Spaced:
     """Words between spaces. A capital marks a name, in a text that is not all capitalised."""
 
     _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{2,}")
-    _STOP_WORDS = frozenset(
-        """about after all also an and are as at be been but by can could did do for from had has have he her his how
-        if in into is it its may more new not of on or our out over said says she so than that the their there they
-        this to up was we were what when which who why will with would you your""".split()  # noqa: SIM905
-    )
+    _STOP_WORDS = frozenset(vocabulary("en").stop_words.split())
 
     def __init__(self) -> None:
         self.shape = {"analyzer": "spaced"}

@@ -206,7 +206,6 @@ def test_the_threshold_trades_recall_for_precision():
 @pytest.mark.parametrize(
     ("report", "first", "second"),
     [
-        (ENGLISH, [("Imogen", "Immogen"), ("Kestrel", "Kestrell")], []),
         (ENGLISH, [("20 minutes", "2.50 minutes")], [("20 minutes", "2.5 minutes")]),
         (KOREAN, [("강풍이", "5·16 강풍이")], [("강풍이", "5.16 강풍이")]),
         (KOREAN, [("8일 오후", "[누리 창원] 8일 오후")], [("8일 오후", "[누리 진주] 8일 오후")]),

@@ -1,20 +1,22 @@
-"""Aligns a near copy with its original, and tells what kind of words were changed."""
+"""Aligns two like texts word by word, and tells what was changed."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
+import numpy as np
+from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
-from newsfold.text.wording import FIRST_DAY, FIRST_NEGATION
+from newsfold.scorers.terms.overlap import Floats, Overlap
+from newsfold.text.wording import FIRST_DAY, FIRST_FIGURE, NEGATION
 
 _FIGURES = re.compile(f"[{FIRST_DAY}-\ud7ff]").findall
-_NEGATIONS = re.compile(f"[{FIRST_NEGATION}-{chr(ord(FIRST_DAY) - 1)}]").findall
-_ANCHOR = 2
-"""The fewest tokens in a row that count as the same text, and not as chance."""
+_NUMBER = re.compile(f"[{FIRST_FIGURE}-\ud7ff]")
 _WORDS, _PHRASE = 4, 8
-_EARLY = 60
-_SAME_NAME = 0.84
+_EARLY, _START = 60, 40
+_WORTH_ALIGNING = 0.4
+"""The cosine below which two texts are taken to share no wording."""
+_NEAR_COPY, _NEAR_TITLE = 0.68, 0.5
 
 
 class Edits(NamedTuple):
@@ -27,36 +29,100 @@ class Edits(NamedTuple):
     swaps: int = 0
     """Places where a few words stand for a few others."""
     inserted: int = 0
-    """Tokens added between stretches that the two share."""
+    """Words added between stretches that the two share."""
     prefixed: int = 0
     appended: int = 0
+    places: int = 0
+    """How many there are of all kinds, apart from the two ends."""
+    changes: int = 0
+    """The same with the two ends."""
+    shortest_cut: int = 0
+    """The fewest words that were taken out at one place, with no more put in."""
 
 
-def edits(new: str, earlier: str) -> Edits:
-    changed = early = added = negations = swaps = inserted = prefixed = appended = 0
-    for start, came, went in _differences(new, earlier):
+_TITLE_EDITS = [f"title_{name}" for name in Edits._fields]
+_SHARES = ("new_body_copied", "earlier_body_copied", "new_start_copied", "new_title_copied", "earlier_title_copied")
+
+
+def wording_features(overlap: Overlap, lead_share: Floats) -> dict[str, Floats]:
+    """How much is the same word for word, and what was changed there. Zeros for pairs that are further apart."""
+    articles, new, earlier = overlap.articles, overlap.new.tolist(), overlap.earlier.tolist()
+    bodies, titles = np.zeros((2, len(new), 3 + len(Edits._fields) + 1), np.float32)
+    rows = np.flatnonzero(np.maximum(overlap.cosine("body"), lead_share / 2) >= _WORTH_ALIGNING)
+    if len(rows):
+        bodies[rows, :-1] = [_bodies(articles.body(new[row]), articles.body(earlier[row])) for row in rows.tolist()]
+    rows = np.flatnonzero((overlap.cosine("title") >= _WORTH_ALIGNING) | (bodies[:, 0] >= _NEAR_COPY))
+    if len(rows):
+        titles[rows] = [_titles(articles.title(new[row]), articles.title(earlier[row])) for row in rows.tolist()]
+    columns = [*bodies.T[:3], *titles.T[:2], *np.log1p(bodies.T[3:-1]), *np.log1p(titles.T[2:])]
+    names = (*_SHARES, *Edits._fields, "title_start_shared", "title_exchange", *_TITLE_EDITS)
+    return dict(zip(names, columns, strict=True))
+
+
+def _bodies(new: str, earlier: str) -> tuple[float, ...]:
+    if not (new and earlier):
+        return 0, 0, 0, *Edits()
+    copied = LCSseq.similarity(new, earlier)
+    start = LCSseq.similarity(new[:_START], earlier[: 3 * _START]) / len(new[:_START])
+    is_near = new != earlier and copied >= _NEAR_COPY * min(len(new), len(earlier))
+    return copied / len(new), copied / len(earlier), start, *(edits(new, earlier, 2) if is_near else _NO_EDITS)
+
+
+def _titles(new: str, earlier: str) -> tuple[float, ...]:
+    if not (new and earlier):
+        return 0, 0, 0, 0, *Edits()
+    copied = LCSseq.similarity(new, earlier)
+    is_near = new != earlier and copied >= _NEAR_TITLE * min(len(new), len(earlier))
+    likeness = copied / len(new), copied / len(earlier), min(Prefix.similarity(new, earlier), 4)
+    return *likeness, _is_exchange(new, earlier), *(edits(new, earlier, 1) if is_near else _NO_EDITS)
+
+
+def edits(new: str, earlier: str, anchor: int) -> Edits:
+    """`anchor` is the fewest words in a row that count as the same text, and not as chance."""
+    changed = early = added = negations = swaps = inserted = prefixed = appended = places = changes = cut = 0
+    for start, came, went in _differences(new, earlier, anchor):
         at_start, at_end = start == 0, start + len(came) == len(new)
         inside, size = not (at_start or at_end), max(len(came), len(went))
         if figures := _FIGURES(came):
-            if size <= _PHRASE and _replaces(figures, _FIGURES(went)):
+            ours, theirs = set(figures), set(_FIGURES(went))
+            if size <= _PHRASE and not (ours <= theirs or theirs <= ours):
                 changed += 1
                 early += start < _EARLY
             elif inside:
                 added += sum(figure not in earlier for figure in figures)
         if size <= _PHRASE and came and went:
             swaps += 1
-        if size <= _WORDS and (inside or (came and went)):
-            negations += len(_NEGATIONS(came)) != len(_NEGATIONS(went))
+        if size <= _WORDS and (inside or (came and went) or anchor == 1):
+            negations += came.count(NEGATION) != went.count(NEGATION)
+        if went and len(came) <= len(went):
+            cut = min(cut or size, size)
+        places += inside
+        changes += 1
         if at_start:
             prefixed = len(came)
         elif at_end:
             appended = len(came)
         else:
             inserted += len(came)
-    return Edits(changed, early, added, negations, swaps, inserted, prefixed, appended)
+    return Edits(changed, early, added, negations, swaps, inserted, prefixed, appended, places, changes, cut)
 
 
-def is_exchange(new: str, earlier: str) -> bool:
+_NO_EDITS = Edits()
+
+
+def has_other_figure(title: str, new: str, earlier: str) -> bool:
+    """The earlier text lacks a figure of the title, and has another between the same words, which the new one lacks."""
+    for found in _NUMBER.finditer(title):
+        if found[0] not in earlier:
+            before, after = title[: found.start()][-1:], title[found.end() :][:1]
+            for other in _NUMBER.finditer(earlier):
+                at = other.start()
+                if other[0] not in new and (before, after) == (earlier[:at][-1:], earlier[at + 1 : at + 2]):
+                    return True
+    return False
+
+
+def _is_exchange(new: str, earlier: str) -> bool:
     """The two are the same but that two short stretches have changed places, as who sues whom."""
     if len(new) != len(earlier) or new == earlier:
         return False
@@ -69,31 +135,11 @@ def is_exchange(new: str, earlier: str) -> bool:
     )
 
 
-def is_respelling(new: list[str], earlier: list[str]) -> bool:
-    """The names of one differ from the other's only as Qtly does from Qtrly, or Oct from October."""
-
-    def differ(first: str, second: str) -> bool:
-        short, long = sorted((first, second), key=len)
-        is_cut = len(short) >= 3 and long.startswith(short)
-        return not (short.isascii() and (is_cut or Indel.normalized_similarity(short, long) >= _SAME_NAME))
-
-    ours, theirs = ({name.lower() for name in names} for names in (new, earlier))
-    came, went = ours - theirs, theirs - ours
-    return bool(came and went) and any(
-        not any(all(differ(name, other) for other in others) for name in names)
-        for names, others in ((came, went), (went, came))
-    )
-
-
-def _replaces(came: list[str], went: list[str]) -> bool:
-    return not (set(came) <= set(went) or set(went) <= set(came))
-
-
-def _differences(new: str, earlier: str) -> Iterator[tuple[int, str, str]]:
+def _differences(new: str, earlier: str, anchor: int) -> Iterator[tuple[int, str, str]]:
     """Between the stretches that the two share: the place in the new text, what came and what went."""
     ours = theirs = 0
-    for block in LCSseq.editops(new, earlier).as_matching_blocks():
-        if block.size >= _ANCHOR or (block.a + block.size == len(new) and block.b + block.size == len(earlier)):
-            if block.a > ours or block.b > theirs:
-                yield ours, new[ours : block.a], earlier[theirs : block.b]
-            ours, theirs = block.a + block.size, block.b + block.size
+    for start, other_start, size in LCSseq.editops(new, earlier).as_matching_blocks():
+        if size >= anchor or (start + size == len(new) and other_start + size == len(earlier)):
+            if start > ours or other_start > theirs:
+                yield ours, new[ours:start], earlier[theirs:other_start]
+            ours, theirs = start + size, other_start + size

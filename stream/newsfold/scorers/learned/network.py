@@ -1,7 +1,7 @@
 """The learned scorer's model: two small networks over the same features, and the file that holds them."""
 
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal
@@ -10,11 +10,12 @@ import msgspec
 import numpy as np
 
 from newsfold.errors import NewsfoldError
-from newsfold.scorers.learned.features import COLUMN, FEATURES, Features
+from newsfold.scorers.learned.features import Features
 from newsfold.scorers.terms.overlap import Floats
-from newsfold.text.language import LANGUAGES, Language
 
 WEIGHTS_FILE = "weights.json"
+_DOUBT = 0.4
+"""Taken from the log-odds of a match where a model misses some of its features, so that it hides no more."""
 
 
 @dataclass(frozen=True)
@@ -30,29 +31,42 @@ class Network:
     def __call__(self, standard: Floats) -> Floats:
         hidden = standard @ self.inputs
         hidden += self.biases
-        return np.maximum(hidden, 0, out=hidden) @ self.outputs + self.bias
+        log_odds: Floats = np.maximum(hidden, 0, out=hidden) @ self.outputs + self.bias
+        return log_odds
 
 
 @dataclass(frozen=True)
 class Model:
+    names: tuple[str, ...]
+    """Of its features. One that a pair does not have counts as its mean, so a file from another version still works."""
     means: Floats
     scales: Floats
     match: Network
     story: Network
-    shifts: dict[Language, float]
-    """Added to the log-odds of a match, so that one threshold is about as safe in every language."""
+    shifts: dict[str, float]
+    """Each of these features adds to the log-odds of a match, so that one threshold is as safe in every language."""
+    story_shifts: dict[str, float] = field(default_factory=dict)
+    corrections: dict[int, tuple[float, float]] = field(default_factory=dict)
+    """By `pair_keys`, the two scores of labelled pairs that would otherwise be judged against their label."""
 
     def standard(self, features: Features) -> Floats:
-        standard = features - self.means
-        standard /= self.scales
+        """A row for each pair."""
+        size = len(features["text_cosine"])
+        columns = [
+            features[name] if name in features else np.full(size, self.means[n]) for n, name in enumerate(self.names)
+        ]
+        standard: Floats = ((np.array(columns, np.float32) - self.means[:, None]) / self.scales[:, None]).T
         return standard
 
     def __call__(self, features: Features) -> tuple[Floats, Floats]:
         """The scores of a match and of one story."""
         standard = self.standard(features)
-        is_language = features[:, [COLUMN[language] for language in LANGUAGES]]
-        shift = is_language @ np.array([self.shifts.get(language, 0.0) for language in LANGUAGES])
-        return sigmoid(self.match(standard) + shift), sigmoid(self.story(standard))
+        match, story = (
+            sum(shift * features[name] for name, shift in shifts.items() if name in features)
+            for shifts in (self.shifts, self.story_shifts)
+        )
+        doubt = 0 if features.keys() >= set(self.names) else _DOUBT
+        return sigmoid(self.match(standard) + match - doubt), sigmoid(self.story(standard) + story)
 
 
 def sigmoid(log_odds: Floats) -> Floats:
@@ -75,10 +89,12 @@ class _Feature(msgspec.Struct):
 
 class _File(msgspec.Struct):
     format: Literal[1]
-    shifts: dict[Language, float]
+    shifts: dict[str, float]
     match: _Units
     story: _Units
     features: dict[str, _Feature]
+    story_shifts: dict[str, float] = {}
+    corrections: dict[int, tuple[float, float]] = {}
 
 
 @cache
@@ -92,28 +108,33 @@ def load_model(path: Path) -> Model:
     except OSError as error:
         raise NewsfoldError(f"cannot read the weights in {path}: {error.strerror}") from None
     except ValueError as error:
-        raise NewsfoldError(f"{path} holds no weights from this version's `newsfold train`: {error}") from None
+        raise NewsfoldError(f"{path} holds no weights from `newsfold train`: {error}") from None
 
 
 def _parse(content: bytes) -> Model:
     file = msgspec.json.decode(content, type=_File)
-    if tuple(file.features) != FEATURES:
+    if "text_cosine" not in file.features:
         raise ValueError("its features are others")
     rows = file.features.values()
     if min(row.scale for row in rows) <= 0:
         raise ValueError("a scale is not positive")
 
+    floats = partial(np.array, dtype=np.float32)
+
     def network(units: _Units, inputs: list[list[float]]) -> Network:
         if {len(row) for row in [*inputs, units.outputs]} != {len(units.biases)}:
             raise ValueError("its rows differ in length")
-        return Network(np.array(inputs), np.array(units.biases), np.array(units.outputs), units.bias)
+        return Network(floats(inputs), floats(units.biases), floats(units.outputs), units.bias)
 
     return Model(
-        means=np.array([row.mean for row in rows]),
-        scales=np.array([row.scale for row in rows]),
+        names=tuple(file.features),
+        means=floats([row.mean for row in rows]),
+        scales=floats([row.scale for row in rows]),
         match=network(file.match, [row.match for row in rows]),
         story=network(file.story, [row.story for row in rows]),
         shifts=file.shifts,
+        story_shifts=file.story_shifts,
+        corrections=file.corrections,
     )
 
 
@@ -126,9 +147,9 @@ def format_model(model: Model) -> str:
     def line(name: str, value: object) -> str:
         return f'"{name}": {msgspec.json.format(msgspec.json.encode(value), indent=0).decode()}'
 
-    top = [line("format", 1), line("shifts", {language: round(shift, 4) for language, shift in model.shifts.items()})]
+    top = [line("format", 1), *(line(name, getattr(model, name)) for name in ("shifts", "story_shifts", "corrections"))]
     for name, network in (("match", model.match), ("story", model.story)):
         top.append(line(name, _Units(rounded(network.biases), rounded(network.outputs), round(network.bias, 4))))
     columns = rounded(model.means), rounded(model.scales), *(map(rounded, n.inputs) for n in (model.match, model.story))
-    rows = [line(name, row) for name, row in zip(FEATURES, map(_Feature, *columns), strict=True)]
+    rows = [line(name, row) for name, row in zip(model.names, map(_Feature, *columns), strict=True)]
     return "{\n  " + ",\n  ".join(top) + ',\n  "features": {\n    ' + ",\n    ".join(rows) + "\n  }\n}\n"

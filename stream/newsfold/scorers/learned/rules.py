@@ -1,187 +1,182 @@
-"""Rules that overrule the model where one word decides: too rare in labels to learn, and too costly to miss."""
+"""Near copies are judged by their difference. These rules need no vocabulary, and overrule the model."""
+
+# mypy: warn-return-any=False
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.scorers.learned.features import BRIEF, COLUMN, Features
-from newsfold.scorers.terms.overlap import Floats
+from newsfold.scorers.learned.features import Features
+from newsfold.scorers.terms.overlap import Floats, Mask
 
-Mask = NDArray[np.bool_]
-
-_A_WORD = 0.45
-"""The missing weight of one word that is not among the commonest."""
-_A_RARE_WORD = 1.15
-_A_NAME = 1.4
-"""That of a Korean or Chinese name."""
-_FEW_EDITS = np.log1p(3.5)
-_A_PARAGRAPH = np.log1p(60)
-_SHORT = np.log(BRIEF + 30)
-"""As a body's length has it in its feature."""
+# Weights that one article lacks of the other, as the features have them.
+_A_WORD, _A_RARE_WORD, _A_NAME = 0.45, 1.0, 1.4
 _LEAST, _SURE = 0.0001, 0.97
 
 
-class _Pair:
-    """The features as attributes, and a few that the rules share."""
+def _count(words: float) -> float:
+    """As the features have it."""
+    return float(np.log1p(words))
+
+
+class _Pairs:
+    """The features as attributes, and what the rules share."""
 
     def __init__(self, features: Features) -> None:
-        self._features = features
+        self.__dict__.update(features)
         self.one_body_copied = np.maximum(self.new_body_copied, self.earlier_body_copied)
         self.both_bodies_copied = np.minimum(self.new_body_copied, self.earlier_body_copied)
         self.both_titles_copied = np.minimum(self.new_title_copied, self.earlier_title_copied)
-        self.same_frame = np.maximum(self.new_title_copied, self.earlier_title_copied) >= 0.6
-        self.retouched = (self.one_body_copied >= 0.85) & (self.swaps <= _FEW_EDITS)
-        self.reworded = (
-            self.retouched
-            & (self.swaps > 0)
-            & (self.both_bodies_copied >= 0.85)
-            & (self.inserted < np.log1p(7))
-            & (self.new_caption == 0)
-        )
-        self.captions = np.minimum(self.new_caption, self.earlier_caption) > 0
         self.no_body = self.new_no_body + self.earlier_no_body > 0
+        self.captions = self.new_caption * self.earlier_caption > 0
+        self.is_report = self.new_caption == 0
+        self.short = self.no_body | ((self.new_leads < 1.2) & self.is_report)
+        self.retouched = (self.one_body_copied >= 0.8) & (self.places < _count(3.5))
+        """The same body but for a few places, so that each change was meant."""
+        self.untouched = (
+            (self.earlier_body_copied >= 0.9)
+            & (self.places == 0)
+            & (self.swaps * self.earlier_body_terms_in_text_missing == 0)
+        )
         self.title_news = np.minimum(self.new_echo_terms_in_text_missing, self.new_title_words_in_text_missing)
         """The weight of the words that the new title and its own body share, and the earlier article lacks."""
-        self.brief = self.no_body | ((self.new_body_length < _SHORT) & (self.new_caption == 0))
 
-    def __getattr__(self, name: str) -> NDArray[np.float32]:
-        return self._features[:, COLUMN[name]]
-
-
-def guarded(features: Features, match: Floats) -> Floats:
-    """0 for a pair that a rule finds news in, and nearly 1 for a plain copy."""
-    pair = _Pair(features)
-    news = np.logical_or.reduce([*_changed_facts(pair).values(), *_other_subjects(pair).values()])
-    return np.where(news, 0, np.where(_is_plain_copy(pair), np.maximum(match, _SURE), np.maximum(match, _LEAST)))
+    def __getattr__(self, name: str) -> Floats:
+        raise AttributeError(name)
 
 
-def _changed_facts(pair: _Pair) -> dict[str, Mask]:
-    """Each rule by name, with the pairs that it holds for."""
-    edited = pair.swaps + pair.inserted + pair.prefixed + pair.appended > 0
-    title_figures_part = np.maximum(pair.new_title_numbers_in_text, pair.earlier_title_numbers_in_text) < 0.3
-    is_added_to = (pair.earlier_body_copied >= 0.95) & (pair.appended > 0) & (pair.appended < _A_PARAGRAPH)
-    is_mostly_old = (pair.new_body_copied >= 0.7) & (pair.earlier_body_copied >= 0.6)
-    new_lead = np.minimum(pair.title_news, pair.new_gist_terms_in_top_missing)
-    return {
-        "changed figure": (pair.changed_figures > 0) & ((pair.one_body_copied >= 0.9) | pair.retouched),
-        "changed figures": (pair.changed_figures > 1) & (pair.both_bodies_copied >= 0.7),
-        "changed figure in the title": (pair.title_changed_figures > 0)
-        & ((pair.both_titles_copied >= 0.65) | (pair.changed_figures > 0)),
-        "another head count": title_figures_part & (np.minimum(pair.new_head_count, pair.earlier_head_count) > 0),
-        "another figure, and only in what the titles tell": title_figures_part
-        & (pair.new_text_numbers_in_text_missing == pair.new_title_numbers_in_text_missing)
-        & ~pair.no_body,
-        "other figures under one title": (pair.same_title > 0)
-        & pair.brief
-        & (np.minimum(pair.new_text_numbers_in_text_missing, pair.earlier_text_numbers_in_text_missing) > _A_WORD),
-        "negation": (pair.negations > 0) & pair.retouched & (pair.both_bodies_copied >= 0.8),
-        "negation in the title": (pair.title_negations > 0) & (pair.no_body | (pair.negations > 0)),
-        "new toll": (pair.new_toll > 0)
-        & (pair.new_title_numbers_in_text_missing > 0)
-        & (pair.new_head_count + pair.new_turns > 0),
-        "higher toll": pair.higher_toll > 0,
-        "a death in the title": pair.new_title_death > 0,
-        "new death": (pair.new_death > 0) & (pair.earlier_body_copied >= 0.75) & (pair.new_body_copied >= 0.6),
-        "grave turn at the end": (pair.grave_end > 0) & is_added_to,
-        "new top on the old text": (pair.new_start_copied < 0.85)
-        & (pair.new_caption == 0)
-        & np.where(pair.earlier_body_copied >= 0.9, new_lead > _A_RARE_WORD, is_mostly_old & (new_lead > _A_NAME)),
-        "a headline for what is added at the end": is_added_to
-        & (pair.swaps + pair.inserted + pair.prefixed == 0)
-        & (pair.new_caption == 0)
-        & (pair.title_news > _A_RARE_WORD),
-        "the other direction": (pair.reversed > 0) & pair.same_frame,
-        "what was expected has happened": (pair.came_true > 0)
-        & pair.same_frame
-        & (pair.brief | (pair.lead_came_true > 0)),
-        "what was asked for or feared has happened": (pair.no_longer_hedged > 0) & (pair.new_caption == 0),
-        "it has happened again": (pair.new_again > pair.earlier_again) & pair.same_frame & pair.brief,
-        "an opinion": (pair.new_opinion > 0) & (pair.new_body_copied < 0.5) & (pair.new_title_copied < 0.9),
-        "new turn": (pair.new_title_turns > 0)
-        & ((pair.earlier_no_body > 0) | (pair.same_frame & (pair.no_body | pair.retouched))),
-        "new turn in the title of the old text": (pair.new_title_turns > 0)
-        & (pair.new_body_copied < 1)
-        & (
-            (pair.earlier_body_copied >= 0.9)
-            | ((pair.new_body_copied >= 0.7) & (pair.new_start_copied < 0.9) & (pair.new_caption == 0))
-        ),
-        "new turn in the body": (pair.new_turns > 0) & pair.reworded,
-        "a rare word replaced": pair.reworded
-        & (pair.same_title > 0)
-        & (pair.prefixed + pair.appended == 0)
-        & (np.minimum(pair.new_body_terms_in_text_missing, pair.earlier_body_terms_in_text_missing) > _A_NAME),
-        "marked as a correction": pair.new_correction > pair.earlier_correction,
-        "edited under the same id or URL": (pair.same_page > 0) & edited,
-        "full report after a flash": (pair.growth > 1) & (pair.earlier_body_length < _SHORT),
-    }
+def unreadable(p: _Pairs) -> Mask:
+    """A wall, an error page or garbled text stands in for nothing."""
+    is_again = (p.same_title + p.new_no_title > 0) & (p.new_no_body + p.same_body > 0)
+    return (p.earlier_flawed > 0) & ~(is_again & (p.new_garbled >= p.earlier_garbled))
 
 
-def _other_subjects(pair: _Pair) -> dict[str, Mask]:
-    title_adds = pair.new_title_terms_in_text_missing > _A_WORD
-    titles_part = title_adds & (pair.earlier_title_terms_in_text_missing > _A_WORD)
-    echo_adds = pair.title_news > _A_WORD
-    names_part = (
-        np.minimum(pair.new_opening_names_in_text_missing, pair.earlier_opening_names_in_text_missing) > _A_WORD
+def stray_body(p: _Pairs) -> Mask:
+    """One of the two has a body that does not belong to its title."""
+    fits_worse = p.earlier_title_tied < np.maximum(0.45, p.new_title_tied - 0.15 - p.title_cosine / 2)
+    is_stray = fits_worse | (p.earlier_title_echo < 1.5) | (p.new_title_tied < 0.12)
+    same_body = (p.one_body_copied >= 0.75) & (p.title_cosine < 0.5) & is_stray & ~p.captions
+    is_untied = (p.earlier_title_tied < 0.3) & (p.earlier_title_in_lead < 0.15) & (p.earlier_leads > 2)
+    like_body = is_untied & (p.title_cosine < 0.05) & (p.body_cosine >= 0.2)
+    same_title = (p.same_title > 0) & ~p.no_body & (p.body_cosine < 0.15) & (p.new_leads + p.earlier_leads > 4)
+    return (p.new_no_title + p.earlier_no_title == 0) & (same_body | like_body | same_title)
+
+
+def fuller_text(p: _Pairs) -> Mask:
+    """Much more text after a cut-off one, a flash or a bare headline."""
+    was_cut = (p.earlier_cut > 0) & (p.growth > np.where(p.earlier_body_copied >= 0.95, 0.15, 0.8))
+    was_teaser = (p.earlier_cut > 0) & (p.same_title > 0) & (p.growth > 0.35)
+    continues = p.untouched & (p.other_last_sentence > 0) & (p.growth > 0.35)
+    was_flash = (p.growth > 1) & (p.earlier_leads < 1) & (p.new_leads > np.where(p.new_cut, 2.5, 1.3))
+    return (p.new_leads > 1.3) & (was_cut | was_teaser | continues) | was_flash
+
+
+def changed_figure(p: _Pairs) -> Mask:
+    in_body = (p.changed_figures > 0) & ((p.one_body_copied >= 0.9) | p.retouched)
+    in_title = (p.title_changed_figures > 0) & ((p.both_titles_copied >= 0.65) | (p.changed_figures > 0))
+    throughout = (p.changed_figures > _count(1.5)) & (p.both_bodies_copied >= 0.7)
+    added = (p.added_figures > 0) & (p.earlier_body_copied >= 0.95) & (p.changes < _count(1.5))
+    return in_body | added | in_title | throughout | (p.other_figure > 0)
+
+
+def negation(p: _Pairs) -> Mask:
+    return ((p.negations > 0) & p.retouched) | ((p.title_negations > 0) & (p.no_body | (p.negations > 0)))
+
+
+def correction(p: _Pairs) -> Mask:
+    return p.new_correction > p.earlier_correction
+
+
+def changed_headline(p: _Pairs) -> Mask:
+    """The old headline nearly whole, with a word that the earlier article lacks, or with its actors exchanged."""
+    share = np.maximum(p.earlier_title_copied, (p.earlier_title_copied >= 0.5) * p.ko * p.earlier_title_terms_in_title)
+    kept = share >= np.where(p.title_changes < _count(2.5), 0.65, 0.85)
+    adds = (p.new_title_words_in_text_missing + p.new_title_numbers_in_text_missing > 0) | (
+        (p.earlier_title_copied == 1) & (p.title_inserted + p.title_prefixed + p.title_appended > 0) & p.no_body
     )
-    tie = np.maximum(pair.new_title_tied, pair.earlier_title_tied)
-    same_frame_and_body = pair.same_frame & (pair.both_bodies_copied >= 0.7)
-    is_notice = (pair.new_body_length < _SHORT) & (pair.new_caption == 0)
-    return {
-        "another subject in one template": same_frame_and_body
-        & echo_adds
-        & ((pair.earlier_echo_terms_in_text_missing > _A_WORD) | (pair.retouched & (pair.both_bodies_copied >= 0.85))),
-        "another announcement over one company's profile": (pair.both_bodies_copied >= 0.7)
-        & (pair.new_lead_terms_in_text < 0.85)
-        & (np.minimum(pair.new_echo_terms_in_text_missing, pair.earlier_echo_terms_in_text_missing) > _A_WORD)
-        & (np.maximum(pair.new_title_terms_in_text, pair.earlier_title_terms_in_text) < 0.7)
-        & (pair.new_caption == 0),
-        "another name in one text": names_part & pair.reworded & (pair.respelled == 0),
-        "another word in one headline": pair.no_body
-        & title_adds
-        & (pair.both_titles_copied >= 0.65)
-        & (pair.title_swaps > 0),
-        "a relative, a deputy, a part or a denial": (pair.other_subject > 0) & pair.same_frame,
-        "another province": pair.other_title_province > 0,
-        "another subject in brackets or after a bar": (pair.other_asides > 0)
-        & pair.brief
-        & (pair.earlier_body_length < _SHORT)
-        & ((pair.both_titles_copied >= 0.65) | title_adds),
-        "another list under one title": (pair.same_title > 0)
-        & is_notice
-        & ~pair.no_body
-        & (np.maximum(pair.new_body_terms_in_text, pair.earlier_body_terms_in_text) < 0.6),
-        "who did it to whom": (pair.title_exchange > 0) & (pair.brief | (pair.swaps > 0)),
-        "another subject over one notice": same_frame_and_body
-        & titles_part
-        & is_notice
-        & (pair.new_title_terms_in_text < 0.75),
-        "a body that is not the article's": (pair.one_body_copied >= 0.75)
-        & titles_part
-        & (pair.new_title_terms_in_text < 0.7)
-        & (tie < np.where(pair.same_frame, 0.55, np.where(pair.new_title_terms_in_text < 0.5, 0.45, 0.25)))
-        & ~pair.captions,
-    }
+    borne_out = (p.title_news > _A_WORD) & (p.both_bodies_copied >= 0.7) & p.is_report
+    exchanged = (p.title_exchange > 0) & (p.short | (p.swaps > 0))
+    return (p.same_title == 0) & ((kept & ((adds & p.short) | borne_out)) | exchanged)
 
 
-def _is_plain_copy(pair: _Pair) -> Mask:
-    """The same body word for word, perhaps with a footer; or, on one day, the same headline or a flash of a report."""
-    is_long = pair.new_body_length > _SHORT
-    title_fits = (pair.new_title_tied >= 0.3) | (is_long & (pair.earlier_title_tied >= 0.5)) | pair.captions
-    has_substance = (pair.new_title_terms_in_text >= 0.6) | (pair.earlier_body_copied >= np.where(is_long, 0.4, 0.9))
-    title_is_told = (pair.new_echo_terms_in_text >= 0.85) | (pair.new_echo_terms_in_text_missing == 0)
-    body = (pair.new_body_copied >= 0.9) & title_fits & has_substance & title_is_told
-    footed = (
-        (pair.same_title > 0)
-        & (pair.earlier_body_copied >= 0.95)
-        & (pair.earlier_title_tied >= 0.5)
-        & (pair.growth < 0.6)
-        & (pair.new_turns + pair.new_text_numbers_in_text_missing + pair.inserted + pair.prefixed == 0)
+def shortened_headline(p: _Pairs) -> Mask:
+    """A headline that loses a word or two, such as "may" or "deputy", may now say something else."""
+    most = np.where(p.zh, _count(4.5), _count(2.5))
+    loses = (p.title_shortest_cut > 0) & (p.title_shortest_cut < most) & (p.earlier_title_terms_in_title_missing > 0)
+    adds_nothing = (p.new_title_copied == 1) | (p.new_title_terms_in_title_missing == 0)
+    has_new_lead = (p.both_bodies_copied >= 0.6) & (p.new_start_copied < 1) & (p.swaps > 0)
+    return loses & adds_nothing & (p.same_title + p.new_title_cut == 0) & ((p.new_no_body > 0) | has_new_lead)
+
+
+def other_subject(p: _Pairs) -> Mask:
+    """One template, filled in for something else: in the titles, in a label, or in a list under one title."""
+    in_titles = np.minimum(p.new_title_terms_in_text_missing, p.earlier_title_terms_in_text_missing) > _A_WORD
+    in_texts = np.minimum(p.title_news, p.earlier_echo_terms_in_text_missing) > _A_WORD
+    is_template = (p.one_body_copied >= 0.6) & (np.maximum(p.new_title_copied, p.earlier_title_copied) >= 0.5)
+    notices = p.short & (p.earlier_leads < 1.2)
+    label = notices & (p.new_label > 0) & (p.both_titles_copied >= 0.65)
+    whole = notices & ~p.no_body & ((p.new_cut * p.earlier_cut == 0) | (p.new_leads < 0.8))
+    other_list = whole & (p.same_title > 0) & (np.maximum(p.new_body_terms_in_text, p.earlier_body_terms_in_text) < 0.6)
+    return (is_template & in_titles & p.is_report & (in_texts | whole)) | label | other_list
+
+
+def changed_word(p: _Pairs) -> Mask:
+    """In a copy that is otherwise word for word: any word at one place, or a name at a few."""
+    both_lack = np.minimum(p.new_body_terms_in_text_missing, p.earlier_body_terms_in_text_missing)
+    names = np.minimum(p.new_opening_names_in_text_missing, p.earlier_opening_names_in_text_missing)
+    same_ends = np.maximum(p.prefixed, p.appended) < _count(2.5)
+    is_copy = same_ends & (p.both_bodies_copied >= np.where(p.short, 0.6, 0.85)) & (p.swaps > 0) & p.is_report
+    # A Korean or Chinese word is several terms, and one of them may only join it to the next word.
+    a_word = (
+        (p.changes < _count(1.5)) & (both_lack > _A_WORD + 0.45 * p.ko + 0.7 * p.zh) & (p.new_cut * p.appended == 0)
     )
-    headline = (pair.new_no_body > 0) & (pair.new_title_copied == 1) & (pair.earlier_title_copied >= 0.8)
-    flash = (
-        ~is_long
-        & (pair.growth < -0.5)
-        & (pair.new_title_words_in_text_missing + pair.new_text_numbers_in_text_missing == 0)
-        & (np.minimum(pair.new_title_terms_in_title, pair.new_body_terms_in_text) >= 0.75)
+    like_titles = (p.both_titles_copied >= 0.65) | (p.new_no_title + p.earlier_no_title > 0)
+    a_name = ((both_lack > _A_NAME) | (names > _A_RARE_WORD)) & (p.places < _count(3.5)) & like_titles
+    return is_copy & (a_word | a_name)
+
+
+def new_sentence(p: _Pairs) -> Mask:
+    """The old text with a statement added, or with a new lead that the title bears out."""
+    at_top = (p.prefixed > _count(2.5)) & (p.other_first_sentence > 0)
+    at_end = (p.appended > _count(1.5)) & (p.other_last_sentence > 0)
+    inside = (
+        (p.inserted > _count(2.5))
+        & (p.places < _count(1.5))
+        & (p.swaps < _count(1.5))
+        & (p.earlier_body_copied >= 0.95)
     )
-    is_copy: Mask = body | footed | ((headline | flash) & (pair.next_day == 0))
-    return is_copy
+    is_announced = (p.same_title > 0) | (p.title_news > _A_WORD) | (p.new_no_title > 0)
+    added = (
+        ((p.untouched & (at_top | at_end)) | inside) & (p.new_body_terms_in_text_missing > _A_RARE_WORD) & is_announced
+    )
+    new_lead = np.minimum(p.title_news, p.new_gist_terms_in_top_missing)
+    is_mostly_old = (p.new_body_copied >= 0.6) & (p.earlier_body_copied >= 0.6) & (p.new_start_copied < 0.85)
+    return p.is_report & (added | (is_mostly_old & (new_lead > _A_RARE_WORD)))
+
+
+def plain_copy(p: _Pairs) -> Mask:
+    """The same body or a part of it, under a title that it bears out; or, on one day, the same bare headline."""
+    title_is_told = (p.new_echo_terms_in_text >= 0.85) | (p.new_echo_terms_in_text_missing == 0) | (p.same_title > 0)
+    has_substance = (p.new_title_terms_in_text >= 0.6) | (~p.short & (p.earlier_body_copied >= 0.4))
+    body = (
+        (p.new_body_copied >= 0.9) & title_is_told & has_substance & ((p.new_start_copied >= 0.8) | (p.same_title > 0))
+    )
+    same_start = (p.new_title_copied == 1) & (p.new_title_cut > 0) & (p.earlier_title_copied >= 0.5)
+    return body | ((p.new_no_body > 0) & ((p.same_title > 0) | same_start) & (p.next_day < 0.5))
+
+
+_RULES = (
+    *(unreadable, stray_body),  # evidence of nothing, not even of one story
+    *(correction, changed_figure, negation, fuller_text, changed_headline, shortened_headline, other_subject),
+    *(changed_word, new_sentence),
+    plain_copy,  # the only one that drops
+)
+RULES = tuple(rule.__name__ for rule in _RULES)
+
+
+def ruled(features: Features, match: Floats, story: Floats) -> tuple[Floats, Floats, NDArray[np.intp]]:
+    """The model's two scores as the first rule that holds leaves them, and that rule's number from 1."""
+    pairs = _Pairs(features)
+    holds = np.array([np.zeros(len(match), np.bool_), *(rule(pairs) for rule in _RULES)])
+    number = holds.argmax(0)
+    match = np.where(number == len(_RULES), np.maximum(match, _SURE), np.where(number, 0, np.maximum(match, _LEAST)))
+    return match, np.where(np.isin(number, (1, 2)), 0, np.maximum(story, match)), number

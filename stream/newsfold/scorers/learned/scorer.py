@@ -1,4 +1,4 @@
-"""The default scorer: a small model over cosines and directional features, with guards."""
+"""The default scorer: rules judge near copies by their difference, and a small model judges rewrites."""
 
 from dataclasses import dataclass
 
@@ -7,13 +7,12 @@ from numpy.typing import NDArray
 
 from newsfold.match.scorer import Policy
 from newsfold.scorers.cosine import CosineScorer
-from newsfold.scorers.learned.features import COLUMN, Features, pair_features
+from newsfold.scorers.learned.features import Features, is_near, pair_features
 from newsfold.scorers.learned.network import Model
-from newsfold.scorers.learned.rules import guarded
-from newsfold.scorers.terms.overlap import Articles
-from newsfold.scorers.terms.packing import Unpacked
+from newsfold.scorers.learned.rules import RULES, ruled
+from newsfold.scorers.terms.overlap import Floats, Overlap
 
-POLICY = Policy(duplicate=0.75, related=0.55, copy=0.7, chain_floor=0.22, per_link=0.08)
+POLICY = Policy(duplicate=0.75, related=0.55, copy=0.7, chain_floor=0.22, per_link=0.08, rules=(*RULES, "your_label"))
 
 
 @dataclass(frozen=True)
@@ -22,20 +21,34 @@ class LearnedScorer(CosineScorer):
 
     model: Model
 
-    def _score(self, articles: Unpacked, times: NDArray[np.int64], new: Articles, earlier: Articles) -> Features:
-        return scores_of(pair_features(articles, times, new, earlier), self.model)
+    def _score(self, overlap: Overlap, times: NDArray[np.int64]) -> Floats:
+        scores = np.zeros((len(overlap.new), 6), np.float32)
+        scores[:, 3], scores[:, 4] = overlap.cosine("title"), overlap.body_cosine()
+        keys = pair_keys(overlap) if self.model.corrections else []
+        near = is_near(overlap)
+        if near.any():
+            overlap.keep(near)
+            features = pair_features(overlap, times)
+            scores[near, 0], scores[near, 1], scores[near, 5] = judge(features, self.model)
+            scores[near, 2] = np.where(
+                features["new_no_body"], features["new_title_copied"], features["new_body_copied"]
+            )
+        for row, key in enumerate(keys):
+            if key in self.model.corrections:
+                scores[row, [0, 1, 5]] = *self.model.corrections[key], len(POLICY.rules)
+        return scores
 
 
-def scores_of(features: Features, model: Model) -> NDArray[np.float32]:
-    """The columns of `Score`."""
+def judge(features: Features, model: Model) -> tuple[Floats, Floats, NDArray[np.intp]]:
+    """The `match`, `story` and `rule` of each pair."""
+    return ruled(features, *model(features))
 
-    def column(name: str) -> NDArray[np.float32]:
-        return features[:, COLUMN[name]]
 
-    match, story = model(features)
-    match = guarded(features, match)
-    copy = np.where(column("new_no_body"), column("new_title_copied"), column("new_body_copied"))
-    body = np.where(column("new_no_body") + column("earlier_no_body"), column("text_cosine"), column("body_cosine"))
-    return np.column_stack([match, np.maximum(story, match), copy, column("title_cosine"), body, 0 * body]).astype(
-        np.float32
+def pair_keys(overlap: Overlap) -> list[int]:
+    """A number for each pair that depends only on the two texts."""
+    heads = overlap.articles.heads
+    new, earlier = (
+        heads["title"][side] * np.uint32(31) + heads["body"][side] for side in (overlap.new, overlap.earlier)
     )
+    keys: list[int] = (new.astype(np.uint64) << np.uint64(31) ^ earlier).tolist()
+    return keys

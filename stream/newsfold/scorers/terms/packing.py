@@ -1,79 +1,103 @@
-"""The bytes of a fingerprint: a fixed head, the weighted terms, the wording, the title, and the facts for people."""
+"""The bytes of a fingerprint: a fixed head, the weighted terms, the wording, and the facts for people."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.match.scorer import Facts
-from newsfold.text.terms import ROLES, ZONES
+from newsfold.text.terms import KINDS, ROLES, ZONES
+from newsfold.text.tokens import Places
 
+FLAGS = ("question", "quotation", "correction", "caption", "cut", "title_cut", "flawed", "garbled")
 HEAD = np.dtype(
     [
-        ("terms", "<u2"),
+        ("terms", "<u2", ROLES),  # how many there are of each role, in whose order they are stored
         ("title_tokens", "<u2"),
         ("body_tokens", "<u2"),
         ("title_length", "<u2"),
         ("body_length", "<u2"),
-        ("cues", "<u2"),
-        ("language", "<u2"),
-        ("toll", "<u2"),
-        ("title_stages", "<u4"),
-        ("stages", "<u4"),
-        ("end_stages", "<u4"),
-        ("title_provinces", "<u8"),
-        ("provinces", "<u8"),
-        ("days", "<u4"),
-        ("asides", "<u4"),  # these five are hashes, and 0 for none
-        ("first_sentence", "<u4"),
-        ("source", "<u4"),
-        ("id", "<u4"),
-        ("url", "<u4"),
-        ("weights", "<u2", ROLES),  # summed by role
-        ("squares", "<u4", len(ZONES)),  # squared weights, summed by zone
+        ("language", "u1"),
+        ("flags", "u1"),
+        ("days", "<u4"),  # a bit for each day that the opening names
+        ("title", "<u4"),  # the rest are hashes, and 0 for none
+        ("body", "<u4"),
+        ("labels", "<u2"),
+        ("source", "<u2"),
+        ("first_sentence", "<u2"),
+        ("last_sentence", "<u2"),
     ]
 )
-SLOT_SHIFT, ROLE_SHIFT = 13, 8
-"""A term is 32 bits: its slot, its role, and a weight that is never 0."""
-_FACT_BYTES, _HEADLINE = 160, 120
+_LEVELS = np.rint(np.arange(1, 65) * (1 + 3 * (np.arange(1, 65) / 64) ** 2)).clip(max=255).astype(np.uint8)
+"""A term takes three bytes: its slot, and which of these 64 weights it has."""
+_LEVEL_OF = np.abs(np.arange(256)[:, None] - _LEVELS).argmin(1).astype(np.uint32)
+_FACT_BYTES = 64
 
 
-def pack(head: bytes, terms: bytes, wording: str, title: str, facts: Facts) -> bytes:
-    listed = [" ".join(words).encode() for words in facts]
-    lines = [line if len(line) <= _FACT_BYTES else line[:_FACT_BYTES].rpartition(b" ")[0] for line in listed]
-    return b"".join([head, terms, wording.encode("utf-16-le"), b"\n".join([*lines, title[:_HEADLINE].encode()])])
+def pack(
+    heads: NDArray[np.void],
+    cells: Places,
+    slots: Places,
+    weights: NDArray[np.uint8],
+    wordings: Sequence[str],
+    facts: Sequence[Facts],
+) -> list[bytes]:
+    """A term's cell is `article * ROLES + role`. Titles and bodies alternate in `wordings`."""
+    heads["terms"] = np.bincount(cells, minlength=len(heads) * ROLES).reshape(-1, ROLES)
+    heads["title_tokens"], heads["body_tokens"] = (list(map(len, wordings[part::2])) for part in range(2))
+    terms = (slots.astype("<u4") << 6 | _LEVEL_OF.take(weights)).take(
+        np.argsort(cells.astype(np.uint16), kind="stable")
+    )
+    term_bytes, head_bytes = terms.view(np.uint8).reshape(-1, 4)[:, :3].tobytes(), heads.tobytes()
+    bounds = pairwise([0, *(3 * heads["terms"].sum(1)).cumsum().tolist()])
+    return [
+        head_bytes[n * HEAD.itemsize : (n + 1) * HEAD.itemsize]
+        + term_bytes[start:end]
+        + (wordings[2 * n] + wordings[2 * n + 1]).encode("utf-16-le")
+        + b"\n".join(map(_listed, facts[n]))
+        for n, (start, end) in enumerate(bounds)
+    ]
+
+
+def _listed(words: list[str]) -> bytes:
+    line = " ".join(words[:_FACT_BYTES]).encode()
+    return line if len(line) <= _FACT_BYTES else line[:_FACT_BYTES].rpartition(b" ")[0]
 
 
 class Unpacked:
-    """Many fingerprints, each decoded once and no further than is asked."""
+    """Many fingerprints, with their terms laid end to end."""
 
     def __init__(self, packed: Sequence[bytes]) -> None:
         self._packed = packed
         self.heads = np.frombuffer(b"".join([one[: HEAD.itemsize] for one in packed]), HEAD)
-        self._terms_end: list[int] = (HEAD.itemsize + 4 * self.heads["terms"].astype(np.intp)).tolist()
-        self._title_tokens: list[int] = self.heads["title_tokens"].tolist()
-        self._body_tokens: list[int] = self.heads["body_tokens"].tolist()
+        counts = self.heads["terms"].astype(np.intp)
+        self.sizes: Places = counts.sum(1)
+        self.starts: Places = self.sizes.cumsum() - self.sizes
+        ends = HEAD.itemsize + 3 * self.sizes
+        title_ends = ends + 2 * self.heads["title_tokens"]
+        body_ends = title_ends + 2 * self.heads["body_tokens"].astype(np.intp)
+        self._bounds: list[list[int]] = [ends.tolist(), title_ends.tolist(), body_ends.tolist()]
 
-    def terms(self, articles: Sequence[int]) -> NDArray[np.uint32]:
-        """The terms of these articles, one after another."""
-        return np.frombuffer(b"".join([self._packed[n][HEAD.itemsize : self._terms_end[n]] for n in articles]), "<u4")
+        joined = b"".join([*(one[HEAD.itemsize : end] for one, end in zip(packed, self._bounds[0], strict=True)), b"0"])
+        terms = np.ndarray(len(joined) // 3, "<u4", joined, strides=3) & 0xFFFFFF
+        self.slots: NDArray[np.uint32] = terms >> 6
+        self.weights: NDArray[np.float32] = _LEVELS.astype(np.float32).take(terms & 63)
+        self.roles: NDArray[np.uint8] = np.tile(np.arange(ROLES, dtype=np.uint8), len(packed)).repeat(counts.ravel())
+
+        filled = np.flatnonzero(counts)
+        firsts = (counts.cumsum() - counts.ravel()).take(filled)
+        sums = np.zeros((2, counts.size), np.float32)
+        sums[:, filled] = [np.add.reduceat(values, firsts) for values in (self.weights, self.weights * self.weights)]
+        self.totals: NDArray[np.float32] = sums[0].reshape(-1, ROLES)
+        """Each article's weights, summed by role."""
+        self.squares: NDArray[np.float32] = sums[1].reshape(-1, len(ZONES), len(KINDS)).sum(2)
 
     def title(self, article: int) -> str:
-        start = self._terms_end[article]
-        return str(self._packed[article][start : start + 2 * self._title_tokens[article]], "utf-16-le")
+        return str(self._packed[article][self._bounds[0][article] : self._bounds[1][article]], "utf-16-le")
 
     def body(self, article: int) -> str:
-        start = self._terms_end[article] + 2 * self._title_tokens[article]
-        return str(self._packed[article][start : start + 2 * self._body_tokens[article]], "utf-16-le")
+        return str(self._packed[article][self._bounds[1][article] : self._bounds[2][article]], "utf-16-le")
 
     def facts(self, article: int) -> Facts:
-        names, numbers, _ = self._lines(article)
-        return Facts(names.split(), numbers.split())
-
-    def headline(self, article: int) -> str:
-        """The title as text, where `title` is its wording."""
-        return self._lines(article)[-1]
-
-    def _lines(self, article: int) -> list[str]:
-        start = self._terms_end[article] + 2 * (self._title_tokens[article] + self._body_tokens[article])
-        return self._packed[article][start:].decode().split("\n", 2)
+        return Facts(*map(str.split, self._packed[article][self._bounds[2][article] :].decode().split("\n")))

@@ -17,7 +17,7 @@ from newsfold.text.language import Language
 from newsfold.text.passage import Passage, read_passages
 from newsfold.text.terms import Terms
 from newsfold.text.tokens import Places
-from newsfold.text.weights import Prior, counted_slots, weigh
+from newsfold.text.weights import Prior, counted_slots, prior_steps, weigh
 from newsfold.text.words import Analyzer, Word
 
 PRIOR_FILE = "prior.npz"
@@ -68,8 +68,8 @@ def _bag(passage: Passage, words: list[Word], count: Count) -> Bag:
         first=np.array([0, size]),
     )
     [counted] = counted_slots(once, [passage])
-    rarity = weigh(once, [passage], _prior(), [count(counted)])
-    added = np.concatenate([counted, passage.sentences]).astype(np.uint32)
+    rarity = weigh(once, prior_steps(once, [passage], _prior()), [count(counted)])
+    added = np.concatenate([counted, passage.slots]).astype(np.uint32)
     return Bag(passage, words, dict(zip(distinct, rarity.tolist(), strict=True)), added)
 
 

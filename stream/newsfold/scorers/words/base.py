@@ -10,15 +10,18 @@ from numpy.typing import NDArray
 
 from newsfold.match.minhash import SCHEME, bands
 from newsfold.match.scorer import Facts, Pairs, Score
-from newsfold.scorers.words.vectors import Vector
+from newsfold.scorers.adds import most_novel, sentences_of
+from newsfold.scorers.words.vectors import Vector, hashes_of
 from newsfold.settings import Settings
 from newsfold.text.analyzers import make_analyzers
+from newsfold.text.language import language_of
 from newsfold.text.tokens import Hashes
 from newsfold.text.words import Word
 
 FORMAT = "1"
 """Raise it with any change that gives a text other buckets or another record."""
 _MOST_FACTS = 24
+_LONGEST_SENTENCE = 400
 
 
 class WordFingerprint(Struct, array_like=True, kw_only=True):
@@ -56,13 +59,23 @@ class Method(ABC):
         return Vector.unpack(unpack(packed).words).sketch()
 
     def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
-        return [[] for _ in texts]
+        return [self._adds(text, list(map(unpack, own))) for text, own in zip(texts, earlier, strict=True)]
 
     def upgrade(self, packed: bytes) -> bytes:
         return packed
 
     def facts(self, packed: bytes) -> Facts:
         return unpack(packed).facts
+
+    def _adds(self, text: str, earlier: Sequence[WordFingerprint]) -> list[str]:
+        """A sentence is as new as it has words that the earlier articles lack."""
+        vectors = [Vector.unpack(words) for record in earlier for words in (record.title_words, record.words)]
+        known = {word for vector in vectors for word in vector.hashes.tolist()}
+        sentences, words = sentences_of(text), self.analyzers[language_of(text)].words
+        hashes = (
+            hashes_of(word.lower() for word, _ in words(plain[:_LONGEST_SENTENCE])) for plain in sentences.values()
+        )
+        return most_novel(list(sentences), [len(set(own.tolist()) - known) for own in hashes])
 
 
 def facts_in(words: Sequence[Word]) -> Facts:
