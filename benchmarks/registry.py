@@ -26,7 +26,7 @@ def shares_of_json(articles: Sequence[Article]) -> Iterator[tuple[str, float]]:
     with StandInRegistry() as registry:
         settings = replace(SETTINGS, schema_registry=registry.url)
         plain = [json.encode(record) for record in records]
-        _seconds(settings, plain[:200])  # loads the dictionaries
+        _seconds(settings, plain)  # so that every timed run finds the same caches
         for name, serialize in registry.serializers().items():
             values = [serialize(record) for record in records]
             yield name, _seconds(settings, plain) / _seconds(settings, values)
@@ -37,7 +37,7 @@ def _seconds(settings: Settings, values: Sequence[bytes]) -> float:
     started, offset = time.process_time(), 0
     for batch in batches(values):
         messages = [
-            processor.open(Origin(offset=offset + number), "input", time.time(), None, value, None)
+            processor.open(Origin(offset=offset + number), "input", time.time(), None, value)
             for number, value in enumerate(batch)
         ]
         offset += len(batch)

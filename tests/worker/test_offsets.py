@@ -1,12 +1,15 @@
 """Kafka forgets offsets and deletes input while the workers are stopped."""
 
 import json
+from contextlib import closing
 
 import pytest
 from confluent_kafka import TopicPartition
 
 from dev.articles import make_articles
 from dev.waiting import wait_until
+from newsfold.kafka.lag import read_lag
+from newsfold.kafka.viewer import Viewer
 from tests.faults.promise import assert_promise, with_copies
 from tests.ops.observing import start_worker, total
 from tests.worker.topics import forget_offsets
@@ -22,6 +25,8 @@ def test_workers_resume_where_they_were(pipeline, lost):
     if "Redis" in lost:
         pipeline.delete_keys()
     places += pipeline.produce(with_copies(2, seed=1))
+    with closing(Viewer(pipeline.settings)) as viewer:
+        assert sum(lag.messages for lag in read_lag(viewer)[0]) == 6
     worker = pipeline.start_worker()
     assert_promise(pipeline, places)
     assert ("rebuilding" in worker.output) == ("Redis" in lost)

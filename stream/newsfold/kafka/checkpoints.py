@@ -51,6 +51,14 @@ def last_checkpoint(viewer: Viewer, topic: str) -> Checkpoint | None:
     return found[-1] if found else None
 
 
+def recent_offsets(viewer: Viewer) -> dict[str, int]:
+    """By lane, those of the workers' last thousand commits or so. It is quick, however long the topic is."""
+    found = _decode(viewer.tail(viewer.settings.checkpoints, 2000))
+    return {
+        lane: offset for each in found if each.group == viewer.settings.group for lane, offset in each.offsets.items()
+    }
+
+
 def _decode(messages: Iterable[Message]) -> Iterator[Checkpoint]:
     for message in messages:
         try:

@@ -3,7 +3,7 @@
 import logging
 import re
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
@@ -174,19 +174,24 @@ def ask_patiently(ask: Callable[[], T], passing: Collection[int], seconds: float
         time.sleep(0.1)
 
 
-def read_topics(settings: Servers, topics: Sequence[str], beat: Callable[[], None] = lambda: None) -> Iterator[Message]:
+def read_topics(
+    settings: Servers,
+    topics: Sequence[str],
+    beat: Callable[[], None] = lambda: None,
+    starts: Mapping[Partition, int] | None = None,
+) -> Iterator[Message]:
     """Every committed record that was produced before the call, waiting for transactions that are still open.
 
-    Some later ones may come too. `beat` is called at least twice a second.
+    Some later ones may come too. `beat` is called at least twice a second. A partition in `starts` is read from there.
     """
+    starts = starts or {}
     with kafka_errors(settings):
-        ends = {
-            where: end for where, end in offsets_at(make_admin(settings), topics, OffsetSpec.latest()).items() if end
-        }
+        latest = offsets_at(make_admin(settings), topics, OffsetSpec.latest())
+        ends = {at: end for at, end in latest.items() if end > starts.get(at, 0)}
         if not ends:
             return
         with closing(make_consumer(settings, {"fetch.wait.max.ms": 50}, {"enable.partition.eof": True})) as consumer:
-            consumer.assign([TopicPartition(topic, number, OFFSET_BEGINNING) for topic, number in ends])
+            consumer.assign([TopicPartition(*at, starts.get(at, OFFSET_BEGINNING)) for at in ends])
             heard = time.monotonic()
             while ends:
                 beat()

@@ -3,8 +3,10 @@
 import time
 from collections.abc import Collection
 
+from confluent_kafka import TopicPartition
 from msgspec import Struct
 
+from newsfold.kafka.checkpoints import recent_offsets
 from newsfold.kafka.clients import Partition, position_of
 from newsfold.kafka.notes import Note, read_note
 from newsfold.kafka.viewer import Viewer, time_of
@@ -34,7 +36,11 @@ def read_lag(
     viewer: Viewer, only: Collection[Partition] | None = None
 ) -> tuple[list[PartitionLag], dict[Partition, Note]]:
     """The lag of each input partition, or of `only` those, and the workers' notes. A missing topic has none."""
-    commits = viewer.commits(at for at in viewer.inputs() if only is None or at in only)
+    lanes = viewer.inputs()
+    commits = viewer.commits(at for at in lanes if only is None or at in only)
+    if commits and all(commit.offset < 0 for commit in commits.values()):  # Kafka may have forgotten them
+        saved = recent_offsets(viewer)
+        commits = {at: TopicPartition(*at, saved.get(lanes[at], -1)) for at in commits}
     extents = viewer.extents(commits)  # after the commits, or one could lie beyond its end
     # Commit markers and aborted records take offsets, so only reading tells whether a message waits.
     oldest = viewer.first({at: _unprocessed(extent, commits[at].offset) for at, extent in extents.items()})

@@ -9,7 +9,7 @@ from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic, Resourc
 
 from newsfold.errors import NewsfoldError
 from newsfold.intake.limits import MAX_BYTES
-from newsfold.kafka.clients import TIMEOUT, answer_of, kafka_errors, make_admin, refusals
+from newsfold.kafka.clients import FORBIDDEN, TIMEOUT, answer_of, kafka_errors, make_admin, refusals
 from newsfold.settings import Servers
 
 _MOST_REPLICAS = 3
@@ -19,7 +19,7 @@ _DAY_MS = 86_400_000
 _RETENTION_MS = 30 * _DAY_MS
 _SMALL_SEGMENTS = {"segment.bytes": str(50 << 20)}
 """The newest segment is never compacted. Some managed services do not let its size be set."""
-_NOT_DESCRIBED = (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError._UNSUPPORTED_FEATURE)
+_NOT_DESCRIBED = (*FORBIDDEN, KafkaError.UNSUPPORTED_VERSION, KafkaError._UNSUPPORTED_FEATURE)
 _NOT_ALLOWED = (KafkaError.POLICY_VIOLATION, KafkaError.INVALID_CONFIG)
 _BAD_SHAPE = (*_NOT_ALLOWED, KafkaError.INVALID_REPLICATION_FACTOR, KafkaError.INVALID_PARTITIONS)
 

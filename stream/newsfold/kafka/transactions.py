@@ -102,6 +102,7 @@ class Publisher:
             try:
                 self._producer.produce(topic, value, key, partition, headers=headers)
             except KafkaException as failure:
+                self._failures.setdefault(failure.args[0].code(), topic)
                 if failure.args[0].code() == KafkaError._STATE:  # the transaction has failed, and this raises why
                     self._producer.begin_transaction()
                 raise

@@ -35,7 +35,6 @@ from newsfold.settings import Servers
 T = TypeVar("T")
 
 TIMEOUT = 4.0
-_TAIL_OFFSETS = 50
 _COORDINATOR_MOVING = (
     KafkaError.NOT_COORDINATOR,
     KafkaError.COORDINATOR_NOT_AVAILABLE,
@@ -52,12 +51,12 @@ class Viewer:
     """For one thread at a time. It connects when first used, and afresh after any failure."""
 
     def __init__(self, settings: Servers, *, fetch_bytes: int = 64 * 1024) -> None:
-        self._settings = settings
+        self.settings = settings
         self._fetch_bytes = fetch_bytes
 
     @cached_property
     def _admin(self) -> AdminClient:
-        return make_admin(self._settings, TIMEOUT)
+        return make_admin(self.settings, TIMEOUT)
 
     @cached_property
     def _consumer(self) -> Consumer:
@@ -68,14 +67,14 @@ class Viewer:
             "max.partition.fetch.bytes": self._fetch_bytes,
             "queued.max.messages.kbytes": self._fetch_bytes // 1024,
         }
-        return make_consumer(self._settings, {"log_level": 0}, required)
+        return make_consumer(self.settings, {"log_level": 0}, required)
 
     @cached_property
     def _group_reader(self) -> Consumer:
         """It has the workers' group id, but never subscribes, and so is no member."""
         # Under read_committed it would wait out every open transaction that is about to move an offset.
-        required = {"group.id": self._settings.group, "isolation.level": "read_uncommitted"}
-        return make_consumer(self._settings, {"log_level": 0}, required)
+        required = {"group.id": self.settings.group, "isolation.level": "read_uncommitted"}
+        return make_consumer(self.settings, {"log_level": 0}, required)
 
     def close(self) -> None:
         vars(self).pop("_admin", None)
@@ -87,7 +86,7 @@ class Viewer:
     def _asking(self) -> Iterator[None]:
         """Word a failure inside the block for people, and drop the connections."""
         try:
-            with kafka_errors(self._settings):
+            with kafka_errors(self.settings):
                 yield
         except NewsfoldError:
             self.close()
@@ -98,10 +97,10 @@ class Viewer:
         with self._asking():
             return list(self._admin.list_topics(timeout=TIMEOUT).topics)
 
-    def inputs(self) -> list[Partition]:
-        """Those of every input topic."""
+    def inputs(self) -> dict[Partition, str]:
+        """The partitions of every input topic, with their lanes."""
         with self._asking():
-            return self.partitions(input_names(self._admin, self._settings))
+            return ask_lanes(self._admin, input_names(self._admin, self.settings), TIMEOUT)()
 
     def partitions(self, topics: Iterable[str]) -> list[Partition]:
         """A missing topic has none."""
@@ -134,7 +133,7 @@ class Viewer:
 
     def members(self) -> list[MemberDescription]:
         """Those of the workers' group."""
-        group = self._settings.group
+        group = self.settings.group
 
         def ask() -> list[MemberDescription]:
             answer = self._admin.describe_consumer_groups([group], request_timeout=TIMEOUT)[group]
@@ -159,10 +158,10 @@ class Viewer:
         """The first record of each range. One that holds only markers and aborted records has none."""
         return {position_of(message)[:2]: message for message in self.read(ranges, first_only=True)}
 
-    def tail(self, topic: str, *, every_partition: bool = False) -> Iterator[Message]:
-        """The last few records of the topic's first partition, or of each."""
+    def tail(self, topic: str, count: int = 50, *, every_partition: bool = False) -> Iterator[Message]:
+        """The records at the last `count` offsets of the topic's first partition, or of each."""
         extents = self.extents(self.partitions([topic])[: None if every_partition else 1])
-        return self.read({partition: extent[-_TAIL_OFFSETS:] for partition, extent in extents.items()})
+        return self.read({partition: extent[-count:] for partition, extent in extents.items()})
 
     def read(self, ranges: Mapping[Partition, range], *, first_only: bool = False) -> Iterator[Message]:
         """The committed records at these offsets."""
@@ -188,7 +187,7 @@ class Viewer:
         deadline = time.monotonic() + TIMEOUT
         while (message := self._consumer.poll(0.5)) is None:
             if time.monotonic() > deadline:
-                raise Unreachable(f"Kafka at {self._settings.kafka} sent nothing for {TIMEOUT:g} s")
+                raise Unreachable(f"Kafka at {self.settings.kafka} sent nothing for {TIMEOUT:g} s")
         raise_error_of(message)
         return message
 
@@ -208,5 +207,5 @@ class Viewer:
 
     def _ask_coordinator(self, ask: Callable[[], T]) -> T:
         """A group's coordinator moves at every rolling restart, and that is no outage."""
-        with self._asking(), refusals(f"describe the group {self._settings.group}"):
+        with self._asking(), refusals(f"describe the group {self.settings.group}"):
             return ask_patiently(ask, _COORDINATOR_MOVING, TIMEOUT)

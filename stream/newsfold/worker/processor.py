@@ -73,7 +73,7 @@ class Processor:
         produced: float,
         key: bytes | None,
         value: bytes | None,
-        headers: Headers | None,
+        headers: Headers | None = None,
     ) -> InputMessage:
         """Every check that can refuse a message is here, before admission."""
         content: Arrival | Unusable
@@ -130,7 +130,8 @@ class Processor:
     def records(self, outcome: ProcessedBatch) -> Iterator[OutputRecord]:
         for judged in outcome.judged:
             for event in judged.events:
-                if event.reason != "recrawl" or self._settings.publish_recrawls:
+                # Nothing else tells a rebuild that this text of a withdrawn page was seen.
+                if event.reason != "recrawl" or self._settings.publish_recrawls or event.rule == "withdrawn_page":
                     yield from event_records(event, self._settings)
             for withdrawal in judged.withdrawals:
                 yield withdrawal_record(withdrawal, self._settings)
