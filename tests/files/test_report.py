@@ -2,24 +2,47 @@ import re
 
 from msgspec.structs import replace
 
-from dev.articles import copy_of, make_articles
+from dev.articles import abridged, copy_of, make_article, make_articles
 from newsfold import Settings, dedupe
-from newsfold.events import Scores
+from newsfold.events import Compared, Scores
 from newsfold.files.summary import Summary
 from newsfold.files.write.report import Report
+
+
+def report_of(events, tmp_path):
+    report = Report(Settings(threshold=0.5))
+    for event in events:
+        report.add(event)
+    report.write(tmp_path / "r.html", Summary(Settings()), ["a.jsonl"])
+    return (tmp_path / "r.html").read_text(encoding="utf-8")
 
 
 def test_the_closest_calls_come_first(tmp_path):
     originals = list(make_articles(3))
     events = dedupe([*originals, *map(copy_of, originals)])
-    report = Report(threshold=0.5)
-    for event in events[:3]:
-        report.add(event)
-    for event, score in zip(events[3:], (0.9, 0.51, 0.7), strict=True):
-        report.add(replace(event, reason="same_report", scores=Scores(score, 0, 0)))
-    report.write(tmp_path / "r.html", Summary(Settings()), ["a.jsonl"])
-    calls_then_stories = re.findall(r"score (0\.\d+)", (tmp_path / "r.html").read_text(encoding="utf-8"))
+    for at, score in enumerate((0.9, 0.51, 0.7), 3):
+        events[at] = replace(events[at], reason="same_report", rule=None, scores=Scores(score, 0, 0))
+    calls_then_stories = re.findall(r"score is (0\.\d+)", report_of(events, tmp_path))
     assert calls_then_stories == ["0.510", "0.700", "0.900"] * 2
+
+
+def test_a_call_shows_the_article_that_was_scored_whole_and_marked(tmp_path):
+    kept = make_article(1)
+    middle = abridged(kept)
+    last = copy_of(middle, 2) | {"body": middle["body"] + "\n무단 전재 금지"}
+    events = dedupe([kept, middle, last])
+    compared = Compared(events[1].event_id, middle["id"], middle["title"])
+    events[2] = replace(events[2], reason="copy", compared=compared, scores=Scores(0.5, 1, 1))
+    page = report_of(events, tmp_path)
+    call = page.split('class="call"')[1]
+    this, other = call.split("<article>")[1:]
+    assert last["id"] in this
+    assert re.search('<mark class="new">무단 전재', this)
+    assert f">{middle['id']}<" in other
+    assert middle["body"].rstrip(".") in other
+    assert kept["title"] in call.split('class="sides"')[0]
+    assert 'lang="ko"' in this
+    assert kept["body"] in page.split('id="stories"')[1]
 
 
 def test_an_articles_text_stays_text_and_nothing_is_fetched(newsfold, save, tmp_path):

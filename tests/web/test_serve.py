@@ -6,7 +6,7 @@ import time
 
 import jsonschema
 import pytest
-from confluent_kafka import Producer, TopicPartition
+from confluent_kafka import Producer
 
 from dev.articles import abridged, copy_of, make_article, make_articles
 from dev.pipeline import Pipeline
@@ -14,7 +14,7 @@ from dev.waiting import wait_until
 from newsfold.errors import NewsfoldError
 from newsfold.ops import metrics
 from newsfold.settings import Settings
-from newsfold.web import batches, finder
+from newsfold.web import batches, bodies
 from newsfold.web.access import require_safe_address
 from tests.ops.observing import families, get, request, start_serve
 
@@ -63,9 +63,9 @@ def test_a_batch_is_judged_against_itself_and_its_history_and_nothing_is_remembe
         ({"\ud800": []}, 422, "The body looks like"),
         ({"articles": ["text"]}, 422, "$.articles[0]"),
         ({"articles": [{"title": "a"}, {"id": 7}]}, 422, "articles[1]"),
-        ({"articles": [{"title": "a"}] * (batches.MOST_ARTICLES + 1)}, 413, "the limit is 1,000"),
+        ({"articles": [{"title": "a"}] * (bodies.MOST_ARTICLES + 1)}, 413, "the limit is 1,000"),
         ({"articles": [], "history": [{"title": "a"}] * (batches.MOST_HISTORY + 1)}, 413, "the limit is 5,000"),
-        ({"articles": [{"title": "a", "more": [{}] * batches.MOST_BRACKETS}]}, 413, "the limit is 500,000"),
+        ({"articles": [{"title": "a", "more": [{}] * bodies.MOST_BRACKETS}]}, 413, "the limit is 500,000"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -128,14 +128,14 @@ def test_a_server_started_later_shows_the_past_and_finds_what_lies_further_back(
     pipeline.produce([old])
     pipeline.wait_until_done()
     foreign = Producer(pipeline.client_config)
-    for _ in range(2 * finder.STEP):
+    for _ in range(100):
         foreign.produce(pipeline.topics.unique, b"not an event")
     foreign.flush()
     pipeline.produce([recent, abridged(old), b"{"], timestamp=time.time() - 500)
     pipeline.wait_until_done()
     pipeline.workers[0].stop()
 
-    _, url = start_serve(pipeline)
+    _, url = start_serve(pipeline, "--serve-articles", "50")
     wait_until(lambda: any(point["seconds"] > 490 for point in get(f"{url}/v1/overview").json()["lag"]), "past lag")
     overview = as_described(url, get(f"{url}/v1/overview"))
     assert overview["verdicts"] == {"unique": 1, "related": 0, "duplicate": 1}
@@ -151,16 +151,14 @@ def test_a_server_started_later_shows_the_past_and_finds_what_lies_further_back(
     assert get(f"{url}/v1/comparison", event_id="0" * 24).status_code == 404
 
     def titles(id):
-        found, skip = {}, 0
-        while skip is not None:  # one answer searches only for so long
-            answer = as_described(url, get(f"{url}/v1/articles", id=id, skip=skip))
-            found |= {article["event_id"]: article["title"] for article in answer["articles"]}
-            skip = answer["next_skip"]
-        return list(found.values())
+        answer = as_described(url, get(f"{url}/v1/articles", id=id, skip=0))
+        assert answer["next_skip"] is None
+        return [article["title"] for article in answer["articles"]]
 
-    [deleted] = pipeline.admin.delete_records([TopicPartition(pipeline.topics.duplicate, 0, -1)]).values()
-    deleted.result(timeout=30)
-    assert titles(abridged(old)["id"]) == [abridged(old)["title"]]  # from the index alone
+    story = get(f"{url}/v1/stories/{dropped['story_id']}").json()
+    assert [article["id"] for article in story["articles"]] == [old["id"], dropped["id"]]
+    assert titles(old["url"]) == [old["title"]]  # from the index alone
+
     pipeline.delete_keys()
     assert titles(old["id"]) == titles(dropped["match"]["event_id"]) == [old["title"]]  # from the topics alone
     assert titles("no such id") == []

@@ -59,7 +59,7 @@ def dedupe_files(settings: Settings, job: Job, inputs: Inputs) -> None:
     this_run: set[str] = set()
     with open_results(job.output, gone) as write, _open_store(job.redis, settings.name) as store:
         run = Run(settings, store)
-        report = Report(run.threshold)
+        report = Report(settings)
         run.remember(_arrival(entry, began) for entry in history)
         for entry, result in _judge(run, entries, job.keep, began):
             summary.count_result(result)

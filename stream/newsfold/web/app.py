@@ -2,9 +2,8 @@
 
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated
 
-from fastapi import FastAPI, HTTPException, Query, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
@@ -15,26 +14,24 @@ from newsfold.ops.endpoints import PLAIN_TEXT
 from newsfold.ops.exposition import expose, status_readings
 from newsfold.ops.redaction import redact
 from newsfold.ops.status import Status
-from newsfold.ops.watcher import Watcher
-from newsfold.settings import Settings
-from newsfold.web.batches import Batch, Verdicts, batch_routes
-from newsfold.web.comparison import SideBySide, compare
-from newsfold.web.feed import Feed, Overview
-from newsfold.web.finder import Finder, SearchResult
-from newsfold.web.shapes import Refusal, answers, describe, json_response
+from newsfold.web.batches import batch_routes
+from newsfold.web.feed import Overview
+from newsfold.web.lists import list_routes
+from newsfold.web.posts import post_routes
+from newsfold.web.repairs import repair_routes
+from newsfold.web.services import Services
+from newsfold.web.shapes import WRONG_PARAMETER, Refusal, answers, describe, json_response
 
 STATIC = Path(__file__).with_name("static")
 
-Id = Annotated[str, Query(min_length=1, max_length=2000)]
 
-_WRONG_PARAMETER = {422: "A parameter is missing or wrong."}
-_SEARCH_REFUSALS = _WRONG_PARAMETER | {503: "Kafka is down."}
-
-
-def make_app(settings: Settings, watcher: Watcher, feed: Feed, finder: Finder) -> FastAPI:
+def make_app(services: Services) -> FastAPI:
+    settings, watcher, feed = services.settings, services.watcher, services.feed
     # FastAPI's own pages for the API load their scripts from other sites.
     app = FastAPI(title="newsfold", version=version("newsfold"), docs_url=None, redoc_url=None, redirect_slashes=False)
-    app.include_router(batch_routes(settings))
+    for routes in (post_routes, batch_routes, list_routes, repair_routes):
+        app.include_router(routes(services))
+    app.mount("/pair", StaticFiles(packages=[("newsfold.pair", "static")]))
     app.mount("/static", StaticFiles(directory=STATIC))
 
     @app.exception_handler(NewsfoldError)
@@ -64,25 +61,10 @@ def make_app(settings: Settings, watcher: Watcher, feed: Feed, finder: Finder) -
         """What `newsfold status --json` prints."""
         return json_response(watcher.status())
 
-    @app.get("/v1/overview", responses=answers(Overview, _WRONG_PARAMETER))
+    @app.get("/v1/overview", responses=answers(Overview, WRONG_PARAMETER))
     def overview(verdict: Verdict | None = None) -> Response:
-        """All that the page shows. `verdict` narrows the list of articles."""
+        """The front of the page. `verdict` narrows the list of articles."""
         return json_response(feed.overview(verdict))
 
-    @app.get("/v1/articles", responses=answers(SearchResult, _SEARCH_REFUSALS))
-    def articles(id: Id, skip: Annotated[int, Query(ge=0)] = 0) -> Response:
-        """Look up an id or an event id. Pass `next_skip` as `skip`, until it is null, to search further back."""
-        return json_response(finder.look_up(id, skip))
-
-    @app.get("/v1/comparison", responses=answers(SideBySide, _SEARCH_REFUSALS | {404: "It was not found."}))
-    def comparison(event_id: Id) -> Response:
-        """An article beside the one that it repeats or follows up, with the differences marked."""
-        found = finder.fetch(event_id)
-        if found is None:
-            raise HTTPException(404, "A short search of the topics did not find this article. A look-up goes further.")
-        event, place = found
-        match = finder.fetch(event.match.event_id, beside=place) if event.match else None
-        return json_response(compare(event, match[0] if match else None))
-
-    describe(app, Batch, Verdicts, Status, Overview, SearchResult, SideBySide)
+    describe(app)
     return app

@@ -1,107 +1,157 @@
-"""Finds articles in the index and the verdict topics, the newest first."""
+"""Finds whole events and dead letters in Kafka: by their remembered places, then by the index, and last by a scan."""
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
+from itertools import takewhile
+from math import inf
 
-from msgspec import Struct, json
+from confluent_kafka import Message, murmur2
+from msgspec import Struct
 
 from newsfold.errors import NewsfoldError
-from newsfold.events import Event
-from newsfold.index.inspect import look_up
-from newsfold.kafka.clients import position_of
+from newsfold.events import Event, StoryState
+from newsfold.index.inspect import Finding, look_up
+from newsfold.kafka.clients import headers_of, position_of
 from newsfold.kafka.viewer import Partition, Viewer, time_of
+from newsfold.printing import printable
 from newsfold.settings import Settings
 from newsfold.store.redis import RedisStore
-from newsfold.web import previews
-from newsfold.web.previews import ArticlePreview, RecordOffset
+from newsfold.web.feed import Feed
+from newsfold.web.previews import ArticlePreview, DeadLetterPreview, Place, Row, decode, preview_dead_letter
 from newsfold.web.recent import Newest
+from newsfold.web.withdrawals import pages_named
+from newsfold.worker.lookup import CLOCK_SECONDS, FETCH_BYTES, Published, events_in, fetch_event, scan_events
 
 MOST_FOUND = 100
-STEP = 2_000  # offsets in each partition
-LOOK_UP_SECONDS = 2
 _FETCH_SECONDS = 10
 
-Hit = tuple[Event, RecordOffset, float]
 
-
-class SearchResult(Struct):
+class WholeStory(Struct):
+    story: StoryState | None
+    """Null if it last changed before what this server remembers."""
     articles: list[ArticlePreview]
-    next_skip: int | None
-    """Pass it as `skip` to search further back. Null once the topics are searched to their beginning."""
+    """In the order of their dates, without re-crawls and withdrawn pages."""
+
+
+class WholeDeadLetter(Struct):
+    dead_letter: DeadLetterPreview
+    text: str
+    """All that the topic holds of it, with control characters and bytes that are no UTF-8 spelled out."""
+
+
+class _TimedViewer(Viewer):
+    """It reads no further once its time is up."""
+
+    deadline = inf
+
+    def read(self, ranges: Mapping[Partition, range], *, first_only: bool = False) -> Iterator[Message]:
+        return takewhile(lambda _: time.monotonic() < self.deadline, super().read(ranges, first_only=first_only))
 
 
 class Finder:
-    def __init__(self, settings: Settings, recent_place: Callable[[str], RecordOffset | None]) -> None:
-        self._settings, self._recent_place = settings, recent_place
-        self._viewer = Viewer(settings, fetch_bytes=1 << 20)
-        self._lock = threading.Lock()
-        self._places = Newest[RecordOffset](10 * MOST_FOUND)
+    """Nothing that it gives holds the text of a withdrawn page."""
+
+    def __init__(self, settings: Settings, feed: Feed) -> None:
+        self._settings, self._feed = settings, feed
+        self._viewer = _TimedViewer(settings, fetch_bytes=FETCH_BYTES)
+        self._store = RedisStore(settings.redis, settings.name)
+        self._reading, self._asking, self._scanning = threading.Lock(), threading.Lock(), threading.Lock()
+        self._scanned = Newest[Place](100 * MOST_FOUND)
 
     def close(self) -> None:
-        with self._lock:
+        with self._reading, self._asking:
             self._viewer.close()
+            self._store.close()
 
-    def look_up(self, id: str, skip: int) -> SearchResult:
-        """The articles with this id or event id: those in the index, and those in the next stretch of the topics."""
-        found = {} if skip else self._in_index(id)
-        deadline = time.monotonic() + LOOK_UP_SECONDS
-        with self._lock:
-            extents = self._extents()
-            while stretch := _stretch(extents, skip):
-                for event, _, published in self._search(id, stretch):
-                    found[event.event_id] = previews.preview_article(event, published)
-                skip += STEP
-                if time.monotonic() > deadline or len(found) >= MOST_FOUND:
-                    break
-        newest_first = sorted(found.values(), key=lambda article: -(article.time or 0))
-        return SearchResult(newest_first[:MOST_FOUND], skip if _stretch(extents, skip) else None)
+    def look_up(self, name: str, *, scan: bool) -> list[ArticlePreview]:
+        """By id, event id or URL, the newest first. If memory and the index have none, `scan` reads the topics."""
+        rows = {each.event.event_id: Row.of(each.event) for each in self._in_index(name)}
+        with self._feed.recent() as recent:
+            remembered = (row for row in recent.rows() if name in (row.article.id, row.article.url))
+            rows |= {row.article.event_id: row for row in filter(None, (*remembered, *map(recent.row, [name, *rows])))}
+        if scan and not rows:
+            with self._scanning, closing(Viewer(self._settings, fetch_bytes=FETCH_BYTES)) as viewer:
+                rows = self._rows_of(scan_events(viewer, self._settings, [name]))
+        return self._shown(sorted(rows.values(), key=lambda row: -row.filed.sequence))[:MOST_FOUND] if rows else []
 
-    def fetch(self, event_id: str, beside: RecordOffset | None = None) -> tuple[Event, RecordOffset] | None:
-        """The whole event, if a short search finds it. `beside` is the place of another event of its story."""
-        deadline = time.monotonic() + _FETCH_SECONDS
-        with self._lock:
-            for ranges in self._likely_ranges(event_id, beside):
-                for event, place, _ in self._search(event_id, ranges):
-                    if event.event_id == event_id:
-                        return event, place
-                if time.monotonic() > deadline:
-                    break
-        return None
+    def event(self, event_id: str) -> Event | None:
+        """None if a short search does not find it."""
+        with self._feed.recent() as recent:
+            row = recent.row(event_id)
+        with self._reading:
+            place = row.place if row else self._scanned.get(event_id)
+            event = decode(message.value(), Event) if place and (message := self._read(place)) else None
+            if event is None or event.event_id != event_id:
+                event = self._search(event_id)
+        return event and self._feed.withdrawals().event(event)
 
-    def _likely_ranges(self, event_id: str, beside: RecordOffset | None) -> Iterator[dict[Partition, range]]:
-        extents = self._extents()
-        known = self._recent_place(event_id) or self._places.get(event_id)
-        if known and known.offset in extents.get((known.topic, known.partition), ()):
-            yield {(known.topic, known.partition): range(known.offset, known.offset + 1)}
-        # Events are keyed by story, so topics of equal size keep a story under one partition number.
-        near = {at: extent for at, extent in extents.items() if beside and at[1] == beside.partition}
-        for part in (near, {at: extent for at, extent in extents.items() if at not in near}):
-            for skip in range(0, max(map(len, part.values()), default=0), STEP):
-                yield _stretch(part, skip)
+    def story(self, story_id: str) -> WholeStory:
+        with self._feed.recent() as recent:
+            state, has_start = recent.story(story_id), recent.row(story_id)
+            rows = {
+                row.article.event_id: row for row in recent.rows(recrawls=False) if row.article.story_id == story_id
+            }
+        if not has_start or not state or len(rows) < state.article_count:
+            rows |= self._rows_of(self._read_story(story_id))
+        released = {row.article.released_from for row in rows.values()}
+        articles = self._shown(sorted(rows.values(), key=lambda row: row.filed.sequence))
+        articles = [a for a in articles if not (a.withdrawn or a.reason == "recrawl" or a.event_id in released)]
+        if all(article.published_at for article in articles):
+            articles.sort(key=lambda article: article.published_at or 0)
+        return WholeStory(state, articles)
 
-    def _extents(self) -> dict[Partition, range]:
-        topics = self._settings.topics
-        return self._viewer.extents(self._viewer.partitions([topics.unique, topics.related, topics.duplicate]))
+    def dead_letter(self, partition: int, offset: int) -> WholeDeadLetter | None:
+        with self._reading:
+            message = self._read((self._settings.topics.dead_letter, partition, offset))
+        if message is None:
+            return None
+        value = message.value() or b""
+        letter = preview_dead_letter(value, headers_of(message), position_of(message), time_of(message))
+        letter = self._feed.withdrawals().dead_letter(letter, pages_named(value))
+        lines = [] if letter.withdrawn else value.decode(errors="backslashreplace").split("\n")
+        return WholeDeadLetter(letter, "\n".join(map(printable, lines)))
 
-    def _search(self, id: str, ranges: Mapping[Partition, range]) -> Iterator[Hit]:
-        needle = json.encode(id)
-        for message in self._viewer.read(ranges):
-            value = message.value() or b""
-            event = previews.decode(value, Event) if needle in value else None
-            if event and id in (event.id, event.event_id):
-                place = RecordOffset(*position_of(message))
-                self._places.put(event.event_id, place, time.time())
-                yield event, place, time_of(message)
+    def _shown(self, rows: list[Row]) -> list[ArticlePreview]:
+        return list(map(self._feed.withdrawals().article, rows))
 
-    def _in_index(self, id: str) -> dict[str, ArticlePreview]:
+    def _rows_of(self, found: list[Published]) -> dict[str, Row]:
+        with self._reading:
+            for event, place, _ in found:
+                self._scanned.put(event.event_id, place, (time.time(), 0))
+        return {each.event.event_id: Row.of(*each) for each in found}
+
+    def _read(self, place: Place) -> Message | None:
+        topic, number, offset = place
+        extents = self._viewer.extents(at for at in self._viewer.partitions([topic]) if at[1] == number)
+        self._viewer.deadline = inf
+        return self._viewer.first({at: range(offset, offset + 1) for at in extents if offset in extents[at]}).get(
+            place[:2]
+        )
+
+    def _search(self, event_id: str) -> Event | None:
+        self._viewer.deadline = time.monotonic() + _FETCH_SECONDS
+        outlines = [each.event for each in self._in_index(event_id) if each.event.event_id == event_id]
+        found = [fetch_event(self._viewer, self._settings, outline) for outline in outlines]
+        named = filter(None, found or scan_events(self._viewer, self._settings, [event_id]))
+        return next((each.event for each in named if each.event.event_id == event_id), None)
+
+    def _read_story(self, story_id: str) -> list[Published]:
+        """Events are keyed by their story, so it lies in one partition of each topic."""
+        began = min((each.event.filing.judged for each in self._in_index(story_id)), default=0)
+        topics, viewer = self._settings.topics, self._viewer
+        with self._reading:
+            viewer.deadline = time.monotonic() + _FETCH_SECONDS
+            partitions = filter(
+                None, (viewer.partitions([t]) for t in (topics.unique, topics.related, topics.duplicate))
+            )
+            own = viewer.extents(each[murmur2(story_id.encode(), len(each))] for each in partitions)
+            messages = viewer.read(viewer.since(own, max(began - CLOCK_SECONDS, 0)))
+            return [each for each in events_in(messages, [story_id.encode()]) if each.event.story_id == story_id]
+
+    def _in_index(self, name: str) -> list[Finding]:
         """Nothing while Redis is down: the topics can still answer."""
-        with suppress(NewsfoldError), closing(RedisStore(self._settings.redis, self._settings.name)) as store:
-            return {each.event.event_id: previews.preview_article(each.event, None) for each in look_up(store, id)}
-        return {}
-
-
-def _stretch(extents: Mapping[Partition, range], skip: int) -> dict[Partition, range]:
-    """The offsets that lie just before each partition's newest `skip`."""
-    return {at: extent[: len(extent) - skip][-STEP:] for at, extent in extents.items() if len(extent) > skip}
+        with self._asking, suppress(NewsfoldError):
+            return look_up(self._store, name)
+        return []

@@ -1,6 +1,7 @@
 """Nobody recorded the lag before the page's server started, but the timestamps in Kafka tell of it."""
 
 import time
+from collections.abc import Callable
 
 from newsfold.events import Event
 from newsfold.kafka.viewer import Partition, Viewer, time_of
@@ -12,21 +13,21 @@ _SAMPLE_SECONDS = 15
 class PastLag:
     """Picks the first event of each quarter of a minute, and finds how long its input had waited."""
 
-    def __init__(self, raw_topic: str) -> None:
-        self._raw_topic = raw_topic
+    def __init__(self, is_input: Callable[[str], bool]) -> None:
+        self._is_input = is_input
         self._started = time.time()
         self._samples: dict[float, tuple[float, Partition, int]] = {}
 
     def sample(self, event: Event, published: float) -> None:
         origin = event.origin
-        if origin.topic != self._raw_topic or origin.partition is None or origin.offset is None:
+        if origin.topic is None or origin.partition is None or origin.offset is None:
             return
-        if event.reason != "released" and 0 <= self._started - published <= SPAN_SECONDS:
+        if 0 <= self._started - published <= SPAN_SECONDS and self._is_input(origin.topic):
             sample, period = (published, (origin.topic, origin.partition), origin.offset), published // _SAMPLE_SECONDS
             self._samples[period] = min(sample, self._samples.get(period, sample))
 
     def waits(self, viewer: Viewer) -> list[Wait]:
-        extents = viewer.extents(viewer.partitions([self._raw_topic]))
+        extents = viewer.extents(viewer.inputs())
         waits = []
         for published, partition, offset in self._samples.values():
             if offset in extents.get(partition, ()):

@@ -1,60 +1,107 @@
-"""Events cut down to a bounded size, for lists. Their whole text stays in Kafka."""
+"""Events and dead letters cut down to a bounded size, for lists. Their whole text stays in Kafka."""
 
+import unicodedata
 from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
 from msgspec import MsgspecError, Struct, json
 
-from newsfold.events import ClusterState, Event, Match, Reason, Verdict
+from newsfold.article import Article
+from newsfold.events import Compared, Event, Flaw, Match, Reason, Verdict
+from newsfold.index.keys import page_name
+from newsfold.match.cards import outlet_of
 from newsfold.printing import printable
 
 T = TypeVar("T")
 
+Place = tuple[str, int, int]
+"""A record's topic, partition and offset."""
+
 _LONGEST_TITLE = 200
 _LONGEST_NAME = 80
-_MOST_SOURCES = 6
+_LONGEST_URL = 500
+_LONGEST_SENTENCE = 300
 
 
-class RecordOffset(NamedTuple):
-    """Where a record stands in Kafka."""
-
-    topic: str
-    partition: int
-    offset: int
-
-
-class TitlePreview(Struct):
+class TitlePreview(Struct, gc=False):
     event_id: str
     title: str
 
 
-class ArticlePreview(Struct, kw_only=True):
+class ArticlePreview(Struct, kw_only=True, gc=False):
     event_id: str
+    id: str
     verdict: Verdict
     reason: Reason
     title: str
     """The start of the title or, where there is none, of the body."""
+    url: str | None
     source: str | None
+    """Where the crawler gave none, the URL's host."""
+    story_id: str
+    cluster_id: str
+    center_id: str
     match: TitlePreview | None
+    compared: TitlePreview | None
+    score: float | None
+    """Against `compared`."""
+    adds: tuple[str, ...]
+    flaw: Flaw | None
+    revision_of: str | None
+    released_from: str | None
+    published_at: int | None
+    """By its publisher, in epoch seconds."""
     time: float | None
     """When its verdict was published, in epoch seconds. Null where only the index knows of it."""
+    withdrawn: bool = False
+    """Its text and URL are then left out."""
 
 
-class ClusterPreview(Struct, kw_only=True):
-    cluster_id: str
-    story_id: str
-    center: TitlePreview
-    size: int
-    sources: list[str]
-    version: int
+class Filed(NamedTuple):
+    """What tells whether a withdrawal covers an event."""
+
+    event_id: str
+    page: bytes
+    sequence: int
+    repeats: str | None
+    """For a re-crawl, the event id of the version that it repeats, or "" if it has none that stands."""
+
+    @classmethod
+    def of(cls, event: Event) -> "Filed":
+        names = Article(id=event.id, url=event.url, source=event.source, id_derived=event.filing.id_derived)
+        repeated = event.compared or event.match
+        repeats = repeated.event_id if repeated and event.rule != "withdrawn_page" else ""
+        page = page_name(names, event.released_from or event.event_id)
+        return cls(event.event_id, page, event.filing.sequence, repeats if event.reason == "recrawl" else None)
 
 
-class DeadLetterPreview(Struct, kw_only=True):
+class Row(Struct, gc=False):
+    article: ArticlePreview
+    filed: Filed
+    place: Place | None
+    words: str
+    """What a search looks in."""
+
+    @classmethod
+    def of(cls, event: Event, place: Place | None = None, time: float | None = None) -> "Row":
+        article = _preview_article(event, time)
+        return cls(
+            article, Filed.of(event), place, fold(f"{article.title}\n{article.source or ''}\n{article.url or ''}")
+        )
+
+
+class DeadLetterPreview(Struct, kw_only=True, gc=False):
+    id: str
+    """Its partition and offset in the dead-letter topic."""
     time: float
     cause: str
     detail: str
     origin: str
     excerpt: str
+    size: int
+    """In bytes, as it came."""
+    withdrawn: bool = False
+    """It names a withdrawn page, so its text is left out."""
 
 
 def decode(value: bytes | None, kind: type[T]) -> T | None:
@@ -65,43 +112,53 @@ def decode(value: bytes | None, kind: type[T]) -> T | None:
         return None
 
 
-def clip(text: str, longest: int = _LONGEST_TITLE) -> str:
+def fold(text: str) -> str:
+    """Without case, width or spaces: outlets do not agree on where Korean takes a space."""
+    return unicodedata.normalize("NFKC", text).casefold().replace(" ", "")
+
+
+def _clip(text: str, longest: int = _LONGEST_TITLE) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def preview_article(event: Event, time: float | None) -> ArticlePreview:
+def _quote(other: Match | Compared | None) -> TitlePreview | None:
+    return TitlePreview(other.event_id, _clip(other.title or "")) if other else None
+
+
+def _preview_article(event: Event, time: float | None) -> ArticlePreview:
+    match, compared = _quote(event.match), _quote(event.compared)
     return ArticlePreview(
         event_id=event.event_id,
+        id=event.id,
         verdict=event.verdict,
         reason=event.reason,
-        title=clip(event.title or event.body),
-        source=clip(event.source, _LONGEST_NAME) if event.source else None,
-        match=_headline(event.match),
+        title=_clip(event.title or event.body),
+        url=event.url if len(event.url or "") <= _LONGEST_URL else None,
+        source=_clip(event.source or outlet_of(None, event.url), _LONGEST_NAME) or None,
+        story_id=event.story_id,
+        cluster_id=event.cluster_id,
+        center_id=event.center_id,
+        match=match,
+        compared=match if compared == match else compared,
+        score=event.scores.match if event.scores else None,
+        adds=tuple([_clip(sentence, _LONGEST_SENTENCE) for sentence in event.adds]),
+        flaw=event.flaw,
+        revision_of=event.revision_of,
+        released_from=event.released_from,
+        published_at=int(event.published_at.timestamp()) if event.published_at else None,
         time=time,
     )
 
 
-def _headline(match: Match | None) -> TitlePreview | None:
-    return TitlePreview(match.event_id, clip(match.title or "")) if match else None
-
-
-def preview_cluster(state: ClusterState) -> ClusterPreview:
-    return ClusterPreview(
-        cluster_id=state.cluster_id,
-        story_id=state.story_id,
-        center=TitlePreview(state.center.event_id, clip(state.center.title)),
-        size=state.size,
-        sources=[clip(source, _LONGEST_NAME) for source in state.sources[:_MOST_SOURCES]],
-        version=state.version,
-    )
-
-
-def preview_dead_letter(value: bytes, headers: Mapping[str, str], time: float) -> DeadLetterPreview:
-    topic, partition, offset = (headers.get(f"origin.{part}", "?") for part in RecordOffset._fields)
+def preview_dead_letter(value: bytes, headers: Mapping[str, str], place: Place, time: float) -> DeadLetterPreview:
+    topic, partition, offset = (headers.get(f"origin.{part}", "?") for part in ("topic", "partition", "offset"))
+    whole_size = headers.get("truncated", "")
     return DeadLetterPreview(
+        id=f"{place[1]}-{place[2]}",
         time=time,
-        cause=clip(headers.get("cause", "unknown"), _LONGEST_NAME),
-        detail=clip(headers.get("detail", "")),
-        origin=clip(f"{topic}, partition {partition}, offset {offset}"),
+        cause=_clip(headers.get("cause", "unknown"), _LONGEST_NAME),
+        detail=_clip(headers.get("detail", ""), 1_000),
+        origin=_clip(f"{topic}, partition {partition}, offset {offset}"),
         excerpt=printable(value[:_LONGEST_TITLE].decode(errors="replace")),
+        size=int(whole_size[:12]) if whole_size.isdecimal() else len(value),
     )

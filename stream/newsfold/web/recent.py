@@ -1,37 +1,39 @@
-"""What the page remembers of the stream. Every part has a fixed limit, however much flows. Pure."""
+"""What the page remembers of the stream, up to a fixed limit, and the lists that it makes of that. Pure."""
 
 import heapq
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from itertools import count
-from typing import Generic, TypeVar, get_args
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import dropwhile, islice
+from operator import itemgetter
+from typing import Generic, Literal, TypeVar
 
 from msgspec import Struct
 
-from newsfold.events import Verdict
-from newsfold.web.previews import ArticlePreview, ClusterPreview, DeadLetterPreview, RecordOffset
+from newsfold.events import StoryState, Verdict
+from newsfold.web.previews import ArticlePreview, DeadLetterPreview, Row, fold
+from newsfold.web.withdrawals import Withdrawals
 
 T = TypeVar("T")
 
-MOST_ARTICLES = 10_000
-_ROWS = {"articles": 20, "stories": 4, "clusters": 3, "sources": 6, "dead letters": 5}
-_BENEFIT_OF_DOUBT = 3  # articles added to each source's total, so that 9 of 10 is chosen before 1 of 1
+ArticleOrder = Literal["newest", "closest"]
+StoryOrder = Literal["biggest", "newest"]
+Age = tuple[float, int]
 
 
-class Story(Struct):
-    story_id: str
+class Reach(Struct):
+    """How far back the lists go."""
+
     articles: int
-    cluster_count: int
-    clusters: list[ClusterPreview]
-    """The biggest few."""
+    since: float | None
+    """When the oldest one's verdict was published."""
 
 
-class Source(Struct):
-    source: str
-    articles: int
-    repeats: int
-    """Its duplicates, less those of its own articles."""
-    most_repeated: str | None
+class DeadLetterPage(Struct):
+    dead_letters: list[DeadLetterPreview]
+    next: str | None
+    total: int
+    """Of all causes."""
+    causes: dict[str, int]
 
 
 class Newest(Generic[T]):
@@ -39,90 +41,129 @@ class Newest(Generic[T]):
 
     def __init__(self, limit: int) -> None:
         self._limit = limit
-        self._entries: dict[object, tuple[float, int, T]] = {}
-        self._ages: list[tuple[float, int, object]] = []
-        self._turns = count()
+        self._entries: dict[str, tuple[Age, str, T]] = {}
+        self._ordered: list[tuple[Age, str, T]] = []
+        self._unordered: list[tuple[Age, str, T]] = []
+        self._has_replaced = False
 
-    def put(self, key: object, value: T, time: float) -> None:
-        turn = next(self._turns)
-        if key not in self._entries:
-            heapq.heappush(self._ages, (time, turn, key))
-        self._entries[key] = (time, turn, value)
-        while len(self._entries) > self._limit:
-            _, filed_turn, oldest = heapq.heappop(self._ages)
-            latest_time, latest_turn, _ = self._entries[oldest]
-            if latest_turn == filed_turn:
-                del self._entries[oldest]
-            else:  # it was put again since
-                heapq.heappush(self._ages, (latest_time, latest_turn, oldest))
+    def put(self, key: str, value: T, age: Age) -> None:
+        self._has_replaced |= key in self._entries
+        self._entries[key] = entry = (age, key, value)
+        self._unordered.append(entry)
+        if len(self._unordered) > self._limit // 4:
+            self.entries()
 
-    def get(self, key: object) -> T | None:
+    def get(self, key: str) -> T | None:
         return self._entries[key][2] if key in self._entries else None
+
+    def entries(self) -> list[tuple[Age, str, T]]:
+        """The oldest first."""
+        if self._unordered:
+            entries = self._ordered + self._unordered
+            if self._has_replaced:
+                entries = [entry for entry in entries if self._entries[entry[1]] is entry]
+            entries.sort(key=itemgetter(0))
+            for _, key, _ in entries[: -self._limit]:
+                del self._entries[key]
+            self._ordered, self._unordered, self._has_replaced = entries[-self._limit :], [], False
+        return self._ordered
 
     def __iter__(self) -> Iterator[T]:
         """The newest first."""
-        return (value for _, _, value in sorted(self._entries.values(), reverse=True))
+        return map(itemgetter(2), reversed(self.entries()))
+
+
+def one_page(items: Iterable[T], name: Callable[[T], str], after: str | None, limit: int) -> tuple[list[T], str | None]:
+    """Those that follow the one named `after`, and the name to pass for the next page."""
+    if after:
+        items = islice(dropwhile(lambda item: name(item) != after, items), 1, None)
+    page = list(islice(items, limit + 1))
+    return page[:limit], name(page[limit - 1]) if len(page) > limit else None
 
 
 class Recent:
-    def __init__(self, limit: int = MOST_ARTICLES) -> None:
-        self._articles = Newest[tuple[ArticlePreview, RecordOffset]](limit)
-        self._clusters = Newest[ClusterPreview](limit)
-        self._dead_letters = Newest[DeadLetterPreview](_ROWS["dead letters"])
+    """All that it gives out has passed through `withdrawals`, but for rows."""
 
-    def add_article(self, article: ArticlePreview, place: RecordOffset) -> None:
-        self._articles.put(article.event_id, (article, place), article.time or 0)
+    def __init__(self, limit: int) -> None:
+        self.withdrawals = Withdrawals()
+        self._articles = Newest[Row](limit)
+        self._recrawls = Newest[Row](limit)  # apart, or a feed's re-sends would push out all else
+        self._stories = Newest[StoryState](limit)
+        self._dead_letters = Newest[tuple[DeadLetterPreview, tuple[bytes, ...]]](limit)
+        self._releases = Newest[str](limit)
 
-    def add_cluster(self, cluster: ClusterPreview, time: float) -> None:
-        known = self._clusters.get(cluster.cluster_id)
-        if known is None or known.version <= cluster.version:
-            self._clusters.put(cluster.cluster_id, cluster, time)
+    def add_article(self, row: Row) -> None:
+        article = row.article
+        age = (article.time or 0, row.filed.sequence)
+        (self._recrawls if article.reason == "recrawl" else self._articles).put(article.event_id, row, age)
+        if article.released_from:
+            self._releases.put(article.released_from, article.event_id, age)
 
-    def add_dead_letter(self, dead_letter: DeadLetterPreview) -> None:
-        self._dead_letters.put(dead_letter.origin, dead_letter, dead_letter.time)
+    def add_story(self, story: StoryState, time: float) -> None:
+        known = self._stories.get(story.story_id)
+        if known is None or known.version <= story.version:
+            self._stories.put(story.story_id, story, (time, story.version))
 
-    def place_of(self, event_id: str) -> RecordOffset | None:
-        found = self._articles.get(event_id)
-        return found[1] if found else None
+    def add_dead_letter(self, letter: DeadLetterPreview, pages: tuple[bytes, ...], offset: int) -> None:
+        self._dead_letters.put(letter.id, (letter, pages), (letter.time, offset))
 
-    def articles(self, verdict: Verdict | None) -> list[ArticlePreview]:
-        return [article for article, _ in self._articles if verdict in (None, article.verdict)][: _ROWS["articles"]]
+    def row(self, event_id: str) -> Row | None:
+        return self._articles.get(event_id) or self._recrawls.get(event_id)
 
-    def dead_letters(self) -> list[DeadLetterPreview]:
-        return list(self._dead_letters)
+    def released_as(self, event_id: str) -> str | None:
+        return self._releases.get(event_id)
 
-    def verdicts(self) -> dict[Verdict, int]:
-        counts = Counter(article.verdict for article, _ in self._articles)
-        return {verdict: counts[verdict] for verdict in get_args(Verdict)}
+    def rows(self, *, recrawls: bool = True) -> Iterator[Row]:
+        """The newest first. A released article is there once, as kept."""
+        rows: Iterator[Row] = iter(self._articles)
+        if recrawls and self._recrawls.entries():
+            both = (reversed(each.entries()) for each in (self._articles, self._recrawls))
+            rows = map(itemgetter(2), heapq.merge(*both, key=itemgetter(0), reverse=True))
+        released = {key for _, key, _ in self._releases.entries()}
+        return (row for row in rows if row.article.event_id not in released) if released else rows
 
-    def stories(self) -> list[Story]:
-        """The biggest, leaving out those of a single article."""
-        by_story = defaultdict(list)
-        for cluster in sorted(self._clusters, key=lambda cluster: -cluster.size):
-            by_story[cluster.story_id].append(cluster)
-        stories = [
-            Story(story_id, sum(cluster.size for cluster in clusters), len(clusters), clusters[: _ROWS["clusters"]])
-            for story_id, clusters in by_story.items()
-        ]
-        told_twice = (story for story in stories if story.articles > 1)
-        return heapq.nlargest(_ROWS["stories"], told_twice, key=lambda story: story.articles)
+    def reach(self) -> Reach:
+        entries = self._articles.entries()
+        return Reach(len(entries), entries[0][0][0] if entries else None)
 
-    def sources(self) -> list[Source]:
-        """Those with the largest share of duplicates of other sources' articles."""
-        totals = Counter[str]()
-        repeated = defaultdict[str, Counter[str | None]](Counter)
-        for article, _ in self._articles:
-            if article.source is None:
-                continue
-            totals[article.source] += 1
-            if article.verdict == "duplicate" and article.reason != "recrawl" and article.match:
-                kept = self._articles.get(article.match.event_id)
-                other = kept[0].source if kept else None
-                if other != article.source:
-                    repeated[article.source][other] += 1
-        sources = [
-            Source(source, totals[source], others.total(), others.most_common(1)[0][0])
-            for source, others in repeated.items()
-        ]
-        chosen = heapq.nlargest(_ROWS["sources"], sources, key=lambda s: s.repeats / (s.articles + _BENEFIT_OF_DOUBT))
-        return sorted(chosen, key=lambda source: -source.repeats / source.articles)
+    def articles(
+        self,
+        words: str = "",
+        *,
+        source: str | None = None,
+        verdict: Verdict | None = None,
+        order: ArticleOrder = "newest",
+    ) -> Iterator[ArticlePreview]:
+        """Those that have all these words in their title, source or URL. A withdrawn page has none."""
+        rows: Iterable[Row] = self.rows(recrawls=not (words or source or order == "closest"))
+        for word in dict.fromkeys(map(fold, words.split())):
+            rows = [row for row in rows if word in row.words]
+        if source:
+            rows = (row for row in rows if row.article.source == source)
+        if verdict:
+            rows = (row for row in rows if row.article.verdict == verdict)
+        if order == "closest":
+            drops = (row for row in rows if row.article.verdict == "duplicate" and row.article.reason != "exact_copy")
+            rows = sorted(drops, key=lambda row: row.article.score or 0)
+        articles = map(self.withdrawals.article, rows)
+        return (each for each in articles if not each.withdrawn) if words or order == "closest" else articles
+
+    def story(self, story_id: str) -> StoryState | None:
+        story = self._stories.get(story_id)
+        return story and self.withdrawals.story(story)
+
+    def stories(self, order: StoryOrder) -> Iterator[StoryState]:
+        """The biggest have the most outlets, and the newest have most lately had an article."""
+        stories = list(self._stories)
+        if order == "biggest":
+            stories.sort(key=lambda story: (story.source_count, story.article_count), reverse=True)
+        else:
+            stories.sort(key=lambda story: story.last_seen, reverse=True)
+        return (story for story in map(self.withdrawals.story, stories) if story.best)
+
+    def dead_letters(self, cause: str | None, after: str | None, limit: int) -> DeadLetterPage:
+        causes = Counter(letter.cause for letter, _ in self._dead_letters)
+        chosen = (each for each in self._dead_letters if cause in (None, each[0].cause))
+        page, last = one_page(chosen, lambda each: each[0].id, after, limit)
+        letters = [self.withdrawals.dead_letter(*each) for each in page]
+        return DeadLetterPage(letters, last, causes.total(), dict(causes.most_common()))

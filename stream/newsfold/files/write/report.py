@@ -1,20 +1,25 @@
 """One self-contained page of a run's clusters and stories, with the closest calls first."""
 
-import re
 from collections.abc import Iterable, Sequence
-from importlib.resources import files
+from os import SEEK_END
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
 
-from jinja2 import Environment, StrictUndefined
+from msgspec import json
 from msgspec.structs import replace
 
 from newsfold.events import Event
 from newsfold.files.summary import Summary, counted
 from newsfold.files.write.destinations import replacing
+from newsfold.pair.html import templates
+from newsfold.pair.sides import LONGEST_TEXT, Pairing, SideBySide, others_of
+from newsfold.pair.wording import why
+from newsfold.settings import Settings
 
-_EXCERPT = 280
-_CALLS, _STORIES, _MEMBERS = 30, 1000, 100  # the most that are shown: a browser must still open the page
+# The most that are shown: a browser must still open the page.
+_CALLS, _STORIES, _MEMBERS, _CHARACTERS = 30, 1000, 100, 10_000_000
+_NO_CALL = 2.0
 
 
 class _Cluster(NamedTuple):
@@ -24,51 +29,72 @@ class _Cluster(NamedTuple):
 
 
 class Report:
-    def __init__(self, threshold: float) -> None:
-        self._threshold = threshold
+    """The bodies wait on disk until it is known which are shown."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._events: dict[str, Event] = {}
+        self._places: dict[str, int] = {}
+        self._bodies: IO[bytes] | None = None
+        self._room = _CHARACTERS
 
     def add(self, event: Event) -> None:
-        self._events[event.event_id] = replace(event, title=_excerpt(event.title), body=_excerpt(event.body), extra={})
+        self._bodies = self._bodies or TemporaryFile()  # noqa: SIM115
+        self._places[event.event_id] = self._bodies.seek(0, SEEK_END)
+        self._bodies.write(json.encode(event.body[: LONGEST_TEXT + 1]) + b"\n")
+        self._events[event.event_id] = replace(event, title=event.title[:LONGEST_TEXT], body="", extra={})
 
     def write(self, output: Path, summary: Summary, names: Sequence[str]) -> None:
-        matched = sorted((event for event in self._events.values() if event.match), key=self._margin)
+        pairing = Pairing(self._settings)
+
+        def margin(event: Event) -> float:
+            """How far the verdict was from going the other way. Those by page or by exact text never could."""
+            if event.scores is None or event.reason in ("exact_copy", "recrawl", "revision"):
+                return _NO_CALL
+            return abs(event.scores.match - pairing.threshold)
+
+        matched = sorted((event for event in self._events.values() if event.match), key=margin)
         stories = self._stories(matched)
-        environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-        environment.filters["counted"] = counted
-        environment.tests["web_address"] = lambda url: bool(url and re.match("https?://", url, re.IGNORECASE))
-        page = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8")).stream(
+        environment = templates(__package__)
+        environment.filters |= {"counted": counted, "body": self._body_if_room}
+        environment.filters["why"] = lambda event: why(event, pairing.threshold)
+        page = environment.get_template("report.html").stream(
             names=names,
             summary=summary,
-            threshold=self._threshold,
-            events=self._events,
-            calls=[event for event in matched[:_CALLS] if event.reason not in ("exact_copy", "recrawl")],
+            threshold=pairing.threshold,
+            calls=[self._pair(event, pairing) for event in matched[:_CALLS] if margin(event) != _NO_CALL],
             stories=stories[:_STORIES],
             story_count=len(stories),
             most_members=_MEMBERS,
+            longest_text=LONGEST_TEXT,
         )
         with replacing(output) as draft:
             page.dump(str(draft), encoding="utf-8", errors="replace")
+        if self._bodies:
+            self._bodies.close()
 
-    def _margin(self, event: Event) -> float:
-        """How far the verdict was from going the other way. An exact copy's never could."""
-        if event.scores is None or event.reason in ("exact_copy", "recrawl"):
-            return 2.0
-        return abs(event.scores.match - self._threshold)
+    def _pair(self, event: Event, pairing: Pairing) -> SideBySide:
+        known = [event, *filter(None, map(self._events.get, others_of(event)))]
+        whole = {each.event_id: replace(each, body=self._body(each)) for each in known}
+        return pairing(whole[event.event_id], whole)
+
+    def _body(self, event: Event) -> str:
+        assert self._bodies
+        self._bodies.seek(self._places[event.event_id])
+        return json.decode(self._bodies.readline(), type=str)
+
+    def _body_if_room(self, event: Event) -> str | None:
+        body = self._body(event)
+        self._room -= len(body)
+        return body if self._room >= 0 else None
 
     def _stories(self, matched: Iterable[Event]) -> list[list[_Cluster]]:
-        """Those in which something matched, in the order of their closest calls."""
-        stories: dict[str, dict[str, list[Event]]] = {event.story_id: {} for event in matched}
+        """Those in which something matched. They and their duplicates come in the order of `matched`."""
+        stories: dict[str, dict[str, _Cluster]] = {event.story_id: {} for event in matched}
         for event in self._events.values():
-            if event.story_id in stories:
-                stories[event.story_id].setdefault(event.cluster_id, []).append(event)
-        return [[self._cluster(members) for members in clusters.values()] for clusters in stories.values()]
-
-    def _cluster(self, members: list[Event]) -> _Cluster:
-        kept = next((member for member in members if member.verdict != "duplicate"), None)
-        return _Cluster(kept, sorted((member for member in members if member is not kept), key=self._margin))
-
-
-def _excerpt(text: str) -> str:
-    opening = " ".join(text[: 10 * _EXCERPT].split())
-    return opening if len(opening) <= _EXCERPT else opening[:_EXCERPT] + "…"
+            if event.story_id in stories and event.verdict != "duplicate":
+                stories[event.story_id][event.cluster_id] = _Cluster(event, [])
+        for event in matched:
+            if event.verdict == "duplicate":
+                stories[event.story_id].setdefault(event.cluster_id, _Cluster(None, [])).duplicates.append(event)
+        return [list(clusters.values()) for clusters in stories.values()]

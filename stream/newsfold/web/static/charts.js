@@ -8,7 +8,7 @@ const LONGEST_GAP = 20; // seconds without a reading that a line may bridge
 
 function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(value));
-  return power * [1, 2, 3, 4, 6, 8, 10].find((step) => step * power >= value);
+  return power * [1, 2, 4, 6, 8, 10].find((step) => step * power >= value);
 }
 
 /** Clear the chart, draw its axes, and return the functions from time and value to position. */
@@ -54,9 +54,8 @@ export function drawThroughput(chart, { slots, since }, now, span) {
       bar.all += slot[verdict];
     }
   }
-  const perMinute = 60 / step;
-  const peak = Math.max(...bars.map((bar) => bar.all)) * perMinute;
-  const ceiling = roundUp(Math.max(peak, 10));
+  const peak = Math.max(...bars.map((bar) => bar.all));
+  const ceiling = roundUp(Math.max(peak, 4));
   const axes = drawAxes(chart, from, to, ceiling, compact);
   const { x, y } = axes;
   shadeUnknown(chart, axes, from, since, ceiling);
@@ -66,14 +65,14 @@ export function drawThroughput(chart, { slots, since }, now, span) {
     const group = svg("g", {}, svg("title", {}, `${clock(start)}: ${counts}`));
     let top = 0;
     for (const verdict of VERDICTS.filter((name) => bar[name])) {
-      const rate = bar[verdict] * perMinute;
-      top += rate;
+      top += bar[verdict];
       const width = (x(start + step) - x(start)) * 0.8;
-      group.append(svg("rect", { class: verdict, x: x(start), y: y(top), width, height: y(0) - y(rate) }));
+      group.append(svg("rect", { class: verdict, x: x(start), y: y(top), width, height: y(0) - y(bar[verdict]) }));
     }
     chart.append(group);
   });
-  chart.setAttribute("aria-label", `Throughput, at most ${count(peak, "article")} a minute`);
+  chart.previousElementSibling.textContent = `Articles judged in each ${duration(step)}`;
+  chart.setAttribute("aria-label", `Throughput, at most ${count(peak, "article")} in ${duration(step)}`);
 }
 
 /** The readings, cut where Kafka did not answer. */

@@ -1,4 +1,4 @@
-// Everything reaches the page through these functions, as text nodes. Nothing is ever parsed as HTML.
+// These functions put text on the page as text nodes, and never parse it.
 
 export const byId = (id) => document.getElementById(id);
 
@@ -19,7 +19,7 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /** Han characters differ in shape by language, and Korean wraps between words only. */
-export function languageOf(text) {
+function languageOf(text) {
   if (/\p{Script=Hangul}/u.test(text)) return "ko";
   if (/[\p{Script=Hiragana}\p{Script=Katakana}]/u.test(text)) return "ja";
   return /\p{Script=Han}/u.test(text) ? "zh" : null;
@@ -30,14 +30,25 @@ export function quoted(text) {
   return el("bdi", { lang: languageOf(text) }, text);
 }
 
-export function articleLink(eventId, title) {
-  return el("a", { class: "title", href: `#${new URLSearchParams({ article: eventId })}` }, quoted(title || "(no title)"));
+/** A link that opens in the reader, as `link({ story: id }, "text")`. */
+export function link(view, ...children) {
+  return el("a", { href: `#${new URLSearchParams(view)}` }, ...children);
 }
 
-/** Only a web address becomes a link. */
-export function outsideLink(url) {
-  if (!/^https?:\/\//i.test(url)) return el("span", { class: "url" }, quoted(url));
-  return el("a", { class: "url", href: url, target: "_blank", rel: "noopener noreferrer" }, quoted(url));
+export function titleLink(view, title) {
+  const node = link(view, quoted(title || "(no title)"));
+  node.className = "title";
+  return node;
+}
+
+export function button(label, onClick, attributes = {}) {
+  const node = el("button", { type: "button", ...attributes }, label);
+  node.addEventListener("click", onClick);
+  return node;
+}
+
+export function problem(text) {
+  return el("p", { class: "problem", role: "alert" }, text);
 }
 
 export function badge(verdict) {

@@ -7,13 +7,16 @@ export const REASONS = {
   copy: "copy of",
   exact_copy: "exact copy of",
   recrawl: "re-crawl of",
-  released: "released by an operator",
+  revision: "revision of",
+  released: "released, after it was dropped for",
 };
+
+export const FLAWS = { wall: "wall", error_title: "error page", garbled: "garbled text" };
 
 export const number = (value) => value.toLocaleString("en", { maximumFractionDigits: value < 10 ? 1 : 0 });
 export const compact = (value) => value.toLocaleString("en", { notation: "compact", maximumFractionDigits: 1 });
 export const percent = (share) => `${Math.round(share * 100)}%`;
-export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const count = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
 
 export function duration(seconds) {
   if (seconds < 120) return `${number(seconds)} s`;

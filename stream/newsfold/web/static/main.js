@@ -1,17 +1,20 @@
 import { get } from "./api.js";
 import { drawLag, drawThroughput } from "./charts.js";
-import { byId } from "./dom.js";
-import { showLists, showProblems, showShares, showStatus } from "./panels.js";
+import { byId, showRows } from "./dom.js";
+import { showHealth, showLists, showShares, showStatus } from "./panels.js";
 import { startReader } from "./reader.js";
+import { articleRow } from "./rows.js";
 
 const REFRESH_MS = 2000;
-const TIMEOUT_MS = 10000;
-const NO_SERVER = { summary: "newsfold serve does not answer", detail: "What this page shows is out of date." };
+const TIMEOUT_MS = 15000;
+const ROWS = 25;
+const NO_SERVER = { level: "failing", summary: "newsfold serve does not answer", detail: "What this page shows is out of date." };
 
 let latest = null;
+let turn = 0;
+const stream = { pages: [], next: null }; // each page's `after`, but the first's
 
 const chosen = (id) => byId(id).querySelector("[aria-pressed=true]").value;
-const paused = () => byId("pause").ariaPressed === "true";
 
 function offerChoices(id, onChoice) {
   const buttons = [...byId(id).children];
@@ -30,30 +33,53 @@ function drawCharts() {
   drawLag(byId("lag-chart"), latest.lag, latest.status.time, span);
 }
 
+function showStream({ articles, next }) {
+  showRows(byId("stream"), articles, articleRow);
+  stream.next = next;
+  byId("newer").disabled = !stream.pages.length;
+  byId("older").disabled = !next;
+  byId("page").textContent = stream.pages.length ? `Page ${stream.pages.length + 1}` : "";
+}
+
 async function refresh({ lists }) {
-  const verdict = chosen("filter");
+  const own = lists && ++turn;
+  const filter = chosen("filter");
+  const query = { [filter === "closest" ? "order" : "verdict"]: filter, after: stream.pages.at(-1), limit: ROWS };
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  let page;
   try {
-    latest = await get("v1/overview", verdict ? { verdict } : {}, AbortSignal.timeout(TIMEOUT_MS));
+    [latest, page] = await Promise.all([get("v1/overview", {}, signal), lists && get("v1/articles", query, signal)]);
   } catch {
-    return showProblems([NO_SERVER]);
+    return showHealth(NO_SERVER, [NO_SERVER]);
   }
-  showProblems(latest.status.problems);
-  showStatus(latest.status);
+  showHealth(latest.status.health, latest.status.problems);
+  showStatus(latest.status, latest.throughput);
   showShares(latest.verdicts);
   drawCharts();
-  if (lists && verdict === chosen("filter")) showLists(latest);
+  if (lists && own === turn) {
+    showStream(page);
+    showLists(latest);
+  }
 }
 
 async function keepRefreshing() {
-  if (!document.hidden || !latest) await refresh({ lists: !paused() });
+  if (!document.hidden || !latest) await refresh({ lists: byId("pause").ariaPressed !== "true" });
   setTimeout(keepRefreshing, REFRESH_MS);
 }
 
+function turnTo(pages) {
+  stream.pages = pages;
+  byId("stream").scrollTop = 0;
+  refresh({ lists: true });
+}
+
 offerChoices("span", drawCharts);
-offerChoices("filter", () => refresh({ lists: true }));
+offerChoices("filter", () => turnTo([]));
+byId("older").addEventListener("click", () => turnTo([...new Set([...stream.pages, stream.next])]));
+byId("newer").addEventListener("click", () => turnTo(stream.pages.slice(0, -1)));
 byId("pause").addEventListener("click", () => {
-  byId("pause").ariaPressed = !paused();
+  byId("pause").ariaPressed = byId("pause").ariaPressed !== "true";
 });
 addEventListener("resize", drawCharts);
-startReader();
+startReader(() => refresh({ lists: true }));
 keepRefreshing();

@@ -1,11 +1,13 @@
-import { articleLink, badge, bar, byId, el, note, quoted, showRows } from "./dom.js";
-import { REASONS, VERDICTS, bytes, clock, count, duration, number, percent } from "./format.js";
+import { bar, byId, el, showRows } from "./dom.js";
+import { VERDICTS, bytes, count, duration, number, percent } from "./format.js";
+import { bigStoryRow, deadLetterRow, sourceRow } from "./rows.js";
 
-export function showProblems(problems) {
-  const row = ({ summary, detail }) => el("p", { class: "problem" }, el("strong", {}, `${summary}. `), detail);
+export function showHealth(health, problems) {
+  const row = ({ summary, detail, level }) => el("p", { class: `problem ${level}` }, el("strong", {}, `${summary}. `), detail);
   showRows(byId("problems"), problems, row);
-  byId("health").textContent = problems.length ? problems[0].summary : "Running";
-  byId("health").className = `health ${problems.length ? "down" : "up"}`;
+  byId("health").textContent = health.summary;
+  byId("health").className = `health ${health.level}`;
+  document.title = health.level === "ok" ? "newsfold" : `${health.summary} – newsfold`;
 }
 
 function showFigure(id, figure, remark) {
@@ -13,15 +15,25 @@ function showFigure(id, figure, remark) {
   byId(id).querySelector(".note").textContent = remark ?? "unknown";
 }
 
-export function showStatus({ name, lag, rates, members, index }) {
+const waiting = ({ messages }) => (messages ? `${count(messages, "message")} waiting` : "caught up");
+
+function topicRow(lag) {
+  const state = lag.messages ? `${number(lag.messages)} waiting, ${duration(lag.seconds)}` : "caught up";
+  return el("li", {}, el("span", {}, lag.topic), el("span", {}, state));
+}
+
+export function showStatus({ name, time, lag, members, index }, { slots }) {
   byId("name").textContent = name;
-  const waiting = lag && (lag.messages ? `${count(lag.messages, "message")} waiting` : "caught up");
-  showFigure("lag", lag && duration(lag.seconds), waiting);
-  showFigure("rate", rates && number(rates.processed * 60), rates && `${number(rates.input * 60)} a minute coming in`);
+  showFigure("lag", lag && duration(lag.seconds), lag && waiting(lag));
+  showRows(byId("topics"), lag?.topics.length > 1 ? lag.topics : [], topicRow);
+  const lastMinute = slots.filter((slot) => slot.time > time - 60);
+  const [unique, related, dropped] = VERDICTS.map((verdict) => lastMinute.reduce((sum, slot) => sum + slot[verdict], 0));
+  showFigure("rate", lag && number(unique + related + dropped), lag && `${number(unique + related)} kept, ${number(dropped)} dropped`);
   const held = members?.reduce((sum, member) => sum + member.partitions.length, 0);
   showFigure("workers", members && number(members.length), lag && `on ${held} of ${count(lag.partitions.length, "partition")}`);
   const limit = index?.max_bytes ? ` of ${bytes(index.max_bytes)}` : "";
-  showFigure("index", index && number(index.articles), index && `Redis uses ${bytes(index.used_bytes)}${limit}`);
+  const memory = index?.used_bytes ? `Redis uses ${bytes(index.used_bytes)}${limit}` : index && "articles";
+  showFigure("index", index && number(index.articles), memory);
 }
 
 export function showShares(verdicts) {
@@ -34,39 +46,9 @@ export function showShares(verdicts) {
   byId("shares").replaceChildren(bar(...shares), el("p", { class: "legend" }, keys, base));
 }
 
-export function articleRow({ event_id, verdict, reason, title, source, match, time }) {
-  const why = match && el("span", {}, `${REASONS[reason]} `, quoted(match.title || "an earlier article"));
-  const about = note(time && clock(time), source && quoted(source), why);
-  return el("li", { class: "article" }, badge(verdict), el("div", {}, articleLink(event_id, title), about));
-}
-
-function clusterRow({ center, size, sources }) {
-  const names = sources.length > 0 && quoted(sources.join(", "));
-  const sizeMark = el("span", { class: "size", title: `${count(size, "article")} in this cluster` }, `×${number(size)}`);
-  return el("li", {}, sizeMark, el("div", {}, articleLink(center.event_id, center.title), note(names)));
-}
-
-function storyRow({ articles, cluster_count, clusters }) {
-  const more = cluster_count > clusters.length && note(`and ${count(cluster_count - clusters.length, "more cluster")}`);
-  const heading = el("h3", {}, count(articles, "article"), el("span", { class: "note" }, ` in ${count(cluster_count, "cluster")}`));
-  return el("li", { class: "story" }, heading, el("ol", {}, clusters.map(clusterRow)), more);
-}
-
-function sourceRow({ source, articles, repeats, most_repeated }) {
-  const share = repeats / articles;
-  const whom = most_repeated && el("span", {}, "mostly of ", quoted(most_repeated));
-  const about = el("div", {}, el("p", { class: "name" }, quoted(source)), note(`${number(repeats)} of ${number(articles)}`, whom));
-  return el("li", { class: "source" }, about, bar(["duplicate", share]), el("strong", {}, percent(share)));
-}
-
-function deadLetterRow({ time, cause, detail, origin, excerpt }) {
-  const why = el("p", {}, el("code", { class: "cause" }, cause), " ", quoted(detail));
-  return el("li", { class: "dead-letter" }, why, note(clock(time), origin), excerpt && el("pre", {}, excerpt));
-}
-
-export function showLists({ articles, stories, sources, dead_letters }) {
-  showRows(byId("stream"), articles, articleRow);
-  showRows(byId("stories"), stories, storyRow);
-  showRows(byId("sources"), sources, sourceRow);
+export function showLists({ stories, sources, dead_letters, dead_letter_count }) {
+  showRows(byId("stories"), stories, bigStoryRow);
+  showRows(byId("sources"), sources.map((source) => ({ ...source, most: sources[0].repeats })), sourceRow);
   showRows(byId("dead-letters"), dead_letters, deadLetterRow);
+  byId("dead-letter-count").textContent = dead_letter_count ? `All ${number(dead_letter_count)}` : "";
 }

@@ -1,0 +1,154 @@
+"""Finds what became of each article of a posted request."""
+
+import threading
+from contextlib import suppress
+from functools import cached_property
+
+from confluent_kafka import Message
+from confluent_kafka.admin import AdminClient
+from msgspec import Struct
+
+from newsfold.article import Arrival, Origin, make_event_id
+from newsfold.errors import NewsfoldError, Unusable
+from newsfold.events import Event, Result, Withdrawal
+from newsfold.index.entry import Entry
+from newsfold.index.inspect import open_view
+from newsfold.index.results import event_of
+from newsfold.index.tables import fetch
+from newsfold.intake.payload import decode_payload
+from newsfold.intake.reader import ArticleReader
+from newsfold.kafka.clients import headers_of, kafka_errors, make_admin, position_of
+from newsfold.kafka.inputs import ask_lanes
+from newsfold.kafka.viewer import Viewer, time_of
+from newsfold.settings import Settings
+from newsfold.store.redis import RedisStore
+from newsfold.web.previews import decode
+from newsfold.web.receipts import ArticleError, Receipt, message_key
+from newsfold.worker.lookup import FETCH_BYTES
+
+
+class _Named(Struct):
+    event_id: str
+
+
+class Progress:
+    """What is known of one request so far."""
+
+    def __init__(self, receipt: Receipt) -> None:
+        self.receipt = receipt
+        self.found: dict[int, Result | ArticleError] = dict(receipt.refused)
+        """By the article's index."""
+        self.lane = ""
+        self.waiting: dict[str, tuple[int, Message]] = {}
+        """By event id, the index and the input message of each of the rest."""
+        self.positions = {(topic, n): end for topic, ends in receipt.ends.items() for n, end in enumerate(ends)}
+
+    @property
+    def is_done(self) -> bool:
+        return len(self.found) == self.receipt.size
+
+    def settle(self, event_id: str, outcome: Result | ArticleError) -> None:
+        self.found[self.waiting.pop(event_id)[0]] = outcome
+
+
+class Outcomes:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._viewer = Viewer(settings, fetch_bytes=FETCH_BYTES)
+        self._store = RedisStore(settings.redis, settings.name)
+        self._reader = ArticleReader(settings)
+        self._lock = threading.Lock()
+
+    @cached_property
+    def _admin(self) -> AdminClient:
+        return make_admin(self._settings)
+
+    def close(self) -> None:
+        with self._lock:
+            self._viewer.close()
+            self._store.close()
+
+    def advance(self, progress: Progress) -> None:
+        """Look once for what is missing. While a server is down, it stays missing."""
+        with self._lock, suppress(NewsfoldError):
+            if not progress.lane:
+                self._read_input(progress)
+            committed = self._viewer.committed([progress.receipt.input])[progress.receipt.input]
+            judged = [id for id, (_, message) in progress.waiting.items() if position_of(message)[2] < committed]
+            # The topics come last where they may lack some, or they would be read to their ends.
+            steps = [self._read_outputs, self._read_recrawls]
+            for step in steps if self._settings.publish_recrawls else reversed(steps):
+                if wanted := {id for id in judged if id in progress.waiting}:
+                    step(progress, wanted)
+
+    def _read_input(self, progress: Progress) -> None:
+        receipt, at = progress.receipt, progress.receipt.input
+        with kafka_errors(self._settings):
+            lane = ask_lanes(self._admin, [at[0]])().get(at)
+        if lane is None:
+            return
+        extent = self._viewer.extents([at])[at]
+        unread = {message_key(receipt.id, n): n for n in range(receipt.size) if n not in progress.found}
+        for message in self._viewer.read({at: range(max(progress.positions[at], extent.start), extent.stop)}):
+            if (index := unread.pop(message.key() or b"", None)) is not None:
+                progress.waiting[make_event_id(lane, position_of(message)[2], message.value() or b"")] = index, message
+            if not unread:
+                break
+        if unread and progress.positions[at] >= extent.start:  # an open transaction before ours hides them for now
+            return
+        progress.lane = lane
+        gone = ArticleError("expired", "it was sent, but has left the input topic, so its verdict is not known")
+        progress.found |= dict.fromkeys(unread.values(), gone)
+
+    def _read_outputs(self, progress: Progress, wanted: set[str]) -> None:
+        topics = self._settings.topics
+        origins = {tuple(map(str, position_of(progress.waiting[id][1]))): id for id in wanted}
+        names = (topics.unique, topics.related, topics.duplicate, topics.withdrawn, topics.dead_letter)
+        extents = self._viewer.extents(self._viewer.partitions(names))
+        unread = {at: range(max(progress.positions.get(at, 0), each.start), each.stop) for at, each in extents.items()}
+        for message in self._viewer.read(unread):
+            value = message.value()
+            if message.topic() == topics.dead_letter:
+                headers = headers_of(message)
+                origin = tuple(headers.get(f"origin.{part}", "") for part in ("topic", "partition", "offset"))
+                if origins.get(origin) in wanted:
+                    error = ArticleError(headers.get("cause", "unknown"), headers.get("detail", ""))
+                    progress.settle(origins[origin], error)
+                    wanted.remove(origins[origin])
+            elif (named := decode(value, _Named)) and named.event_id in wanted:
+                result = decode(value, Withdrawal) if message.topic() == topics.withdrawn else decode(value, Event)
+                if result:
+                    progress.settle(named.event_id, result)
+                    wanted.remove(named.event_id)
+            if not wanted:
+                return
+
+    def _read_recrawls(self, progress: Progress, wanted: set[str]) -> None:
+        """With publish_recrawls = false, only the index has their verdicts."""
+        if (view := open_view(self._store)) is None:
+            return
+        fetch((view.verdicts, list(map(bytes.fromhex, wanted))))
+        recrawls = []
+        for event_id in wanted:
+            stored = view.verdicts.get(bytes.fromhex(event_id))
+            if stored and stored.version and stored.reason == "recrawl":
+                with suppress(Unusable):
+                    recrawls.append((self._entry(event_id, progress), stored))
+        fetch((view.pages, [entry.page for entry, _ in recrawls]))
+        traces = [v.trace for page in view.pages.known.values() if page for v in page.versions[-1:] if v.trace]
+        fetch((view.articles, [link.ref for trace in traces for link in (trace.article, trace.kept)]))
+        for entry, stored in recrawls:
+            progress.settle(entry.arrival.event_id, event_of(entry, stored, view))
+
+    def _entry(self, event_id: str, progress: Progress) -> Entry:
+        message = progress.waiting[event_id][1]
+        topic, partition, offset = position_of(message)
+        arrival = Arrival(
+            article=self._reader.read(decode_payload(message.value())),
+            origin=Origin(topic=topic, partition=partition, offset=offset),
+            event_id=event_id,
+            received=time_of(message),
+            lane=progress.lane,
+            position=offset,
+        )
+        return Entry(arrival, self._settings.key)

@@ -1,0 +1,129 @@
+"""POST /v1/articles: articles go through the input topic, and the answer waits for their verdicts."""
+
+import asyncio
+import time
+from functools import cache
+from hashlib import blake2b
+from json import dumps
+from typing import Annotated, Any
+from uuid import uuid4
+
+from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
+from msgspec import Struct, json
+from starlette.concurrency import run_in_threadpool
+
+from newsfold.errors import Unusable
+from newsfold.intake.limits import MAX_BYTES, too_large
+from newsfold.intake.payload import as_record
+from newsfold.intake.reader import with_instructions
+from newsfold.intake.values import plain_record
+from newsfold.settings import Settings
+from newsfold.web.access import WRITE_REFUSALS, require_writer
+from newsfold.web.bodies import MOST_REQUESTS, REFUSALS, parse_body, read_body, require_at_most
+from newsfold.web.outcomes import Progress
+from newsfold.web.receipts import KEPT_SECONDS, ArticleError, Receipt
+from newsfold.web.services import Services
+from newsfold.web.shapes import FROM_KAFKA, AnyResult, answers, json_response, takes
+
+Wait = Annotated[float, Query(ge=0, le=300, description="The most seconds to wait for the verdicts.")]
+Key = Annotated[str | None, Header(min_length=1, max_length=255)]
+
+_WAIT_SECONDS = 20
+_KEPT = f"{KEPT_SECONDS // 3600} hours"
+_REFUSALS = REFUSALS | WRITE_REFUSALS | {422: "The body has another shape, or its key was used for another body."}
+
+
+class Posting(Struct, forbid_unknown_fields=True):
+    """Each article has the form of a message on the input topic."""
+
+    articles: list[Any]
+
+
+class Pending(Struct):
+    url: str
+    """A path on this server. GET it for all of the request's results as they stand then."""
+    event_id: str | None
+    """That which its event will have. Null while Kafka does not answer."""
+
+
+class ArticleResult(Struct, omit_defaults=True):
+    """It has one of the three."""
+
+    event: AnyResult = None
+    error: ArticleError | None = None
+    pending: Pending | None = None
+
+
+class ArticleResults(Struct):
+    results: list[ArticleResult]
+    """One for each article, in order."""
+
+
+def post_routes(services: Services) -> APIRouter:
+    router, settings = APIRouter(), services.settings
+    places = asyncio.Semaphore(MOST_REQUESTS)
+
+    def send(body: bytes, key: str | None) -> Receipt:
+        articles = parse_body(body, Posting, '{"articles": [...]}').articles
+        require_at_most("articles", articles)
+        messages = [_message(article, settings) for article in articles]
+        digest = _digest(dumps(articles, sort_keys=True).encode())  # a client may write its maps in any order
+        receipt = services.receipts.send(_digest(key.encode()) if key else uuid4().hex, digest, messages)
+        if receipt.body != digest:
+            raise HTTPException(422, f"This Idempotency-Key was used for other articles within the last {_KEPT}.")
+        return receipt
+
+    def answer(progress: Progress) -> Response:
+        receipt, url = progress.receipt, f"/v1/requests/{progress.receipt.id}"
+        results = {index: ArticleResult(pending=Pending(url, id)) for id, (index, _) in progress.waiting.items()}
+        withdrawals = cache(services.feed.withdrawals)
+        for index, found in progress.found.items():
+            results[index] = (
+                ArticleResult(error=found)
+                if isinstance(found, ArticleError)
+                else ArticleResult(withdrawals().result(found))
+            )
+        unread = ArticleResult(pending=Pending(url, None))
+        return json_response(ArticleResults([results.get(index, unread) for index in range(receipt.size)]))
+
+    async def wait_for(receipt: Receipt, seconds: float) -> Response:
+        progress, began = Progress(receipt), time.monotonic()
+        while not progress.is_done:
+            await run_in_threadpool(services.outcomes.advance, progress)
+            waited = time.monotonic() - began
+            if progress.is_done or waited >= seconds:
+                break
+            await asyncio.sleep(min(0.005 + waited / 20, 0.5, seconds - waited))
+        return await run_in_threadpool(answer, progress)
+
+    @router.post("/v1/articles", responses=answers(ArticleResults, _REFUSALS), openapi_extra=takes(Posting))
+    async def post_articles(request: Request, wait: Wait = _WAIT_SECONDS, idempotency_key: Key = None) -> Response:
+        """Send articles through the pipeline. A request that is made again with its key sends nothing."""
+        require_writer(request.headers, settings)
+        async with places:
+            receipt = await run_in_threadpool(send, await read_body(request), idempotency_key)
+        return await wait_for(receipt, wait)
+
+    @router.get("/v1/requests/{id}", responses=answers(ArticleResults, FROM_KAFKA))
+    async def results_of_request(id: str, wait: Wait = _WAIT_SECONDS) -> Response:
+        """The results of a posted request, as they stand now."""
+        receipt = await run_in_threadpool(services.receipts.find, id)
+        if receipt is None:
+            raise HTTPException(404, f"No request of the last {_KEPT} has this id.")
+        return await wait_for(receipt, wait)
+
+    return router
+
+
+def _message(article: object, settings: Settings) -> bytes | ArticleError:
+    try:
+        value = json.encode(with_instructions(plain_record(as_record(article)), settings))
+        if len(value) > MAX_BYTES:
+            raise too_large()
+    except Unusable as error:
+        return ArticleError(error.cause, str(error))
+    return value
+
+
+def _digest(content: bytes) -> str:
+    return blake2b(content, digest_size=16).hexdigest()
