@@ -1,0 +1,50 @@
+"""The command that turns releases into labels."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from newsfold.cli.flags import with_settings
+from newsfold.errors import NewsfoldError
+from newsfold.settings import Servers, Settings
+
+app = typer.Typer()
+
+
+@app.command()
+@with_settings(Servers)
+def labels(
+    settings: Settings,
+    stream: Annotated[Path, typer.Argument(help="The file to write the articles to.")] = Path("stream.jsonl"),
+    labels: Annotated[Path, typer.Argument(help="The file to write their labels to.")] = Path("labels.jsonl"),
+) -> None:
+    """Write the released articles as a stream and labels, so that `train` learns to keep such articles."""
+    from shlex import join
+
+    from msgspec import json
+
+    from newsfold.files.summary import counted
+    from newsfold.files.write.destinations import replacing, require_writable
+    from newsfold.web.labels import read_lessons
+
+    for path in (stream, labels):
+        if path.suffix.lower() != ".jsonl" or stream.resolve() == labels.resolve():
+            raise NewsfoldError("name two files that end in .jsonl: one for the articles, and one for the labels")
+        require_writable(path, [])
+    lessons = read_lessons(settings)
+    left_out = "what they were dropped for is the very same text, is withdrawn, or has left Kafka"
+    if not lessons.corrections:
+        raise NewsfoldError(f"no release can be learnt from: {left_out}")
+    for path, rows in ((stream, lessons.stream), (labels, lessons.labels)):
+        with replacing(path) as draft:
+            draft.write_bytes(json.Encoder().encode_lines(rows))
+    drops = counted(len(lessons.labels) - lessons.corrections, "drop")
+    print(
+        f"Wrote {counted(len(lessons.stream), 'article')}, with labels for {counted(lessons.corrections, 'release')}",
+        end="",
+    )
+    print(f" and for {drops} that nobody released.")
+    if lessons.unlearnable:
+        print(f"Left out {counted(lessons.unlearnable, 'release')}: {left_out}.")
+    print(f"Next: {join(['newsfold', 'train', str(stream), str(labels)])}")
