@@ -19,6 +19,8 @@ from newsfold.printing import printable
 
 Event = dict[str, Any]
 
+WITHDRAWAL = {"deleted": True, "url": "https://nuri.example/news/104"}
+TOP_STORIES = 5
 STORIES_OF_A_FILE = 5
 ARTICLES_OF_A_STORY = 8
 COLOURS = {"unique": "green", "related": "yellow", "duplicate": "bright_black"}
@@ -29,6 +31,7 @@ REASONS = {
     "copy": "edited copy",
     "exact_copy": "exact copy",
     "recrawl": "crawled again",
+    "revision": "page revised",
 }
 
 console = Console(highlight=False, markup=False, emoji=False)
@@ -42,14 +45,20 @@ def main() -> None:
         if file:
             send_file(pipeline, file)
         else:
-            pipeline.produce(read_sample() + UNUSABLE)
+            pipeline.produce([*read_sample(), WITHDRAWAL, *UNUSABLE])
         sent = sum(end_offsets(pipeline.admin, [pipeline.topics.raw]).values())
         pipeline.wait_until_done(timeout=120 + sent / 20)
         events = sorted(pipeline.events(), key=lambda event: event["origin"]["offset"])
         dead_letters = pipeline.read(pipeline.topics.dead_letter)
         show_stories(events, limit=STORIES_OF_A_FILE if file else None)
+        withdrawals = pipeline.events(pipeline.topics.withdrawn)
+        show_changes(events, withdrawals)
+        show_top_stories(pipeline.events(pipeline.topics.stories))
         show_topics(pipeline, events, dead_letters)
-        console.print(check_exactly_once(sent, events, dead_letters), style="bold")
+        check_exactly_once(sent, events + withdrawals, dead_letters)
+        console.print(
+            f"Each of the {len(events):,} articles was found exactly once, as kept or as a duplicate.", style="bold"
+        )
 
 
 def send_file(pipeline: Pipeline, file: Path) -> None:
@@ -78,6 +87,28 @@ def show_stories(events: list[Event], limit: int | None) -> None:
             console.print(f"  and {len(story) - ARTICLES_OF_A_STORY:,} more", style="bright_black")
 
 
+def show_changes(events: list[Event], withdrawals: list[Event]) -> None:
+    titles = {event["event_id"]: one_line(event["title"]) for event in events}
+    revised = [(event["revision_of"], event) for event in events if event["revision_of"]]
+    withdrawn = [(each["event_ids"][-1], each["replacement"]) for each in withdrawals if each["event_ids"]]
+    if revised or withdrawn:
+        console.print("\nPages that changed, and what readers now show", style="bold")
+    for word, changes in (("revised", revised), ("withdrawn", withdrawn)):
+        for old, new in changes[:TOP_STORIES]:
+            now = f"{titles[new['event_id']]}  {one_line(new['source'] or '')}" if new else "nothing"
+            console.print(f"\n  {word:<10}{titles[old]}", style="bright_black", no_wrap=True, overflow="ellipsis")
+            console.print(f"  {'now':<10}{now}", no_wrap=True, overflow="ellipsis")
+
+
+def show_top_stories(states: list[Event]) -> None:
+    stories = {state["story_id"]: state for state in sorted(states, key=lambda state: state["version"])}.values()
+    shown = sorted((each for each in stories if each["best"]), key=lambda each: -each["source_count"])
+    console.print("\nThe top stories, each with its best article\n", style="bold")
+    for story in shown[:TOP_STORIES]:
+        line = f"  {story['source_count']:>3,} outlets  {one_line(story['best']['title'])}"
+        console.print(line, no_wrap=True, overflow="ellipsis")
+
+
 def describe(event: Event) -> Text:
     return Text.assemble(
         (f"  {event['verdict']:<10}", COLOURS[event["verdict"]]),
@@ -100,6 +131,8 @@ def show_topics(pipeline: Pipeline, events: list[Event], dead_letters: list[Reco
         (topics.related, len(pipeline.read(topics.related)), "the related ones, also on their own"),
         (topics.duplicate, verdicts["duplicate"], "dropped, each naming the kept article it repeats"),
         (topics.clusters, len({record.key for record in pipeline.read(topics.clusters)}), "clusters"),
+        (topics.stories, len({record.key for record in pipeline.read(topics.stories)}), "stories"),
+        (topics.withdrawn, len(pipeline.read(topics.withdrawn)), "pages to take down"),
         (topics.dead_letter, len(dead_letters), f"unusable messages{causes and ': '}{causes}"),
     ]
     table = Table(Column(), Column(justify="right"), Column(), box=None, show_header=False, padding=(0, 0, 0, 2))
@@ -110,14 +143,13 @@ def show_topics(pipeline: Pipeline, events: list[Event], dead_letters: list[Reco
     console.print()
 
 
-def check_exactly_once(sent: int, events: list[Event], dead_letters: list[Record]) -> str:
+def check_exactly_once(sent: int, events: list[Event], dead_letters: list[Record]) -> None:
     found = Counter(event["origin"]["offset"] for event in events)
     found.update(int(letter.headers["origin.offset"]) for letter in dead_letters)
     lost = sum(offset not in found for offset in range(sent))
     repeated = found.total() - len(found)
     if lost or repeated:
         raise NewsfoldError(f"of {sent:,} messages, {lost:,} were lost and {repeated:,} were repeated")
-    return f"Each of the {len(events):,} articles was found exactly once, as kept or as a duplicate."
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import re
 import signal
 import sys
 
@@ -21,6 +22,9 @@ def test_the_sample_shows_every_reason(cleanup, tmp_path):
     demo = start_demo(cleanup, tmp_path)
     assert demo.wait(timeout=240) == 0, demo.output
     assert [words for words in REASONS.values() if words not in demo.output] == []
+    assert re.search(
+        r"revised .*212.*\n +now .*242.*withdrawn .*\n +now (?!nothing).*top stories.* outlets", demo.output, re.S
+    )
     assert "articles was found exactly once" in demo.output
 
 
