@@ -23,7 +23,7 @@ def main() -> None:
     workload = Workload(options.file, options.limit)
     options.output.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="newsfold-") as folder, ExitStack() as servers:
-        measured = Measurements(workload, Path(folder), servers, options.crowd)
+        measured = Measurements(workload, Path(folder), servers, options.crowd, options.rebuild)
         measured.take_rounds(options.only, options.repeats)
         report = {name: list(PARTS[name](measured)) for name in options.only}
 
@@ -51,6 +51,7 @@ def parse_options() -> argparse.Namespace:
     )
     parser.add_argument("--limit", type=positive, help="use only this many articles")
     parser.add_argument("--crowd", type=positive, help="the articles that crowding adds (default: nine for each)")
+    parser.add_argument("--rebuild", type=positive, help="the articles to rebuild (default: ten times the input)")
     parser.add_argument("--repeats", type=positive, default=5, help="rounds to take a median of (default: 5)")
     parser.add_argument("--output", type=Path, default=LOCAL / "bench", help="the folder for plots and results.json")
     return parser.parse_args()

@@ -15,6 +15,7 @@ from benchmarks.cluster import ClusterRun, run_on_cluster
 from benchmarks.crowding import CrowdedRun, run_crowded
 from benchmarks.engine import EngineRun, RedisRun, run_in_memory, run_on_redis
 from benchmarks.peers import PeersRun, run_peers
+from benchmarks.rebuild import RebuildRun, run_rebuilds
 from benchmarks.released import ReleasedRun, run_released
 from benchmarks.runs import Runs
 from benchmarks.stream import Stream, StreamRun, open_stream
@@ -28,7 +29,10 @@ CROWDING = 10
 
 
 class Measurements:
-    def __init__(self, workload: Workload, folder: Path, servers: ExitStack, crowd: int | None) -> None:
+    def __init__(
+        self, workload: Workload, folder: Path, servers: ExitStack, crowd: int | None, rebuilt: int | None
+    ) -> None:
+        self.rebuilt = rebuilt or CROWDING * len(workload)
         self.workload, self.crowd = workload, crowd or (CROWDING - 1) * len(workload)
         self._folder, self._servers = folder, servers
         self.baseline = Runs[BaselineRun](lambda: run_baseline(workload, self._redis))
@@ -79,6 +83,11 @@ class Measurements:
         _announce("a worker's memory")
         with self._stream() as stream:
             return stream.memory(CROWDING)
+
+    @cached_property
+    def rebuilds(self) -> tuple[RebuildRun, RebuildRun]:
+        _announce("a rebuild")
+        return run_rebuilds(self.workload, self._kafka, self._redis, self._folder, self.rebuilt)
 
     @cached_property
     def help_seconds(self) -> float:

@@ -150,6 +150,15 @@ def memory(measured: Measurements) -> Iterator[Figure]:
     yield Figure("Growth over their second half", sizes[-1] - sizes[(len(sizes) - 1) // 2], "{:+,.0f} MB")
 
 
+def rebuild(measured: Measurements) -> Iterator[Figure]:
+    """A rebuild with every article in the window, from the command's start to its end"""
+    ours, theirs = measured.rebuilds
+    yield Figure(f"Time, for {measured.rebuilt:,} articles", ours.seconds, "{:,.1f} s")
+    yield Figure("CPU, in all its processes", ours.cpu_seconds, "{:,.1f} s")
+    yield Figure("Time, against the release's", ours.seconds / theirs.seconds, SHARE, at_most=0.5)
+    yield Figure("CPU, against the release's", ours.cpu_seconds / theirs.cpu_seconds, SHARE, at_most=0.5)
+
+
 def formats(measured: Measurements) -> Iterator[Figure]:
     """Files and frames: the rate of a whole run, against JSON Lines in and out"""
     for way, share in shares_of_json_lines(measured.workload.articles):
@@ -187,6 +196,7 @@ PARTS: dict[str, Callable[[Measurements], Iterator[Figure]]] = {
         workers,
         crowding,
         memory,
+        rebuild,
         formats,
         registry,
         start,

@@ -3,6 +3,7 @@
 import io
 import os
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from dev import LOCAL, ROOT
 from newsfold.errors import NewsfoldError
 
 COMMIT = "eb6348b"
+COMMAND = (sys.executable, "-c", "from newsfold.cli import main; main()")
+"""Its `newsfold`, in a process that has its `import_path`."""
 
 
 def checkout() -> Path:
@@ -27,4 +30,8 @@ def checkout() -> Path:
 
 def environment() -> dict[str, str]:
     """That of a Python process which is to import the release."""
-    return os.environ | {"PYTHONPATH": os.pathsep.join([str(checkout() / "stream"), str(checkout())])}
+    return os.environ | import_path()
+
+
+def import_path() -> dict[str, str]:
+    return {"PYTHONPATH": os.pathsep.join([str(checkout() / "stream"), str(checkout())])}
