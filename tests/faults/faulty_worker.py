@@ -32,7 +32,7 @@ def install(step, action):
             raise RedisUnreachable("the reply was lost")
         os.kill(os.getpid(), signal.SIGKILL if action == "kill" else signal.SIGSTOP)
 
-    judge, commit, flush, restore = Engine.judge, RedisStore.commit, Publisher.flush, rebuild.restore
+    judge, commit, flush, restore = Engine.judge, RedisStore.commit, Publisher.flush, rebuild.enter_all
 
     def faulty_judge(self, arrivals, **options):
         if step == "engine" and any("poison" in arrival.article.id for arrival in arrivals):
@@ -55,7 +55,7 @@ def install(step, action):
         time.sleep(18)
         return restore(*arguments, **options)
 
-    def read_for_ever(settings, topics, beat):
+    def read_for_ever(settings, topics, beat, starts):
         print(STRUCK, flush=True)
         while True:
             beat()
@@ -63,7 +63,7 @@ def install(step, action):
 
     Engine.judge, RedisStore.commit, Publisher.flush = faulty_judge, faulty_commit, faulty_flush
     if (step, action) == ("rebuild", "stall"):
-        rebuild.restore = slow_restore
+        rebuild.enter_all = slow_restore
     if (step, action) == ("rebuild", "hold"):
         rebuild.read_topics = read_for_ever
 

@@ -1,12 +1,13 @@
 """Checks the delivery promise on what a `read_committed` consumer finds."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from datetime import timedelta
 from typing import NamedTuple
 
 from confluent_kafka.admin import AdminClient
 
-from dev.articles import abridged, copy_of, make_articles
+from dev.articles import START, abridged, copy_of, make_articles
 from dev.waiting import wait_until
 
 SOON_EXPELLED = ("-X", "session.timeout.ms=3000")
@@ -19,8 +20,11 @@ class Audit(NamedTuple):
     copies_let_through: int = 0
     news_hidden: int = 0
     dangling: int = 0
-    """Duplicates whose kept article was not published as kept."""
+    """Events that name an article which was not published as they say."""
+    stale_pages: int = 0
+    """Pages of which readers hold a replaced or a withdrawn version."""
     miscounted_clusters: int = 0
+    wrong_stories: int = 0
 
 
 def family(article_id):
@@ -38,26 +42,137 @@ def triggering(article):
     return article | {"id": f"{article['id']}-trigger"}
 
 
+def edition(article, number):
+    """The page with a new figure at the top. The first edition is the article as it is, with a time of its edit."""
+    edited = {"edition": number, "updated_at": (START + timedelta(minutes=number)).isoformat()}
+    if number == 1:
+        return article | edited
+    return article | edited | {name: f"{number * 7}명 {article[name]}" for name in ("title", "body")}
+
+
+def withdrawal(article):
+    return {"deleted": True, "url": article["url"]}
+
+
+def changing_news(count, random, **options):
+    """Articles and copies, some close behind and some much later, with revisions, re-crawls and withdrawals."""
+    originals = make_articles(count, seed=random.randrange(1000), sentences=8, **options)
+    articles, pages, editions = [], [], Counter()
+    for number in range(count):
+        draw, is_close = random.random(), random.random() < 0.6
+        if draw < 0.4 or not articles:
+            articles.append(next(originals))
+            pages.append(articles[-1])
+        elif draw < 0.7:
+            article = articles[-1] if is_close else random.choice(articles)
+            pages.append(copy_of(article, number) if random.random() < 0.5 else abridged(article, number, share=1.0))
+        page = pages[-1] if is_close or draw < 0.7 else random.choice(pages)
+        editions[page["url"]] += draw > 0.88 or not editions[page["url"]]
+        yield withdrawal(page) if 0.7 <= draw < 0.74 else edition(page, editions[page["url"]])
+
+
 def audit(pipeline, places):
     """`places` are the partitions and offsets of all that was produced."""
-    events = pipeline.events()
-    ends = Counter((event["origin"]["partition"], event["origin"]["offset"]) for event in events)
+    events, withdrawals = pipeline.events(), pipeline.events(pipeline.topics.withdrawn)
+    ends = Counter((each["origin"]["partition"], each["origin"]["offset"]) for each in events + withdrawals)
     for letter in pipeline.read(pipeline.topics.dead_letter):
         ends[int(letter.headers["origin.partition"]), int(letter.headers["origin.offset"])] += 1
-    kept = {event["event_id"]: event["id"] for event in events if event["verdict"] != "duplicate"}
-    kept_families = Counter(map(family, kept.values()))
-    duplicates = [event for event in events if event["verdict"] == "duplicate"]
-    sizes = Counter(event["cluster_id"] for event in events)
-    states = sorted(pipeline.events(pipeline.topics.clusters), key=lambda state: state["version"])
-    latest = {state["cluster_id"]: state["size"] for state in states}
+    articles = [event for event in events if event["reason"] != "recrawl"]
+    withdrawn = {id: each for each in sorted(withdrawals, key=_sequence, reverse=True) for id in each["event_ids"]}
+    standing = [event for event in articles if event["event_id"] not in withdrawn]
+    gone = withdrawn.keys() | {event["revision_of"] for event in events}
+    last = {event["url"]: event for event in sorted(articles, key=_sequence)}
+    gone |= {e["event_id"] for e in articles if e["verdict"] == "duplicate" and last[e["url"]] is not e}
+
+    kept = [event for event in articles if event["verdict"] != "duplicate"]
+    urls = {each["url"] for each in withdrawals}
+    shaken = {family(event["id"]) for event in events if event["url"] in urls}
+    firsts = Counter(family(event["id"]) for event in kept if _edition(event) == 1)
+    hidden_by_withdrawn = sum(
+        event["cluster_id"] in withdrawn and _sequence(withdrawn[event["cluster_id"]]) < _sequence(event)
+        for event in articles
+    )
+    sizes = Counter(event["cluster_id"] for event in standing)
+    clusters = newest(pipeline.events(pipeline.topics.clusters), "cluster_id")
     return Audit(
         lost=sum(place not in ends for place in places),
         repeated=sum(count - 1 for count in ends.values()),
-        copies_let_through=sum(count - 1 for count in kept_families.values()),
-        news_hidden=len({family(event["id"]) for event in events} - kept_families.keys()),
-        dangling=sum(kept.get(event["match"]["event_id"]) != event["duplicate_of"] for event in duplicates),
-        miscounted_clusters=sum(latest.get(cluster) != size for cluster, size in sizes.items()),
+        copies_let_through=sum(count - 1 for name, count in firsts.items() if name not in shaken),
+        news_hidden=hidden_by_withdrawn
+        + len({family(e["id"]) for e in events if e["url"] not in urls} - {family(e["id"]) for e in kept}),
+        dangling=_dangling(events, withdrawn),
+        stale_pages=_stale_pages(events, withdrawals, [event for event in kept if event["event_id"] not in gone]),
+        miscounted_clusters=sum(
+            clusters.get(id, {}).get("size") != sizes[id] for id in {event["cluster_id"] for event in articles}
+        ),
+        wrong_stories=_wrong_stories(newest(pipeline.events(pipeline.topics.stories), "story_id"), standing, gone),
     )
+
+
+def newest(states, key):
+    return {state[key]: state for state in sorted(states, key=lambda state: state["version"])}
+
+
+def _sequence(event):
+    return event["filing"]["sequence"]
+
+
+def _edition(event):
+    return event["extra"].get("edition", 1)
+
+
+def _dangling(events, withdrawn):
+    published = {event["event_id"]: event for event in events}
+    kept = {id: event for id, event in published.items() if event["verdict"] != "duplicate"}
+
+    def holds(event):
+        if not event["match"]:
+            return True
+        match, story = kept.get(event["match"]["event_id"]), event["story_id"]
+        return (
+            match
+            and (match["id"], match["story_id"]) == (event["duplicate_of"] or event["related_to"], story)
+            and kept.get(story, {}).get("story_id") == story
+            and (not event["revision_of"] or (match["event_id"], match["url"]) == (event["revision_of"], event["url"]))
+            and (not event["compared"] or event["compared"]["event_id"] in published)
+        )
+
+    return sum(not holds(event) for event in events) + len(withdrawn.keys() - published.keys())
+
+
+def _stale_pages(events, withdrawals, current):
+    published = {event["event_id"]: event for event in events}
+    latest, withdrawn_texts, withdrawn_at = Counter(), set(), Counter()
+    for event in events:
+        if event["verdict"] != "duplicate" or (event["reason"] == "recrawl" and event["duplicate_of"] == event["id"]):
+            latest[event["url"]] = max(latest[event["url"]], _edition(event))
+    for each in withdrawals:
+        withdrawn_texts |= {(each["url"], _edition(published[id])) for id in each["event_ids"] if id in published}
+        withdrawn_at[each["url"]] = max(withdrawn_at[each["url"]], each["filing"]["produced"])
+    return sum(
+        (event["url"], _edition(event)) in withdrawn_texts
+        or event["filing"].get("produced", 0) < withdrawn_at[event["url"]]
+        or (_edition(event) < latest[event["url"]] and not withdrawn_at[event["url"]])
+        for event in current
+    )
+
+
+def _wrong_stories(states, standing, gone):
+    members = defaultdict(list)
+    for event in standing:
+        members[event["story_id"]].append(event)
+
+    def holds(state, own):
+        counts = [len({event[name] for event in own}) for name in ("url", "cluster_id", "source")]
+        shown = [state[name]["event_id"] for name in ("best", "latest") if state[name]]
+        current = {event["event_id"] for event in own} - gone
+        return (
+            counts == [state[f"{name}_count"] for name in ("article", "cluster", "source")]
+            and bool(state["best"]) == bool(current)
+            and current.issuperset(shown)
+        )
+
+    return sum(id not in states or not holds(states[id], members[id]) for id in members.keys() | states.keys())
 
 
 def assert_promise(pipeline, places):

@@ -1,6 +1,8 @@
 """What a released version stored still opens. Never remake one of these files: migrate, and keep a new one too."""
 
 import gzip
+from contextlib import closing
+from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
@@ -10,6 +12,7 @@ from msgspec import msgpack
 from newsfold.engine.restore import restore
 from newsfold.engine.upgrade import upgrade
 from newsfold.events import decode_event
+from newsfold.index.inspect import summarize
 from newsfold.store.protocol import Change
 from newsfold.store.redis import RedisStore
 from tests.engine.feed import NOW, Feed
@@ -35,14 +38,39 @@ def assert_remembered(feed, stored):
         assert (again.reason, again.cluster_id) == ("copy", event.event_id)
 
 
-def test_its_index_opens(stored, redis, cleanup):
-    store = RedisStore(redis.url, uuid4().hex)
-    cleanup.callback(store.close)
+@pytest.fixture
+def open_index(stored, redis, cleanup, monkeypatch):
+    """Gives a new client of the stored index each time."""
+    monkeypatch.setattr("newsfold.engine.upgrade._AT_ONCE", 10)
+    name = uuid4().hex
+
+    def open_store():
+        return cleanup.enter_context(closing(RedisStore(redis.url, name)))
+
+    store = open_store()
     store.begin({})
     assert store.commit(Change(put=stored["index"]))
-    feed = Feed(store)
-    assert upgrade(feed.engine)
+    return lambda: Feed(open_store())
+
+
+def test_its_index_opens(stored, open_index):
+    feed = open_index()
+    upgrade(feed.engine)
     assert_remembered(feed, stored)
+
+
+@pytest.mark.parametrize("step", [0, 5, 8, 12])
+def test_a_second_process_takes_up_its_conversion(stored, open_index, step):
+    """It finds what the first would leave if it died there. The first then goes on, and must do no harm."""
+    first, second, steps = open_index(), open_index(), count()
+
+    def interrupt():
+        if next(steps) == step:
+            assert upgrade(second.engine)
+
+    upgrade(first.engine, interrupt)
+    assert summarize(second.store).articles == len(stored["events"])
+    assert_remembered(second, stored)
 
 
 def test_its_events_rebuild_an_index(stored):

@@ -1,7 +1,7 @@
 """Puts published events back into an index, with the verdicts and ids that they have. Nothing is judged again."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 
 from newsfold.article import Arrival, Article
@@ -12,42 +12,50 @@ from newsfold.index.buckets import Buckets
 from newsfold.index.draft import Draft
 from newsfold.index.entry import Entry, add_fingerprints
 from newsfold.index.head import Rebuilding
-from newsfold.index.pages import Repeat
-from newsfold.index.records import Link, StoredVerdict, in_thousandths, kind_of
+from newsfold.index.inspect import open_view
+from newsfold.index.pages import Repeat, Version
+from newsfold.index.records import Link, StoredVerdict, Trace, in_thousandths, kind_of
 from newsfold.index.results import USUAL_RULES, states_of
 from newsfold.index.tables import fetch
+from newsfold.index.view import View
+from newsfold.store.protocol import StoreFull
 
 States = tuple[list[ClusterState], list[StoryState]]
+Restored = tuple[Entry, Result]
 
 
-def restore(
-    engine: Engine, results: Sequence[Result], *, epoch: int, since: int = 0, unpublished: Collection[str] = ()
-) -> States:
-    """Enter events in the order of their sequence numbers, skipping those already there. Gives what they changed.
+def restore(engine: Engine, results: Sequence[Result], *, epoch: int) -> States:
+    """Fingerprint and enter a few events. Gives the states of their clusters and stories."""
+    pairs = [(entry_of(result, engine.settings.key), result) for result in results]
+    add_fingerprints([entry for entry, each in pairs if needs_fingerprint(each)], engine.scorer, engine.index.counts)
+    enter_all(engine, pairs, epoch=epoch)
+    return states_around(engine, results)
 
-    Articles from before `since` get no fingerprint, as they are soon evicted again. Those whose ids are in
-    `unpublished` await their replay. Raises `Rebuilding` if the index is no longer that of `epoch`.
-    """
-    entries = [entry_of(result, engine.settings.key) for result in results]
-    wanted = [
-        entry
-        for entry, result in zip(entries, results, strict=True)
-        if needs_fingerprint(result) and (entry.time >= since or result.event_id in unpublished)
-    ]
-    add_fingerprints(wanted, engine.scorer, engine.index.counts)
-    return enter_all(engine, entries, results, epoch=epoch, unpublished=unpublished, evict=since > 0)
+
+def states_around(engine: Engine, results: Sequence[Result]) -> States:
+    """Of the clusters and stories that these events changed, as they now stand."""
+    if (view := open_view(engine.index.store, engine.index.sources)) is None:
+        raise Rebuilding
+    entries = [entry_of(result, None) for result in results]
+    _fetch(view, entries, results)
+    return states_of([(entry, stored) for entry in entries if (stored := view.verdicts.get(entry.event_id))], view)
 
 
 def needs_fingerprint(result: Result) -> bool:
     return isinstance(result, Event) and result.reason not in ("exact_copy", "recrawl")
 
 
+def is_resent(result: Result) -> bool:
+    """A re-crawl that has no `rule` is from before pages were known, and is a member of its cluster."""
+    return isinstance(result, Event) and result.reason == "recrawl" and result.rule is not None
+
+
 def entry_of(result: Result, key_field: str | None) -> Entry:
     filing = result.filing
     article = Article(id=result.id, url=result.url, source=result.source, id_derived=filing.id_derived)
     if isinstance(result, Event):
-        for name in ("title", "body", "category", "region", "published_at", "extra"):
-            setattr(article, name, getattr(result, name))
+        article.title, article.body, article.published_at = result.title, result.body, result.published_at
+        article.category, article.region, article.extra = result.category, result.region, result.extra
         article.updated_at = datetime.fromtimestamp(filing.edited, UTC) if filing.edited else None
     arrival = Arrival(
         article=article,
@@ -58,107 +66,149 @@ def entry_of(result: Result, key_field: str | None) -> Entry:
         position=result.origin.offset or result.origin.row or 0,
     )
     entry = Entry(arrival, key_field)
-    entry.time, entry.event_id, arrival.event_id = filing.time, bytes.fromhex(result.event_id), result.event_id
+    entry.time, arrival.received = filing.time, arrival.received or time.time()
+    entry.event_id, arrival.event_id = bytes.fromhex(result.event_id), result.event_id
     return entry
 
 
 def enter_all(
     engine: Engine,
-    entries: Sequence[Entry],
-    results: Sequence[Result],
+    pairs: Sequence[Restored],
     *,
     epoch: int,
     unpublished: Collection[str] = (),
-    evict: bool = True,
-) -> States:
-    """The same, for entries that have the fingerprints which they are to get."""
+    watermark: timeline.Watermark | None = None,
+    replacing: Mapping[bytes, Iterable[tuple[str, bytes]]] | None = None,
+) -> None:
+    """Enter events in order, skipping those already there. Raises `Rebuilding` if the index is not that of `epoch`.
+
+    Those in `unpublished` await their replay. With a `watermark`, what is due is evicted. `replacing` gives, by event
+    id, the tables and fields to delete in the commit that enters it.
+    """
     index = engine.index
 
-    def attempt() -> States | None:
+    def attempt() -> bool | None:
         head, now = index.begin(), time.time()
         if head is None or head.epoch != epoch:
             raise Rebuilding
         index.sync_counts(head)
         draft = Draft(index, head, engine.scorer.sketch, now)
         draft.pending.update(map(bytes.fromhex, unpublished))
-        named = [bytes.fromhex(id) for result in results for id in _named_by(result)]
-        fetch((draft.verdicts, [*named, *(e.event_id for e in entries)]), (draft.pages, [e.page for e in entries]))
-        todo = {
-            entry.event_id: (entry, result)
-            for entry, result in zip(entries, results, strict=True)
-            if draft.verdicts.known[entry.event_id] is None
-        }
-        articles = [entry for entry, result in todo.values() if isinstance(result, Event) and not _is_resent(result)]
+        _fetch(draft, [entry for entry, _ in pairs], [result for _, result in pairs])
+        todo = {pair[0].event_id: pair for pair in pairs if draft.verdicts.known[pair[0].event_id] is None}
+        articles = [entry for entry, result in todo.values() if isinstance(result, Event) and not is_resent(result)]
         buckets = Buckets(articles, index.window)
         wanted = buckets.wanted(head.slices, only_own=True)
         buckets.load(fetch((draft.texts, filter(None, (entry.digest for entry in articles))), also=wanted))
-        refs = [stored.ref for stored in draft.verdicts.known.values() if stored]
-        draft.fetch_around((), refs, (bytes.fromhex(each.story_id) for each in results if isinstance(each, Event)))
 
-        dated = [(entry.arrival, entry.time) for entry in articles if entry.article.published_at]
-        timeline.assign_times(head, dated, index.window, now)
-        stream_time = timeline.advance(head, [entry.time for entry, _ in todo.values()], now)
+        times = []
+        if head.rebuild_beat is not None or head.is_old:  # the time of an open index is its workers'
+            dated = [(entry.arrival, entry.time) for entry in articles if entry.article.published_at]
+            timeline.assign_times(head, dated, index.window, now)
+            times = [entry.time for entry, _ in todo.values()]
+        stream_time = timeline.advance(head, times, now)
         draft.generation = timeline.open_generation(head, stream_time)
         for entry, result in todo.values():
             _enter(draft, entry, result)
-        verdicts = [(entry, stored) for entry in entries if (stored := draft.verdicts.known[entry.event_id])]
+            for name, field in replacing[entry.event_id] if replacing else ():
+                draft.change.table(name)[field] = b""
         entered = [draft.verdicts.known[entry.event_id] or StoredVerdict(0) for entry in articles]
         buckets.write(draft.change, head.slices, [v.ref for v in entered], [v.verdict != "duplicate" for v in entered])
-        states = states_of(verdicts, draft)
-        spare = index.store.spare
-        dropped = timeline.evict(head, stream_time, timeline.Watermark(), index.window, spare) if evict else []
+        dropped = timeline.evict(head, stream_time, watermark, index.window, index.store.spare) if watermark else []
         if not index.commit(head, draft.finish(dropped)):
             return None
         draft.articles.cache_written()
         index.counts.add([entry.fingerprint.terms for entry in articles if entry.fingerprint])
-        return states
+        return True
 
-    return index.retry(attempt)
+    try:
+        index.retry(attempt)
+    except StoreFull:  # Redis counts a commit's own bytes too
+        if len(pairs) < 2:
+            raise
+        for half in (pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]):
+            enter_all(engine, half, epoch=epoch, unpublished=unpublished, watermark=watermark, replacing=replacing)
 
 
-def _named_by(result: Result) -> list[str]:
+def _fetch(view: View, entries: Sequence[Entry], results: Sequence[Result]) -> None:
+    events = [each for each in results if isinstance(each, Event) and each.match]
+    named = [bytes.fromhex(link.event_id) for event in events for link in (event.match, event.compared) if link]
+    fetch((view.verdicts, [*named, *(each.event_id for each in entries)]), (view.pages, [e.page for e in entries]))
+    refs = [stored.ref for stored in view.verdicts.known.values() if stored]
+    view.fetch_around((), refs, (bytes.fromhex(event.story_id) for event in events))
+
+
+def _enter(draft: Draft, entry: Entry, result: Result) -> None:
     if isinstance(result, Withdrawal):
-        return []
-    return [*(each.event_id for each in (result.match, result.compared) if each), *filter(None, [result.released_from])]
+        _withdraw(draft, entry, result)
+    elif is_resent(result):
+        _repeat(draft, entry, result)
+    else:
+        _enter_article(draft, entry, result)
 
 
-def _is_resent(event: Event) -> bool:
-    """A re-crawl that has no `rule` is from before pages were known, and is a member of its cluster."""
-    return event.reason == "recrawl" and event.rule is not None
-
-
-def _enter(draft: Draft, entry: Entry, result: Result) -> StoredVerdict:
-    filing, page = result.filing, draft.page(entry.page)
-    if isinstance(result, Withdrawal):
-        return draft.withdraw(entry, list(map(bytes.fromhex, filing.pages)), filing.sequence, filing.judged)
-    rule = None if result.rule == USUAL_RULES.get(result.reason) else result.rule
-    if _is_resent(result):
-        version = page.version_of(bytes.fromhex(result.compared.event_id)) if result.compared else None
-        if version is None and result.compared:  # Kafka no longer has the article that it repeats
-            return StoredVerdict(0)
-        return draft.repeat(entry, Repeat(version, rule), filing.sequence)
-
-    def link(event_id: str, id: str) -> Link:
-        stored = draft.verdicts.get(bytes.fromhex(event_id))
+def _enter_article(draft: Draft, entry: Entry, event: Event) -> None:
+    def link(event_id: str, id: str, *, is_gone: bool = False) -> Link:
+        stored = None if is_gone else draft.verdicts.get(bytes.fromhex(event_id))
         return Link(stored.ref if stored else 0, bytes.fromhex(event_id), id)
 
-    kept_id, scores = result.duplicate_of or result.related_to or "", result.scores
+    filing, match, scores, is_duplicate = event.filing, event.match, event.scores, event.verdict == "duplicate"
+    had_left = filing.kept_at is None and bool(is_duplicate or filing.judged)
     stored = StoredVerdict(
-        kind_of(result.verdict, result.reason),
+        kind_of(event.verdict, event.reason),
         filing.sequence,
-        rule=rule,
+        rule=_own_rule(event),
         judged=filing.judged,
-        story_id=b"" if result.story_id == result.event_id else bytes.fromhex(result.story_id),
-        match=link(result.match.event_id, kept_id) if result.match else None,
-        compared=link(result.compared.event_id, result.compared.id) if result.compared else None,
+        story_id=b"" if event.story_id == event.event_id else bytes.fromhex(event.story_id),
+        match=link(match.event_id, event.duplicate_of or event.related_to or "", is_gone=had_left) if match else None,
+        compared=link(event.compared.event_id, event.compared.id) if event.compared else None,
         scores=in_thousandths(scores.match, scores.title, scores.body) if scores else None,
-        center_id=result.center_id if result.verdict == "duplicate" else None,
-        flaw=result.flaw,
+        center_id=event.center_id if is_duplicate else None,
+        flaw=event.flaw,
     )
-    if result.released_from and (dropped := page.version_of(bytes.fromhex(result.released_from))) and dropped.trace:
+    page = draft.page(entry.page)
+    if event.released_from and (dropped := page.version_of(bytes.fromhex(event.released_from))) and dropped.trace:
         draft.leave(dropped.trace)
         dropped.replaced_by = page.versions[-1].number + 1
     draft.enter(entry, stored)
-    if article := draft.articles.get(stored.ref):
-        article.adds = result.adds
-    return stored
+    if event.adds and (article := draft.articles.get(stored.ref)):
+        article.adds = event.adds
+
+
+def _repeat(draft: Draft, entry: Entry, event: Event) -> None:
+    page, rule = draft.page(entry.page), _own_rule(event)
+    if event.compared and event.match:
+        own = Link(0, bytes.fromhex(event.compared.event_id), event.compared.id)
+        version = page.version_of(own.event_id)
+        if version is None and event.rule == USUAL_RULES["recrawl"]:
+            kept = Link(0, bytes.fromhex(event.match.event_id), event.duplicate_of or "")
+            version = _forgotten(
+                draft, entry, Trace.of(own, None if kept == own else kept, bytes.fromhex(event.story_id))
+            )
+        if version is None:
+            return
+    else:  # the page was withdrawn before any version came
+        known = page.repeated_by(entry, draft.stands)
+        version, rule = known if known and known.version and not known.version.trace else (None, rule)
+    draft.repeat(entry, Repeat(version, rule), event.filing.sequence)
+
+
+def _forgotten(draft: Draft, entry: Entry, trace: Trace) -> Version:
+    """Kafka no longer has the version that the entry repeats, but their texts are the same."""
+    version = draft.page(entry.page).add(entry, trace, 0)
+    version.withdrawn = bool(draft.withdrawn.get(trace.article.event_id))
+    return version
+
+
+def _withdraw(draft: Draft, entry: Entry, withdrawal: Withdrawal) -> None:
+    """It may name versions that Kafka no longer has, or that are not published yet."""
+    filing = withdrawal.filing
+    pages = list(map(bytes.fromhex, filing.pages))
+    known = {version.trace.article.event_id for name in pages for version in draft.page(name).versions if version.trace}
+    for event_id in set(map(bytes.fromhex, withdrawal.event_ids)) - known:
+        draft.withdrawn.put(event_id, True, draft.generation)
+    draft.withdraw(entry, pages, filing.sequence, filing.judged)
+
+
+def _own_rule(event: Event) -> str | None:
+    return None if event.rule == USUAL_RULES.get(event.reason) else event.rule

@@ -1,233 +1,183 @@
-"""Remakes the index from the verdict topics. One process does it, and the workers wait."""
+"""Remakes the index from the published events. One process does it, and the workers wait."""
 
 import logging
-import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
-from statistics import median_low
-from typing import Literal
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from itertools import pairwise
+from math import inf
 
 from confluent_kafka.admin import OffsetSpec
-from msgspec import DecodeError, json, structs
+from msgspec import DecodeError, structs
 
-from newsfold.article import Origin
 from newsfold.engine.batch import Engine
-from newsfold.engine.restore import restore
-from newsfold.engine.upgrade import upgrade
-from newsfold.errors import NewsfoldError
-from newsfold.events import Event, Filing, Match, decode_event
-from newsfold.index import layout, timeline
-from newsfold.index.head import Head, IndexLost, PartitionMark, Rebuilding
-from newsfold.index.index import Index
-from newsfold.kafka.clients import make_admin, make_consumer, offsets_at, read_topics
-from newsfold.store.protocol import Change
-from newsfold.store.redis import RedisStore
+from newsfold.engine.restore import enter_all, states_around
+from newsfold.engine.upgrade import published_ids, upgrade
+from newsfold.events import Event, decode_event, decode_withdrawal
+from newsfold.index.head import Head, IndexLost, PartitionMark
+from newsfold.index.inspect import read_head
+from newsfold.kafka.clients import Partition, make_admin, make_consumer, offsets_at, position_of, read_topics
+from newsfold.kafka.outgoing import cluster_record, story_record
+from newsfold.kafka.transactions import Publisher
+from newsfold.kafka.viewer import Viewer, time_of
+from newsfold.worker.lookup import FETCH_BYTES
 from newsfold.worker.offsets import PartitionOffsets, survey
-from newsfold.worker.spool import Spool
+from newsfold.worker.recovery.claim import Watchdog, amend, claim, holding
+from newsfold.worker.recovery.plan import TURN, Plan
+from newsfold.worker.recovery.pool import Task, prepare_all
+from newsfold.worker.recovery.promises import keep_promises
+from newsfold.worker.recovery.spool import Row, Spool, SpoolFull
+
+__all__ = ["PUBLISH_SECONDS", "Watchdog", "rebuild"]
 
 PUBLISH_SECONDS = 2.0
 """A batch that reaches the broker within this time of its admission need not ask whether a rebuild has begun."""
 
-_BEAT_SECONDS = 3
-_ABANDONED_SECONDS = 15
-_GIVEN_UP = -1
-"""The last beat of a rebuild that failed or was stopped."""
+_LEAST_KEPT_IN_KAFKA = 0.8
+"""An index knows exact copies for up to 35 days, and Kafka keeps events for 30."""
+_VERSION_STEP = 100
 
 log = logging.getLogger(__name__)
 
 
-class Watchdog:
-    """Tells a waiting worker when the process that was rebuilding has died or given up."""
-
-    def __init__(self) -> None:
-        self._last: tuple[int, int] | None = None
-        self._since = 0.0
-
-    def check(self, rebuilding: Rebuilding) -> IndexLost | None:
-        if rebuilding.progress != self._last:
-            self._last, self._since = rebuilding.progress, time.monotonic()
-        if self._last and (self._last[1] == _GIVEN_UP or time.monotonic() - self._since > _ABANDONED_SECONDS):
-            return IndexLost("its rebuild was abandoned", self._last[0])
-        return None
-
-
 def rebuild(engine: Engine, idle: Callable[[], None], lost: IndexLost | None = None) -> int | None:
-    """Gives the number of events restored, or None if another process has already seen to `lost`."""
-    settings, index = engine.settings, engine.index
-    topics = [settings.topics.unique, settings.topics.related, settings.topics.duplicate]
-    if lost and upgrade(engine, idle):
-        log.warning("converted the index to the current format")
-        return None
-    admin = make_admin(settings)
-    epoch = _claim(index, lost)
-    if epoch is None:
-        return None
+    """Gives the number of events restored. None if another process has seen to `lost`, or the index was converted."""
+    with closing(Spool()) as spool:
+        run, head = _Rebuild(engine, spool, idle), read_head(engine.index.store)
+        if not lost:
+            run.read_ahead()
+        elif head and head.is_old and head.rebuild_beat is None and not run.can_replace():
+            log.warning("converting the index to the current format")
+            upgrade(engine, idle)
+            return None
+        if (epoch := claim(engine.index, lost)) is None:
+            return None
+        with holding(engine, epoch) as require_claim:
+            run.checks.append(require_claim)
+            run.remake(epoch, f": {lost}" if lost else "")
+        engine.flush()
+        if restored := len(spool):
+            log.warning("rebuilt the index from %d events", restored)
+        return restored
 
-    with (
-        _giving_up_on_failure(index, epoch),
-        _heartbeat(engine, epoch) as heartbeat,
-        closing(Spool()) as spool,
-        closing(make_consumer(settings, required={"group.id": settings.group})) as member,
-    ):
 
-        def beat() -> None:
-            idle()
-            if heartbeat.done():
-                heartbeat.result()
+class _Rebuild:
+    def __init__(self, engine: Engine, spool: Spool, idle: Callable[[], None]) -> None:
+        self.checks = [idle]
+        self._engine, self._settings, self._spool = engine, engine.settings, spool
+        topics = self._settings.topics
+        self._topics = [topics.unique, topics.related, topics.duplicate, topics.withdrawn]
+        self._admin = make_admin(self._settings)
+        self._read_up_to: dict[Partition, int] = {}
+        self._checked = 0.0
+
+    def read_ahead(self) -> None:
+        """Read what is published while the old index serves, and make sure of the space for the rest."""
+        try:
+            self._read()
+            self._read()
+            self._spool.reserve()
+        except SpoolFull as error:
+            raise SpoolFull(f"{error}. The index is unchanged") from None
+
+    def can_replace(self) -> bool:
+        """Events tell more of their pages than an old index does, so they are preferred if Kafka has them all."""
+        recent, kept = published_ids(self._engine.index.store)
+        head = read_head(self._engine.index.store)
+        if head is None or head.slices or head.generations:  # a conversion has begun, and deleted some of those ids
+            return False
+        try:
+            self.read_ahead()
+        except SpoolFull:
+            return False
+        has = self._spool.__contains__
+        return all(map(has, recent)) and sum(map(has, kept)) >= _LEAST_KEPT_IN_KAFKA * len(kept)
+
+    def remake(self, epoch: int, why: str) -> None:
+        engine, settings, spool = self._engine, self._settings, self._spool
 
         # 1. Let batches that were admitted to the old index reach the broker. Reading then waits for their commits.
-        if any(offsets_at(admin, topics, OffsetSpec.latest()).values()):
-            log.warning("rebuilding the index from Kafka%s", f": {lost}" if lost else "")
+        if any(offsets_at(self._admin, self._topics, OffsetSpec.latest()).values()):
+            log.warning("rebuilding the index from Kafka%s", why)
             deadline = time.monotonic() + PUBLISH_SECONDS * 1.5
+            self._read()
             while time.monotonic() < deadline:
-                beat()
+                self._beat()
                 time.sleep(0.1)
 
-        # 2. Read what was published. The clusters topic is no source: it may count what never was.
-        for message in read_topics(settings, topics, beat):
-            try:
-                spool.add(decode_event(value := message.value() or b""), value)
-            except DecodeError:
-                log.warning("skipping a record that is no event: %s, offset %s", message.topic(), message.offset())
-        positions = survey(admin, member, settings, beat)
-        unpublished = _resolve_orphans(spool, positions)
+        # 2. Read what was published. The topics of states are no source: they may count what never was.
+        self._read()
+        with closing(make_consumer(settings, required={"group.id": settings.group})) as member:
+            positions = survey(self._admin, member, settings, self._beat)
+        with closing(Viewer(settings, fetch_bytes=FETCH_BYTES)) as viewer:
+            promised = keep_promises(engine, spool, viewer, positions, self._beat)
+            waiting = self._oldest_waiting(viewer, positions)
 
-        # 3. Put it back. Only the window is fingerprinted again; older events give their digests.
-        times = spool.last_times(timeline.LATEST_TIMES)
-        since = min(median_low(times or [0]), int(time.time())) - index.window - layout.LATENESS
-        restored = 0
-        for events in spool.batches(settings.batch_size):
-            restore(engine, events, epoch=epoch, since=since, unpublished=unpublished)
-            restored += len(events)
-            beat()
+        # 3. Put it back, evicting as the workers did. Only what stays is fingerprinted again.
+        plan = Plan(engine.index, spool.batches(settings.batch_size), waiting)
+        steps = plan.steps(spool.batches(settings.batch_size))
+        tasks = (Task(spool.read(step.rows), step.stays, step.watermark) for step in steps)
+        unpublished = {event.event_id for event in promised}
+        with closing(prepare_all(engine, tasks, len(spool), self._beat)) as prepared:
+            for pairs, watermark in prepared:
+                enter_all(engine, pairs, epoch=epoch, unpublished=unpublished, watermark=watermark)
+                self._beat()
+        if any(each.next_offset < each.latest for each in positions.values()):
+            self._correct_states(epoch, spool.latest(TURN * settings.batch_size))
 
         # 4. Open it.
-        marks = _marks(positions, spool.last_offsets(), unpublished)
+        marks = _marks(positions, spool.lanes, promised)
 
         def finish(head: Head) -> None:
             head.marks, head.rebuild_beat = marks, None
 
-        _amend(index, epoch, finish)
-    engine.flush()
-    if restored:
-        log.warning("rebuilt the index from %d events", restored)
-    return restored
+        amend(engine.index, epoch, finish)
 
+    def _read(self) -> None:
+        for message in read_topics(self._settings, self._topics, self._beat, dict(self._read_up_to)):
+            (topic, partition, offset), value = position_of(message), message.value() or b""
+            self._read_up_to[topic, partition] = offset + 1
+            try:
+                self._spool.add((decode_withdrawal if topic == self._topics[-1] else decode_event)(value), value)
+            except DecodeError:
+                log.warning("skipping a record that is no event: %s, offset %s", topic, offset)
 
-def _claim(index: Index, lost: IndexLost | None) -> int | None:
-    """Empty the index under a new epoch, which is the right to rebuild it. None if another process was first."""
+    def _oldest_waiting(self, viewer: Viewer, positions: Mapping[str, PartitionOffsets]) -> float:
+        """The Kafka timestamp of the next input, on the lanes that were being read. A quiet one holds nothing back."""
+        lanes = self._spool.lanes
+        since = max((sequence for _, sequence in lanes.values()), default=0) - TURN * self._settings.batch_size
+        active = [each for lane, each in positions.items() if lane in lanes and lanes[lane][1] >= since]
+        firsts = viewer.first({each.at: range(each.next_offset, each.latest) for each in active})
+        return min((at for at in map(time_of, firsts.values()) if at > 0), default=inf)
 
-    def attempt() -> Head | Literal[False] | None:
-        old = index.begin()
-        if lost and old and old.epoch != lost.epoch:
-            return False
-        head = index.new_head(time.time(), after=old.epoch if old else 0)
-        head.rebuild_beat = 0
-        return head if index.commit(head, Change(drop=index.store.tables())) else None
+    def _correct_states(self, epoch: int, latest: Sequence[Row]) -> None:
+        """After a gap in the sequence, published states may count an article that is now to be judged afresh."""
+        sequences = [-1, *(row.sequence for row in latest)]
+        gaps = (n for n, (a, b) in enumerate(pairwise(sequences)) if b > a + 1 and (n or b < len(latest)))
+        gap = next(gaps, len(latest))
+        clusters, stories = states_around(self._engine, [each.decode() for each in self._spool.read(latest[gap:])])
+        if not stories:
+            return
+        settings, version = self._settings, latest[-1].sequence + _VERSION_STEP
+        amend(self._engine.index, epoch, lambda head: setattr(head, "sequence", version))
+        with closing(Publisher(settings, f"{settings.name}.rebuild")) as publisher, publisher.transaction():
+            publisher.send(cluster_record(structs.replace(each, version=version), settings) for each in clusters)
+            publisher.send(story_record(structs.replace(each, version=version), settings) for each in stories)
 
-    index.forget_counts()
-    claimed = index.retry(attempt)
-    return claimed.epoch if claimed else None
-
-
-def _amend(index: Index, epoch: int, edit: Callable[[Head], None]) -> None:
-    """Raises `Rebuilding` if the right to rebuild is lost."""
-
-    def attempt() -> bool | None:
-        head = index.begin()
-        if head is None or head.epoch != epoch or head.rebuild_beat is None:
-            raise Rebuilding
-        head.rebuild_beat += 1
-        edit(head)
-        return index.commit(head, Change()) or None
-
-    index.retry(attempt)
-
-
-@contextmanager
-def _giving_up_on_failure(index: Index, epoch: int) -> Iterator[None]:
-    """Then the next to try need not wait for the heartbeat to be missed."""
-
-    def give_up(head: Head) -> None:
-        head.rebuild_beat = _GIVEN_UP
-
-    try:
-        yield
-    except BaseException:
-        with suppress(NewsfoldError):
-            _amend(index, epoch, give_up)
-        raise
-
-
-@contextmanager
-def _heartbeat(engine: Engine, epoch: int) -> Iterator[Future[None]]:
-    """It has a thread, since one step can take any time with a slow scorer or a month of events."""
-    settings, finished = engine.settings, threading.Event()
-
-    def run() -> None:
-        with closing(RedisStore(settings.redis, settings.name)) as store:
-            index = Index(store, engine.scorer, settings)
-            while not finished.wait(_BEAT_SECONDS):
-                _amend(index, epoch, lambda _: None)
-
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            yield pool.submit(run)
-        finally:
-            finished.set()
-
-
-def _resolve_orphans(spool: Spool, positions: Mapping[str, PartitionOffsets]) -> dict[str, tuple[str, int]]:
-    """Deal with duplicates whose kept article is unpublished. Gives the ids and places of those yet to come.
-
-    If the kept article will be replayed, the duplicate's text stands in for it, so that it keeps the verdict that
-    readers were promised. If it never will, the duplicate is left out, and hides nothing.
-    """
-    unpublished: dict[str, tuple[str, int]] = {}
-    for orphan in list(spool.orphans()):
-        place = orphan.filing.kept_at
-        if orphan.cluster_id in unpublished:
-            continue
-        if place and place[0] in positions and place[1] >= positions[place[0]].next_offset:
-            unpublished[orphan.cluster_id] = place
-            kept = _stand_in(orphan, place, spool.get(orphan.story_id))
-            spool.add(kept, json.encode(kept))
-        else:
-            spool.remove(orphan.event_id)
-    return unpublished
-
-
-def _stand_in(orphan: Event, place: tuple[str, int], story_start: Event | None) -> Event:
-    assert orphan.match and orphan.duplicate_of is not None
-    return structs.replace(
-        orphan,
-        event_id=orphan.cluster_id,
-        id=orphan.duplicate_of,
-        verdict="related" if story_start else "unique",
-        reason="follow_up" if story_start else "new",
-        duplicate_of=None,
-        related_to=story_start.id if story_start else None,
-        match=Match(story_start.event_id, story_start.title[:500], story_start.url) if story_start else None,
-        center_id=orphan.duplicate_of,
-        scores=None,
-        title=orphan.match.title or "",
-        url=orphan.match.url,
-        origin=Origin(offset=place[1]),
-        filing=Filing(orphan.filing.sequence, orphan.filing.time, place[0]),
-    )
+    def _beat(self) -> None:
+        if time.monotonic() - self._checked > 0.05:
+            self._checked = time.monotonic()
+            for check in self.checks:
+                check()
 
 
 def _marks(
-    positions: Mapping[str, PartitionOffsets],
-    last_offsets: Mapping[str, int],
-    unpublished: Mapping[str, tuple[str, int]],
+    positions: Mapping[str, PartitionOffsets], lanes: Mapping[str, tuple[int, int]], promised: Sequence[Event]
 ) -> dict[str, PartitionMark]:
     return {
         lane: PartitionMark(
-            stop=max(position.committed or 0, last_offsets.get(lane, -1) + 1),
-            unconfirmed=min((offset for where, offset in unpublished.values() if where == lane), default=None),
+            stop=max(position.committed or 0, lanes[lane][0] + 1 if lane in lanes else 0),
+            unconfirmed=min((each.origin.offset or 0 for each in promised if each.filing.lane == lane), default=None),
         )
         for lane, position in positions.items()
     }

@@ -1,0 +1,144 @@
+"""Published events in a temporary file: each once, in the order in which they were admitted."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct, json, structs
+
+from newsfold.engine.restore import entry_of, is_resent
+from newsfold.errors import NewsfoldError
+from newsfold.events import Event, Result, decode_event, decode_withdrawal
+
+_LEAST_RESERVE = 1 << 20
+_BATCH_BYTES = 8 << 20
+_NEED_THEIR_TEXT = ("withdrawn_page", "older_version")
+_ROWS = "SELECT rowid, sequence, time, produced, size, repeats FROM events"
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+
+
+class SpoolFull(NewsfoldError):
+    pass
+
+
+class Row(Struct, gc=False):
+    """What is known of an event without reading it."""
+
+    number: int
+    sequence: int
+    time: int
+    produced: int
+    size: int
+    repeats: str | None
+    """For a re-crawl, the event id of the version that it repeats."""
+
+
+class Stored(NamedTuple):
+    value: bytes
+    is_event: bool
+    raw: bytes | None
+    """For a re-crawl that is stored without its body, the hash of its text."""
+
+    def decode(self) -> Result:
+        return decode_event(self.value) if self.is_event else decode_withdrawal(self.value)
+
+
+class Spool:
+    """A month of events need not fit in memory."""
+
+    def __init__(self) -> None:
+        self.bytes = 0
+        self.lanes: dict[str, tuple[int, int]] = {}
+        """The last offset of each, and that event's sequence number."""
+        self._database = sqlite3.connect("")  # on disk, and gone when it is closed
+        self._database.executescript(
+            """
+            PRAGMA page_size = 16384;
+            PRAGMA journal_mode = OFF;
+            CREATE TABLE events (id TEXT UNIQUE, sequence, rank, time, produced, size, repeats, match, story);
+            CREATE INDEX in_order ON events (sequence, rank);
+            CREATE TABLE texts (value, is_event, raw);
+            CREATE TABLE reserve (zeros);
+            """
+        )
+
+    def __len__(self) -> int:
+        return int(self._database.execute("SELECT count(*) FROM events").fetchone()[0])
+
+    def __contains__(self, event_id: str) -> bool:
+        return self._database.execute("SELECT 1 FROM events WHERE id = ?", (event_id,)).fetchone() is not None
+
+    def add(self, result: Result, value: bytes, rank: int = 0) -> None:
+        """`rank` orders those with one sequence number. Most of a feed's traffic is re-crawls, which need no body."""
+        filing, event = result.filing, result if isinstance(result, Event) else None
+        match = event.match.event_id if event and event.match else None
+        repeats = raw = None
+        if event and event.compared and is_resent(event) and event.rule not in _NEED_THEIR_TEXT:
+            repeats = event.compared.event_id
+            if repeats in self:
+                raw, value = entry_of(event, None).raw, json.encode(structs.replace(event, body="", extra={}))
+        rank += result.verdict == "duplicate"
+        row = result.event_id, filing.sequence, rank, filing.time, filing.produced, len(value), repeats, match
+        added = self._write("INSERT OR IGNORE INTO events VALUES (?,?,?,?,?,?,?,?,?)", *row, event and event.story_id)
+        if added.rowcount:
+            query = "INSERT OR REPLACE INTO texts (rowid, value, is_event, raw) VALUES (?,?,?,?)"
+            self._write(query, added.lastrowid, value, bool(event), raw)
+            self.bytes += len(value)
+            last = result.origin.offset or 0, filing.sequence
+            self.lanes[filing.lane] = max(last, self.lanes.get(filing.lane, last))
+
+    def reserve(self) -> None:
+        """Take a tenth more space, for the events that are still to come."""
+        for _ in range(1 + self.bytes // 10 // _LEAST_RESERVE):
+            self._write("INSERT INTO reserve VALUES (zeroblob(?))", _LEAST_RESERVE)
+        self._write("COMMIT")
+        self._write("DELETE FROM reserve")
+
+    def remove(self, event_id: str) -> None:
+        self._write("DELETE FROM events WHERE id = ?", event_id)
+
+    def orphans(self) -> Iterator[Event]:
+        """In order, the events whose kept article or whose story's first article is not here."""
+        return self._events("match NOT IN (SELECT id FROM events) OR story NOT IN (SELECT id FROM events)")
+
+    def story(self, story_id: str) -> Iterator[Event]:
+        """Its events in order, but for re-crawls. Slow."""
+        return self._events("story = ? AND repeats IS NULL", story_id)
+
+    def batches(self, size: int) -> Iterator[list[Row]]:
+        batch: list[Row] = []
+        length = 0
+        for columns in self._database.execute(f"{_ROWS} ORDER BY sequence, rank"):
+            batch.append(row := Row(*columns))
+            length += row.size
+            if len(batch) == size or length > _BATCH_BYTES:
+                yield batch
+                batch, length = [], 0
+        if batch:
+            yield batch
+
+    def latest(self, count: int) -> list[Row]:
+        rows = self._database.execute(f"{_ROWS} ORDER BY sequence DESC, rank DESC LIMIT ?", (count,))
+        return [Row(*columns) for columns in rows][::-1]
+
+    def read(self, rows: Sequence[Row]) -> list[Stored]:
+        query, execute = "SELECT * FROM texts WHERE rowid = ?", self._database.execute
+        return [Stored(*execute(query, (row.number,)).fetchone()) for row in rows]
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _events(self, condition: str, *values: str) -> Iterator[Event]:
+        query = f"SELECT value FROM events CROSS JOIN texts ON texts.rowid = events.rowid WHERE {condition}"
+        return (decode_event(value) for (value,) in self._database.execute(f"{query} ORDER BY sequence, rank", values))
+
+    def _write(self, statement: str, *values: object) -> sqlite3.Cursor:
+        try:
+            return self._database.execute(statement, values)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in _NO_ROOM:
+                raise
+            raise SpoolFull(
+                f"a rebuild ran out of temporary space after {self.bytes / 1e6:,.0f} MB of events ({error}). "
+                "Set TMPDIR to a folder with room for the verdict topics, uncompressed"
+            ) from None

@@ -1,0 +1,203 @@
+"""A rebuild gives the index that there was, in the room that it had."""
+
+import resource
+import signal
+import subprocess
+from contextlib import closing
+from datetime import timedelta
+from random import Random
+
+import pytest
+from msgspec import structs
+
+from dev.articles import START, abridged, copy_of, make_articles
+from dev.pipeline import NEWSFOLD
+from dev.waiting import wait_until
+from newsfold.engine.batch import Engine
+from newsfold.engine.restore import entry_of, states_around
+from newsfold.events import decode_event, decode_withdrawal
+from newsfold.index.inspect import open_view, read_head, summarize
+from newsfold.store.redis import RedisStore
+from newsfold.worker.rebuild import rebuild
+from newsfold.worker.recovery import pool
+from tests.faults import faulty_worker
+from tests.faults.promise import (
+    SOON_EXPELLED,
+    assert_promise,
+    by_id,
+    changing_news,
+    edition,
+    triggering,
+    wait_for_log,
+    wait_for_members,
+    withdrawal,
+)
+
+DAY = timedelta(days=1)
+
+
+@pytest.fixture
+def fragile(make_pipeline, start_redis):
+    return make_pipeline(redis=start_redis())
+
+
+def store_of(pipeline):
+    return closing(RedisStore(pipeline.redis.url, pipeline.name))
+
+
+def contents(pipeline):
+    """Each page's versions, and the states of all clusters and stories, less the centers that rest on term counts."""
+    topics = pipeline.topics
+    results = [decode_event(record.value) for record in pipeline.read(topics.unique, topics.duplicate)]
+    results += [decode_withdrawal(record.value) for record in pipeline.read(topics.withdrawn)]
+    results.sort(key=lambda result: result.filing.sequence)
+    with store_of(pipeline) as store:
+        clusters, stories = states_around(Engine(pipeline.settings, store), results)
+        view = open_view(store)
+        pages = [
+            [(v.trace and v.trace.article.event_id, v.outlines, v.replaced_by, v.withdrawn) for v in page.versions]
+            for page in (view.page(entry_of(result, None).page) for result in results)
+        ]
+    picked = [structs.replace(each, best=bool(each.best)) for each in stories]
+    return pages, [structs.replace(each, center=None) for each in clusters], picked
+
+
+def used_memory(client):
+    info = client.info("memory")
+    return info["used_memory"] - info["mem_clients_normal"] - info["mem_aof_buffer"]
+
+
+def feed_by_day(pipeline, days, extra=lambda day: []):
+    """Each day's articles have its Kafka timestamp. Partition 2 gets only what `extra` gives."""
+    for day in days:
+        start = START + day * DAY
+        articles = list(make_articles(400, seed=day, start=start, step=DAY / 400, sentences=6))
+        for partition, some in enumerate((articles[::2], articles[1::2], extra(day))):
+            pipeline.produce(some, partition=partition)
+        pipeline.wait_until_done()
+
+
+@pytest.mark.parametrize("recrawls", ["--publish-recrawls", "--no-publish-recrawls"])
+def test_a_rebuild_gives_the_same_pages_clusters_and_stories(pipeline, recrawls, monkeypatch):
+    news = list(changing_news(600, Random(1)))
+    worker = pipeline.start_worker(recrawls, "--batch-size", "50")
+    places = pipeline.produce(news)
+    pipeline.wait_until_done()
+    before = contents(pipeline)
+    assert sum(any(withdrawn for *_, withdrawn in page) for page in before[0]) > 20
+
+    if recrawls == "--publish-recrawls":
+        monkeypatch.setattr(pool, "LEAST_EVENTS", 0)
+        monkeypatch.setattr(pool, "cpu_count", lambda: 2)
+        assert_promise(pipeline, places)
+    with store_of(pipeline) as store:
+        rebuild(Engine(pipeline.settings, store), lambda: None)
+    assert contents(pipeline) == before
+
+    withdrawn = {each["url"] for each in news if "deleted" in each}
+    delivered = len(pipeline.events(pipeline.topics.unique))
+    pipeline.produce([each for each in news if each["url"] in withdrawn and "deleted" not in each], partition=0)
+    pipeline.wait_until_done()
+    assert len(pipeline.events(pipeline.topics.unique)) == delivered
+    assert worker.running
+
+
+def test_every_reference_names_a_delivered_article_after_a_worker_and_redis_are_lost_together(fragile):
+    """The dead batch has a story's first article, a follow-up of it, a revision, and a page that is then withdrawn."""
+    first, page, doomed = make_articles(3)
+    follow_up = edition(copy_of(first), 2)
+    workers = [faulty_worker.start(fragile, "after_redis_write:kill", "-X", "session.timeout.ms=12000") for _ in "ab"]
+    wait_for_members(fragile, 2)
+    places = fragile.produce([edition(page, 1)], partition=0)
+    fragile.wait_until_done()
+    for worker in workers:  # so that these come in one batch
+        worker.signal(signal.SIGSTOP)
+    places += fragile.produce([triggering(first), follow_up, edition(page, 2), doomed], partition=0)
+    for worker in workers:
+        worker.signal(signal.SIGCONT)
+    wait_until(lambda: not all(worker.running for worker in workers), "a worker to die")
+    places += fragile.produce([edition(copy_of(first), 3), edition(page, 3), withdrawal(doomed)], partition=2)
+    [withdrawn] = wait_until(lambda: fragile.events(fragile.topics.withdrawn), "the withdrawal")
+    assert len(withdrawn["event_ids"]) == 1
+    assert len(fragile.events()) == 3
+
+    for worker in workers:
+        worker.kill()
+    with fragile.redis.client() as client:
+        client.flushall()
+    places += fragile.produce([copy_of(first, 2), copy_of(follow_up, 3)], partition=1, timestamp=1)  # these come first
+    fragile.start_worker()
+    assert_promise(fragile, places)
+    versions = [event for event in fragile.events() if event["url"] == page["url"]]
+    assert sorted(event["reason"] for event in versions) == ["new", "revision", "revision"]
+
+
+def test_the_old_index_serves_on_when_a_rebuild_has_no_temporary_space(pipeline):
+    articles = list(make_articles(1_200))
+    pipeline.start_worker()
+    places = pipeline.produce(articles)
+    pipeline.wait_until_done()
+    with store_of(pipeline) as store:
+        epoch = read_head(store).epoch
+        done = subprocess.run(
+            [NEWSFOLD, "rebuild"],
+            env=pipeline.env,
+            capture_output=True,
+            text=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)),
+        )
+        assert (done.returncode, read_head(store).epoch) == (1, epoch)
+    assert all(words in done.stderr for words in ("temporary space", "TMPDIR", "The index is unchanged"))
+    assert "Traceback" not in done.stderr
+    assert_promise(pipeline, places + pipeline.produce(map(abridged, articles[:20])))
+
+
+def test_a_shorter_window_is_a_way_out_of_a_full_redis(fragile):
+    articles = list(make_articles(3_000, step=DAY / 4_000, sentences=6))
+    worker = fragile.start_worker("--batch-size", "100", *SOON_EXPELLED)
+    with fragile.redis.client() as client:
+        empty = used_memory(client)
+        fragile.produce(articles[:-300], partition=0)
+        fragile.wait_until_done()
+        client.config_set("maxmemory", empty + int(0.8 * (used_memory(client) - empty)))
+    fragile.produce([*articles[-300:], late := abridged(articles[-301])], partition=0)
+    wait_for_log(worker, "is out of memory")
+    worker.stop()
+
+    done = fragile.run("rebuild", "--window", "1h")
+    assert done.returncode == 0, done.stderr
+    fragile.start_worker("--window", "1h", "--batch-size", "100")
+    assert by_id(fragile)[late["id"]]["duplicate_of"] == articles[-301]["id"]
+
+
+@pytest.mark.slow
+def test_a_rebuild_needs_no_more_room_than_the_index_had_though_a_partition_is_quiet(fragile):
+    worker = fragile.start_worker()
+    with fragile.redis.client() as client, store_of(fragile) as store:
+        feed_by_day(fragile, range(28), lambda day: [] if day else make_articles(5, seed=99))
+        articles = summarize(store).articles
+        client.config_set("maxmemory", int(1.1 * client.info("memory")["used_memory"]))
+        worker.signal(signal.SIGSTOP)
+        client.flushall()
+        [recent] = make_articles(1, seed=26, start=START + 26 * DAY, sentences=6)
+        fragile.produce([again := abridged(recent)], partition=2)
+        worker.signal(signal.SIGCONT)
+        assert by_id(fragile)[again["id"]]["duplicate_of"] == recent["id"]
+        assert summarize(store).articles <= 1.1 * articles < 3_000
+    assert "out of memory" not in worker.output
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["one fixed date", "its last 20 items again"])
+def test_memory_follows_the_window_over_28_days_whatever_one_source_does(fragile, source):
+    def odd(day):
+        if source == "one fixed date":
+            return make_articles(8, seed=100 + day, step=timedelta(), sentences=6)
+        return list(make_articles(day + 1, seed=100, step=DAY, sentences=6))[-20:]
+
+    fragile.start_worker()
+    with store_of(fragile) as store:
+        feed_by_day(fragile, range(28), odd)
+        assert summarize(store).articles < 7 * 408
+        assert fragile.run("rebuild").returncode == 0
+        assert 4 * 400 <= summarize(store).articles < 7 * 408

@@ -1,0 +1,106 @@
+"""What the released commit really writes to Redis and Kafka, opened by today's commands."""
+
+import json
+import subprocess
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+from confluent_kafka import OFFSET_END, TopicPartition
+
+from dev import released
+from dev.articles import START, abridged, copy_of, make_articles
+from dev.pipeline import NEWSFOLD
+from dev.topics import partitions_of
+from dev.waiting import wait_until
+from newsfold.index.inspect import read_head
+from newsfold.store.redis import RedisStore
+from tests.faults.promise import by_id, edition, with_copies, withdrawal
+from tests.worker.test_faust_agent import start_app
+
+pytestmark = pytest.mark.slow
+
+OLD = list(make_articles(10, seed=1, start=START - timedelta(days=10), language="en"))
+"""Only their exact copies are still known."""
+RECENT = [each for language in ("ko", "zh", "en") for each in with_copies(150, language=language)]
+
+
+def repeats():
+    """Each with the id of the article that it repeats."""
+    return [(copy_of(each, 7), each["id"]) for each in OLD + RECENT[::30]] + [
+        (abridged(each, 8, share=0.9), each["id"]) for each in RECENT[3::30]
+    ]
+
+
+def assert_recognised(before, after):
+    for article, original in repeats():
+        assert after[article["id"]]["duplicate_of"] == original
+        assert [after[article["id"]][name] for name in ("cluster_id", "story_id")] == [before[original]["event_id"]] * 2
+
+
+@pytest.mark.parametrize("way", ["rebuilt by workers", "converted by workers", "rebuild"])
+def test_a_released_pipeline_goes_on_with_no_manual_step(make_pipeline, start_redis, way):
+    pipeline = make_pipeline(redis=start_redis())
+    old = pipeline.start_worker(command=(*released.COMMAND, "worker"), env=released.import_path())
+    for articles in (OLD, RECENT):
+        pipeline.produce(articles, partition=0)
+        before = by_id(pipeline)
+    with pipeline.redis.client() as client:
+        client.config_set("maxmemory", client.info("memory")["used_memory"] + 500_000)
+    if way == "converted by workers":  # Kafka has less than the index
+        ends = [TopicPartition(*at, OFFSET_END) for at in partitions_of(pipeline.admin, [pipeline.topics.unique])]
+        for deleted in pipeline.admin.delete_records(ends).values():
+            deleted.result()
+    elif way == "rebuild":
+        assert pipeline.run("rebuild").returncode == 0
+
+    workers = [pipeline.start_worker() for _ in range(2)]
+    assert old.wait() == 1
+    assert "upgrade newsfold" in old.output
+    same, revised, withdrawn = RECENT[6], RECENT[9], RECENT[12]
+    pipeline.produce([*(article for article, _ in repeats()), same, edition(revised, 2), withdrawal(withdrawn)])
+    pipeline.wait_until_done()
+    after = {event["id"]: event for event in sorted(pipeline.events(), key=lambda event: event["filing"]["sequence"])}
+    assert_recognised(before, after)
+    assert after[same["id"]]["reason"] == "recrawl"
+    assert after[revised["id"]]["revision_of"] == before[revised["id"]]["event_id"]
+    assert pipeline.events(pipeline.topics.withdrawn)[0]["event_ids"] == [before[withdrawn["id"]]["event_id"]]
+    logs = "".join(worker.output for worker in workers)
+    assert ("converting" in logs, logs.count("rebuilt the index")) == (
+        way.startswith("conv"),
+        way.startswith("rebuilt"),
+    )
+    assert all(worker.running for worker in workers)
+
+
+def test_the_faust_agent_upgrades_an_index(pipeline):
+    old = pipeline.start_worker(command=(*released.COMMAND, "worker"), env=released.import_path())
+    pipeline.produce(OLD + RECENT, partition=0)
+    before = by_id(pipeline)
+    old.stop()
+
+    def by_article():
+        return {event["id"]: event for event in pipeline.events()}
+
+    pipeline.produce([article for article, _ in repeats()], partition=1)
+    start_app(pipeline)
+    wait_until(lambda: len(by_article()) == len(before) + len(repeats()), "every verdict")
+    assert_recognised(before, by_article())
+
+
+@pytest.mark.parametrize("scorer", ["learned", "cosine", "tfidf", "title"])
+def test_dedupe_converts_a_released_index(start_redis, tmp_path, scorer):
+    redis = start_redis()
+
+    def dedupe(command, name, articles, **options):
+        (tmp_path / name).write_text("\n".join(map(json.dumps, articles)))
+        flags = ["--redis", redis.url, "--scorer", scorer, "-o", f"out-{name}"]
+        subprocess.run([*command, "dedupe", name, *flags], cwd=tmp_path, check=True, **options)
+        return {event["id"]: event for event in map(json.loads, (tmp_path / f"out-{name}").read_text().splitlines())}
+
+    before = dedupe(released.COMMAND, "old.jsonl", OLD + RECENT, env=released.environment())
+    with closing(RedisStore(redis.url, "news")) as store, redis.client() as client:
+        assert read_head(store).is_old
+        client.config_set("maxmemory", client.info("memory")["used_memory"] + 100_000)
+        assert_recognised(before, dedupe([NEWSFOLD], "new.jsonl", [article for article, _ in repeats()]))
+        assert not any(name.startswith(("buckets", "rulings", "originals")) for name in store.tables())
