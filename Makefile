@@ -44,7 +44,8 @@ lint: .venv/.installed-dev ## Check style, format, types and layers
 bench: servers .venv/.installed-bench ## Measure speed and size on made-up articles, or on FILE=... ARGS=--help says more
 	@exec $(BIN)/python -m benchmarks $${FILE:+"$$FILE"} $(ARGS)
 
-chaos: servers install ## Run three workers through a long seeded mix of faults. ARGS=--cluster uses a Redis Cluster
+chaos: servers .venv/.installed-dev ## Run the slow tests, and three workers through a long mix of faults. ARGS=--cluster uses a Redis Cluster
+	@$(BIN)/python -m pytest -m slow
 	@exec $(BIN)/python -m tests.faults.chaos $(ARGS)
 
 constraints: .venv/.installed-dev ## Pin the versions that .venv has now

@@ -10,36 +10,19 @@ from pathlib import Path
 from random import Random
 
 from dev import entry
-from dev.articles import abridged, copy_of, make_articles
 from dev.kafka_server import Kafka
-from dev.pipeline import Pipeline
+from dev.pipeline import NEWSFOLD, Pipeline
 from dev.redis_cluster import RedisCluster
 from dev.redis_server import Redis
 from dev.waiting import wait_until
-from tests.faults.promise import Audit, audit, restart_broker, wait_for_members
+from tests.faults.promise import Audit, audit, changing_news, restart_broker, wait_for_members
 
 CHUNK = 1_000
 
 
 def messages(count, random):
-    """About half are copies, some right behind their article and some much later. A few are not articles at all."""
-    originals = make_articles(count, seed=random.randrange(1000), sentences=8)
-    earlier = []
-    for number in range(count):
-        draw = random.random()
-        if draw < 0.005:
-            yield b"not json"
-        elif draw < 0.5 or not earlier:
-            earlier.append(next(originals))
-            yield earlier[-1]
-        else:
-            article = earlier[-1] if draw < 0.8 else random.choice(earlier)
-            yield copy_of(article, number) if random.random() < 0.5 else retitled(article, number)
-
-
-def retitled(article, number):
-    """A copy that must be scored, and that is a duplicate whichever of the two comes first."""
-    return abridged(article, number, share=1.0)
+    """A few are not articles at all."""
+    return [b"not json" if random.random() < 0.005 else each for each in changing_news(count, random)]
 
 
 class Faults:
@@ -111,6 +94,11 @@ class Faults:
         backup.rename(data)
         redis.start()
 
+    def rebuild_by_command(self, load):
+        rebuilding = self.pipeline.start([NEWSFOLD, "rebuild"])
+        load()
+        rebuilding.wait(timeout=600)
+
     def kill_broker(self, load):
         load()
         restart_broker(self.pipeline)
@@ -146,7 +134,7 @@ def run(pipeline, count, random):
     pipeline.create_topics(6)
     faults = (ClusterFaults if isinstance(pipeline.redis, RedisCluster) else Faults)(pipeline, random)
     wait_for_members(pipeline, 3)
-    stream, places = list(messages(count, random)), []
+    stream, places = messages(count, random), []
 
     def load():
         places.extend(pipeline.produce(stream[len(places) : len(places) + CHUNK]))
