@@ -24,6 +24,8 @@ from newsfold.worker.session import Session, Stopped
 log = logging.getLogger(__name__)
 
 _LEAST_ROOM = 65_536
+_OBJECTS_A_COLLECTION = 50_000
+"""More than a batch keeps alive, so that few of its objects are ever walked."""
 
 
 def run_worker(settings: Settings) -> None:
@@ -40,6 +42,7 @@ def run_worker(settings: Settings) -> None:
         require_own_outputs(settings, has_index=head is not None)
         rooms = ensure_topics(settings)
         gc.freeze()  # or every full collection walks the libraries' objects again
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
         with Monitor(settings) as monitor, suppress(Stopped):
             _run_sessions(engine, store, rooms, monitor, stop)
         with suppress(Unreachable):
@@ -55,6 +58,7 @@ def _run_sessions(
     failed = False
     while not stop.is_set():
         monitor.beat()
+        gc.collect()  # a traceback can hold the last session's clients in a cycle
         try:
             if failed:  # not the input topics, which an operator may be about to create anew
                 rooms = {name: min(room, rooms[name]) for name, room in ensure_topics(settings, inputs=False).items()}
