@@ -1,11 +1,13 @@
 """Several input topics feed one index."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from dev.articles import abridged, make_articles
 from newsfold.errors import NewsfoldError
+from newsfold.kafka.inputs import input_names
 from newsfold.settings import Settings
 from newsfold.settings.load import load_settings
 from tests.faults.promise import wait_for_log, wait_for_members
@@ -32,6 +34,11 @@ def test_a_pattern_matches_no_output():
     settings = Settings(raw_topic="^.*", unique_topic="clean")
     topics = [*settings.outputs, "__consumer_offsets", "trial.checkpoints", "news.raw", "crawl"]
     assert list(filter(settings.is_input, topics)) == ["news.raw", "crawl"]
+
+
+def test_a_trial_with_the_same_pattern_does_not_read_the_real_pipelines_outputs(pipeline):
+    trial = replace(pipeline.settings, name="trial", raw_topic=rf"^{pipeline.name}\.")
+    assert set(input_names(pipeline.admin, trial)) == {pipeline.topics.raw, "trial.raw"}
 
 
 def test_topics_by_name_and_by_pattern_come_and_go(pipeline):

@@ -63,6 +63,17 @@ def test_a_worker_exports_the_listed_metrics_and_drops_revoked_partitions(make_p
     wait_until(partitions_are_split, "each worker to export its own partitions only")
 
 
+def test_recrawls_revisions_withdrawals_and_flaws_are_counted(pipeline):
+    page, other = make_articles(2)
+    garbled = other | {"body": "시의회가 새 예산안을 통과시켰다. ".encode().decode("latin-1") * 20}
+    changed = page | {"body": page["body"] + " A correction was added."}
+    pipeline.produce([page, page, page, changed, garbled, {"url": page["url"], "deleted": True}], partition=0)
+    _, url = start_worker(pipeline, "--no-publish-recrawls")
+    wait_until(lambda: total(url, "newsfold_withdrawals_total") == 1, "the withdrawal")
+    assert (total(url, "newsfold_recrawls_total"), total(url, "newsfold_revisions_total")) == (2, 1)
+    assert series(url, "newsfold_flawed_articles_total") == {"wall": 0, "error_title": 0, "garbled": 1}
+
+
 def test_lag_keeps_rising_while_redis_is_down(make_pipeline, start_redis):
     redis = start_redis(password="s3cret/pass word", config={"maxmemory": "64mb"})
     pipeline = make_pipeline(redis=redis)

@@ -7,12 +7,15 @@ from confluent_kafka.admin import AdminClient
 
 from newsfold.kafka.clients import TIMEOUT, Partition, answer_of, refusals
 from newsfold.settings import Servers
+from newsfold.settings.servers import CHECKPOINTS
 
 
 def input_names(admin: AdminClient, settings: Servers) -> list[str]:
-    """Those that are named, though they may be missing, and those that a pattern matches."""
+    """Those that are named, though they may be missing, and those that a pattern matches and no pipeline writes."""
     listed = admin.list_topics(timeout=TIMEOUT).topics if settings.input_patterns else ()
-    return sorted({*settings.named_inputs, *filter(settings.is_input, listed)})
+    pipelines = (topic.removesuffix(CHECKPOINTS) for topic in listed if topic.endswith(CHECKPOINTS))
+    written = {topic for name in pipelines if name for topic in Servers(name=name).outputs}
+    return sorted({*settings.named_inputs, *(set(filter(settings.is_input, listed)) - written)})
 
 
 def ask_lanes(
