@@ -2,14 +2,19 @@
 
 import json
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from confluent_kafka import TopicPartition
 
 from dev.articles import make_articles
 from dev.waiting import wait_until
+from newsfold.index.head import IndexLost, PartitionMark
+from newsfold.kafka.checkpoints import SavedOffset
 from newsfold.kafka.lag import read_lag
+from newsfold.kafka.notes import Note
 from newsfold.kafka.viewer import Viewer
+from newsfold.worker.offsets import PartitionOffsets, require_fit, require_settled, resumed
 from tests.faults.promise import assert_promise, with_copies
 from tests.ops.observing import start_worker, total
 from tests.worker.topics import forget_offsets
@@ -62,3 +67,25 @@ def test_input_deleted_unread_is_counted_logged_and_shown(pipeline):
     assert total(url, "newsfold_deleted_unread_total") == deleted() == 5
     assert f"5 messages of {pipeline.topics.raw}, partition 0, from offset 0 on, were deleted" in worker.output
     assert "rebuilding" not in worker.output
+
+
+def position(committed, note=None):
+    return PartitionOffsets(("news.raw", 0), committed, note, earliest=0, latest=100)
+
+
+def test_with_no_checkpoint_a_worker_resumes_at_what_the_index_knows_to_be_published():
+    marks = [None, PartitionMark(40, None), PartitionMark(40, 30), PartitionMark(40, 0)]
+    assert [resumed(position(None), mark).committed for mark in marks] == [None, 40, 30, None]
+    assert resumed(position(5), marks[1]).committed == 5
+
+
+def test_a_topic_that_is_left_with_an_unpublished_batch_takes_a_rebuild():
+    head = SimpleNamespace(epoch=1, marks={"lane": PartitionMark(40, 30)}, require_reached=lambda *_: None)
+    require_fit(head, {"lane": position(30, Note())}, unread=[])
+    require_fit(head, {"lane": position(40, Note())}, unread=["news.raw"])
+    require_settled(head, ["lane"], {"lane": SavedOffset(40, abandoned=False)})
+    with pytest.raises(IndexLost):
+        require_fit(head, {"lane": position(30, Note())}, unread=["news.raw"])
+    for saved in ({}, {"lane": SavedOffset(30, abandoned=False)}, {"lane": SavedOffset(40, abandoned=True)}):
+        with pytest.raises(IndexLost):
+            require_settled(head, ["lane"], saved)
