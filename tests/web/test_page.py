@@ -1,105 +1,242 @@
-"""The page in headless Chromium, against a running pipeline."""
+"""The page in headless Chromium, as an editor uses it. The tests share one running pipeline."""
 
 import json
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from dev.articles import copy_of, make_article, make_articles
+from dev.articles import abridged, copy_of, make_article, make_articles
 from dev.waiting import wait_until
-from tests.ops.observing import start_serve, total
+from tests.ops.observing import get, start_serve
+from tests.web.asking import TOKEN, WRITE_TOKEN, events_of
 
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 HOSTILE = '<img src=x onerror="window.hacked=1"></a><script>window.hacked=1</script> \u202e속보'
+PHONE = {"width": 375, "height": 700}
 
-expect.set_options(timeout=60_000)
 
-
-@pytest.fixture
-def page():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    assert chromium, "the page's tests need chromium on PATH"
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=QUIET) as browser:
-        yield browser.new_page()
+@pytest.fixture(scope="module")
+def url(shared):
+    shared.start_worker()
+    return start_serve(shared)[1]
 
 
 def fits(page, selector):
     return page.locator(selector).evaluate("node => node.scrollWidth <= node.clientWidth")
 
 
-def test_hostile_text_stays_text_from_the_stream_to_the_comparison(pipeline, page):
+def search(page, words):
+    page.get_by_role("searchbox").fill(words)
+    page.keyboard.press("Enter")
+
+
+def open_article(page, url, event, title):
+    page.goto(f"{url}/#article={event['event_id']}")
+    expect(page.locator("#reader-title")).to_have_text(title)
+    return page.locator(".sides article").first, page.locator(".sides article").last
+
+
+def test_hostile_text_stays_text_everywhere(shared, url, page):
     # Markup in a title is decoded on the way in, so the escaped form is what arrives as a tag.
     escaped = HOSTILE.replace("<", "&lt;").replace(">", "&gt;")
     kept = make_article(1) | {"id": HOSTILE, "title": escaped, "source": "W" * 200, "url": "javascript:window.hacked=1"}
     dropped = copy_of(kept) | {"source": HOSTILE, "body": kept["body"] + "\n무단 전재 및 재배포 금지"}
-    pipeline.start_worker()
-    _, url = start_serve(pipeline)
-    requests, errors = [], []
+    requests, messages = [], []
     page.on("request", lambda request: requests.append(request.url))
-    page.on("pageerror", errors.append)
-    page.on("console", lambda message: errors.append(message.text))
+    page.on("console", lambda message: messages.append(message.text))
+    events_of(url, kept, dropped)
+    shared.produce([HOSTILE.encode()])
     page.goto(url)
-    expect(page.locator("#health")).to_have_text("Running")
-
-    pipeline.produce([kept, dropped, *make_articles(2, seed=1), HOSTILE.encode()], partition=0)
-    expect(page.locator("#stream > li")).to_have_count(4)
-    expect(page.locator("#shares")).to_contain_text("25% duplicate")
-    expect(page.locator("#throughput-chart rect.duplicate")).to_have_count(1)
-    expect(page.locator("#stories .title")).to_contain_text("<img src=x onerror")
-    expect(page.locator("#sources")).to_contain_text("1 of 1")
-    expect(page.locator("#dead-letters")).to_contain_text("<script>window.hacked=1</script>")
+    page.locator("#dead-letters li", has_text="<script>window.hacked=1</script>").locator("a").click()
+    expect(page.locator("#reader pre")).to_contain_text("<script>window.hacked=1</script> \\u202e")
+    page.keyboard.press("Escape")
 
     page.get_by_role("button", name="Duplicate").click()
-    expect(page.locator("#stream > li")).to_have_count(1)
-    page.locator("#stream a").click()
+    page.locator("#stream li", has=page.locator(".duplicate"), has_text="onerror").locator("a").click()
     this, earlier = page.locator(".sides article").first, page.locator(".sides article").last
-    expect(page.locator("#reader-title")).to_contain_text("Dropped")
     expect(this.locator("h3")).to_contain_text("<script>window.hacked=1</script>")
     expect(this.locator(".body mark").first).to_contain_text("무단 전재")
-    expect(earlier.locator("mark")).to_have_count(0)
-    expect(earlier.locator("a")).to_have_count(0)
+    expect(earlier.locator("mark, a.url")).to_have_count(0)
     assert this.bounding_box()["y"] == earlier.bounding_box()["y"]
+    page.set_viewport_size(PHONE)
+    assert fits(page, "#reader-body")
+    page.get_by_role("link", name="Open its story").click()
+    expect(page.locator(".development summary")).to_contain_text("<img src=x")
+    assert page.locator("main img, dialog img, body script").count() == 0
 
-    page.set_viewport_size({"width": 375, "height": 700})
-    assert fits(page, "#reader")
     page.keyboard.press("Escape")
     expect(page).to_have_url(f"{url}/")
     wait_until(lambda: fits(page, "html"), "the page to fit 375 px")
-    page.get_by_role("searchbox").fill(HOSTILE)
-    page.keyboard.press("Enter")
-    expect(page.locator("#reader")).to_contain_text("1 article found")
-    page.locator("#reader .title").click()
-    expect(page.locator("#reader-title")).to_contain_text("Kept")
-
+    search(page, HOSTILE)
+    expect(page.locator("#reader")).to_contain_text("2 articles found")
     assert page.evaluate("window.hacked") is None
-    assert page.locator("main img, dialog img, body script").count() == 0
-    assert [address for address in requests if not address.startswith(url)] == []
-    assert errors == []
+    assert ([address for address in requests if not address.startswith(url)], messages) == ([], [])
 
 
-def test_stopped_workers_show_as_rising_lag_and_outages_are_named(make_pipeline, start_redis, page):
-    pipeline = make_pipeline(redis=start_redis())
-    worker = pipeline.start_worker()
-    server, url = start_serve(pipeline)
+def test_a_search_finds_headlines_in_each_language_urls_and_sources(url, page):
+    articles = [
+        make_article(2, language=language) | {"source": f"{language} gazette"} for language in ("ko", "zh", "en")
+    ]
+    events_of(url, *articles)
     page.goto(url)
-    expect(page.locator("#health")).to_have_text("Running")
-    expect(page.locator("#lag")).to_contain_text("caught up")
+    for article in articles:
+        words = article["title"].split()
+        for sought in (f"{words[-1]} {words[0][:3]}", article["url"] + "?utm_source=mail", article["source"]):
+            search(page, sought)
+            expect(page.locator("#reader .title")).to_have_text([article["title"]])
+            expect(page.locator("#reader")).to_contain_text("articles, back to 20")
+            page.keyboard.press("Escape")
+    search(page, "nothing has these words")
+    page.get_by_role("link", name="Search all of Kafka").click()
+    expect(page.locator("#reader")).to_contain_text("No article found. The index and all of Kafka were searched.")
 
-    worker.stop()
-    expect(page.get_by_role("alert")).to_contain_text("No worker is running")
-    ages = []
-    for seed, waiting in enumerate((4, 8)):
-        pipeline.produce(make_articles(4, seed=seed))
-        expect(page.locator("#lag")).to_contain_text(f"{waiting} messages waiting")
-        assert total(url, "newsfold_group_lag_messages") == waiting
-        lag = json.loads(pipeline.run("status", "--json").stdout)["lag"]
-        assert lag["messages"] == waiting
-        ages.append((lag["seconds"], total(url, "newsfold_group_lag_seconds")))
-    assert all(earlier < later for earlier, later in zip(*ages, strict=True))
 
-    pipeline.redis.stop()
-    expect(page.get_by_role("alert")).to_contain_text("Redis is down")
-    expect(page.locator("#lag")).to_contain_text("8 messages waiting")
-    server.stop()
-    expect(page.get_by_role("alert")).to_contain_text("newsfold serve does not answer")
+def test_the_reader_keeps_the_focus_and_says_only_what_went_wrong(url, page):
+    [event] = events_of(url, make_article(3, sentences=80))
+    page.goto(url)
+    search(page, "   ")
+    expect(page.get_by_role("searchbox")).to_have_value("")
+    expect(page.locator("#reader")).to_be_hidden()
+    search(page, event["id"])
+    page.locator("#reader .title").first.press("Enter")
+    expect(page.locator("#reader-title")).to_have_text("Kept")
+    page.keyboard.press("PageDown")
+    wait_until(lambda: page.locator("#reader-body").evaluate("node => node.scrollTop"), "the article to scroll")
+    assert page.evaluate("scrollY") == 0
+    page.goto(f"{url}/#article=none")
+    expect(page.locator("#reader-body")).to_have_text(
+        "A short search of the topics did not find this article. A look-up goes further."
+    )
+
+
+def test_the_stream_pages_back_and_lists_the_closest_drops_and_the_sources(url, page):
+    originals = [article | {"source": "The Wire"} for article in make_articles(15, seed=4)]
+    repeats = [abridged(article, share=0.5) | {"source": "The Portal"} for article in originals]
+    events = events_of(url, *originals, *repeats)
+    drops = [event for event in events if event["verdict"] == "duplicate"]
+    page.goto(url)
+    expect(page.locator("#stream .title").first).to_have_text(repeats[-1]["title"])
+    expect(page.locator("#sources li").first).to_contain_text(
+        f"{len(drops)} of 15 repeat others: The Wire ×{len(drops)}"
+    )
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator("#stream .title").first).to_have_text(originals[4]["title"])
+    page.get_by_role("button", name="Closest drops").click()
+    closest = get(f"{url}/v1/articles", order="closest").json()["articles"][0]
+    assert closest["score"] <= min(event["scores"]["match"] for event in drops)
+    expect(page.locator("#stream .title").first).to_have_text(closest["title"])
+
+
+def test_a_source_that_sends_garbled_text_is_named(url, page):
+    garbled = [
+        a | {"source": "Broken Feed", "body": a["body"].encode().decode("cp1252", "replace")}
+        for a in make_articles(2, seed=10)
+    ]
+    events_of(url, *garbled)
+    page.goto(url)
+    expect(page.locator("#sources li", has_text="Broken Feed")).to_contain_text("garbled text in 2 of 2")
+
+
+def test_a_story_shows_its_developments_with_what_each_adds_and_their_copies(url, page):
+    first = make_article(5)
+    revised = first | {"body": f"이후 소방당국은 주민 1,200명이 대피했다고 밝혔다.\n{first['body']}"}
+    *_, revision = events_of(url, first, copy_of(first), copy_of(first, 2), revised)
+    this, earlier = open_article(page, url, revision, "Kept")
+    expect(this.locator(".only")).to_contain_text("Put in “이후 소방당국은 주민 1,200명이 대피했다고 밝혔다.”")
+    expect(earlier).to_contain_text("The version that it replaces")
+    page.get_by_role("link", name="Open its story").click()
+    expect(page.locator("#reader .best")).to_have_text(first["title"])
+    expect(page.locator("#reader")).to_contain_text("3 articles · 3 outlets · 2 developments")
+    expect(page.locator(".development").first).to_contain_text("2 copies: outlet 1, outlet 2")
+    expect(page.locator(".development").last.locator(".adds")).to_contain_text("1,200명")
+    page.goto(f"{url}/#stories=biggest")
+    expect(page.locator("#reader .story", has_text=first["title"])).to_contain_text("3 outlets")
+
+
+def test_dead_letters_have_a_total_pages_and_a_filter_and_open_whole(shared, url, page):
+    shared.produce([b"[%s0]" % (b"1, " * 500), *(b"%d" % number for number in range(34)), b"{"], partition=0)
+    shared.wait_until_done()
+    page.goto(url)
+    page.get_by_role("link", name=f"All {len(shared.read(shared.topics.dead_letter))}").click()
+    page.get_by_role("link", name="not_object 35").click()
+    expect(page.locator("#reader [aria-current]")).to_have_text("not_object 35")
+    expect(page.locator("#reader .dead-letter")).to_have_count(30)
+    page.get_by_role("button", name="Show more").click()
+    expect(page.locator("#reader .dead-letter")).to_have_count(35)
+    page.locator("#reader .dead-letter a").last.click()
+    expect(page.locator("#reader pre.whole")).to_have_text(f"[{'1, ' * 500}0]")
+
+
+def test_a_verdict_shows_the_compared_article_and_the_way_to_the_delivered_one(url, page):
+    kept = make_article(6, sentences=30)
+    middle = abridged(kept)
+    _, first_drop, last_drop = events_of(url, kept, middle, copy_of(middle, 2))
+    _, other = open_article(page, url, last_drop, "Dropped")
+    expect(page.locator(".why")).to_contain_text("The rule “same text” decided.")
+    expect(other.locator("h3")).to_have_text(middle["title"])
+    expect(page.locator(".chain a")).to_have_text(kept["title"])
+
+    page.set_viewport_size(PHONE)
+    other.get_by_role("link", name="The article that it was compared with").click()
+    expect(other.locator("h3")).to_have_text(kept["title"])
+    expect(page.locator(".why")).to_contain_text(
+        "The rule" if first_drop["rule"] else "the threshold for a duplicate is"
+    )
+    expect(other.locator(".only")).to_contain_text("Numbers only here")
+    assert other.locator("h3").bounding_box()["y"] < PHONE["height"]
+
+
+def test_a_release_delivers_once_and_a_withdrawal_asks_first(shared, url, page):
+    kept = make_article(7)
+    _, dropped = events_of(url, kept, abridged(kept))
+    before = get(f"{url}/v1/overview").json()
+    open_article(page, url, dropped, "Dropped")
+    page.get_by_role("button", name="Release").dblclick()
+    expect(page.locator("#reader-title")).to_have_text("Released")
+    expect(page.get_by_role("button", name="Release")).to_have_count(0)
+    assert [e["reason"] for e in shared.events(shared.topics.unique) if e["id"] == dropped["id"]] == ["released"]
+    after = get(f"{url}/v1/overview").json()
+    assert [after["verdicts"][name] - count for name, count in before["verdicts"].items()] == [0, 1, -1]
+    assert after["throughput"] == before["throughput"]
+
+    page.get_by_role("link", name="readers have it").click()
+    expect(page.locator(".why")).to_contain_text("and then released")
+    page.get_by_role("button", name="Withdraw…").click()
+    page.get_by_role("button", name="Cancel").click()
+    page.get_by_role("button", name="Withdraw…").click()
+    assert all(event["url"] != dropped["url"] for event in shared.events(shared.topics.withdrawn))
+    page.get_by_role("button", name="Withdraw this page").click()
+    expect(page.locator("#reader-title")).to_have_text("Withdrawn")
+    expect(page.locator("#stream .title").first).to_have_text("Withdrawn")
+    expect(page.get_by_text(dropped["title"], exact=True)).to_have_count(0)
+
+
+def test_the_buttons_ask_for_the_write_token(shared, url, browser):
+    kept = make_article(8)
+    _, dropped = events_of(url, kept, abridged(kept))
+    server, guarded = start_serve(
+        shared, env={"NEWSFOLD_SERVE_TOKEN": TOKEN, "NEWSFOLD_SERVE_WRITE_TOKEN": WRITE_TOKEN}
+    )
+    with browser.new_page(http_credentials={"username": "editor", "password": TOKEN}) as page:
+        open_article(page, guarded, dropped, "Dropped")
+        for token, said in ((TOKEN, "Writing needs"), ("mistyped", "The token is wrong"), (WRITE_TOKEN, "released")):
+            page.get_by_role("button", name="Release").click()
+            page.get_by_label("Write token").fill(token)
+            page.keyboard.press("Enter")
+            expect(page.locator("#reader-body")).to_contain_text(said)
+    server.kill()
+
+
+def test_the_file_report_shows_a_pair_as_the_page_does(shared, url, page, tmp_path):
+    kept = make_article(9, sentences=40)
+    articles = [kept, abridged(kept)]
+    (tmp_path / "a.json").write_text(json.dumps(articles))
+    shared.run("dedupe", str(tmp_path / "a.json"), "--report", str(tmp_path / "r.html"))
+    open_article(page, url, events_of(url, *articles)[1], "Dropped")
+    marks = page.locator(".sides mark").all_text_contents()
+    page.goto((tmp_path / "r.html").as_uri())
+    assert page.locator(".sides mark").all_text_contents() == marks != []
+    body = page.locator(".sides .body").last
+    expect(body).to_have_css("word-break", "keep-all")
+    short = body.bounding_box()["height"]
+    page.get_by_label("Show the whole texts").check()
+    assert body.bounding_box()["height"] > 2 * short

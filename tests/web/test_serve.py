@@ -4,7 +4,6 @@ import json
 import re
 import time
 
-import jsonschema
 import pytest
 from confluent_kafka import Producer
 
@@ -17,8 +16,7 @@ from newsfold.settings import Settings
 from newsfold.web import batches, bodies
 from newsfold.web.access import require_safe_address
 from tests.ops.observing import families, get, request, start_serve
-
-TOKEN = "a-token-of-some-length"
+from tests.web.asking import TOKEN, as_described
 
 
 @pytest.fixture(scope="module")
@@ -34,15 +32,6 @@ def post(idle, body, content_type="application/json"):
     return request("POST", f"{idle.url}/v1/dedupe", content=content, headers={"Content-Type": content_type})
 
 
-def as_described(url, answer):
-    """The answer's JSON, once it is seen to fit the OpenAPI document."""
-    document = get(f"{url}/openapi.json").json()
-    operation = document["paths"][answer.url.path][answer.request.method.lower()]
-    schema = operation["responses"][str(answer.status_code)]["content"]["application/json"]["schema"]
-    jsonschema.validate(answer.json(), schema | {"components": document["components"]})
-    return answer.json()
-
-
 def test_a_batch_is_judged_against_itself_and_its_history_and_nothing_is_remembered(idle):
     delivered, new = make_articles(2)
     body = {"articles": [abridged(delivered), new, copy_of(new)], "history": [delivered]}
@@ -52,6 +41,15 @@ def test_a_batch_is_judged_against_itself_and_its_history_and_nothing_is_remembe
     with idle.redis.client() as client:
         assert client.keys(f"{idle.name}*") == []
     assert not set(idle.topics) & set(idle.admin.list_topics(timeout=30).topics)
+
+
+def test_a_batch_has_revisions_withdrawals_and_stories(idle):
+    revised, gone = make_articles(2)
+    changes = [revised | {"title": f"{revised['title']} 2명"}, {"url": gone["url"], "deleted": True}]
+    answer = as_described(idle.url, post(idle, [revised, gone, *changes]))
+    first, second, revision, withdrawal = answer["events"]
+    assert (revision["revision_of"], withdrawal["event_ids"]) == (first["event_id"], [second["event_id"]])
+    assert [story["best"]["event_id"] for story in answer["stories"]] == [revision["event_id"]]
 
 
 @pytest.mark.parametrize(
