@@ -15,6 +15,7 @@ from benchmarks.cluster import ClusterRun, run_on_cluster
 from benchmarks.crowding import CrowdedRun, run_crowded
 from benchmarks.engine import EngineRun, RedisRun, run_in_memory, run_on_redis
 from benchmarks.peers import PeersRun, run_peers
+from benchmarks.posting import PostingRun, run_posting
 from benchmarks.rebuild import RebuildRun, run_rebuilds
 from benchmarks.released import ReleasedRun, run_released
 from benchmarks.runs import Runs
@@ -41,6 +42,7 @@ class Measurements:
         self.on_redis = Runs[RedisRun](lambda: run_on_redis(workload, self._redis))
         self.one_worker = Runs[StreamRun](lambda: self._throughput(1))
         self.two_workers = Runs[StreamRun](lambda: self._throughput(2))
+        self.posting = Runs[PostingRun](lambda: run_posting(self._kafka, self._redis, folder, workload))
         self.in_memory = Runs[EngineRun](lambda: run_in_memory(workload))
         self.on_cluster = Runs[ClusterRun](lambda: run_on_cluster(workload, self._cluster, self._redis))
 
@@ -53,6 +55,7 @@ class Measurements:
             self.on_redis: {"engine", "redis", "released", "resends", "baseline", "stream"},
             self.one_worker: {"stream", "latency", "workers"},
             self.two_workers: {"workers"},
+            self.posting: {"http"},
             self.in_memory: {"engine"},
             self.on_cluster: {"cluster"},
         }

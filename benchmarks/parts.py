@@ -166,6 +166,16 @@ def formats(measured: Measurements) -> Iterator[Figure]:
         yield Figure(way, share, SHARE, at_least=None if is_feed else 0.5)
 
 
+def http(measured: Measurements) -> Iterator[Figure]:
+    """Over HTTP, 1,000 articles a request: the rate by the clock, against JSON Lines in and out"""
+    runs = measured.posting
+    yield Figure("POST /v1/articles", runs.median.rate, RATE)
+    yield Figure("Against JSON Lines", runs.against(runs, lambda a, _: a.rate / a.file_rate), SHARE, at_least=0.5)
+    yield Figure(
+        "POST /v1/dedupe, against it", runs.against(runs, lambda a, _: a.batch_rate / a.file_rate), SHARE, at_least=0.5
+    )
+
+
 def registry(measured: Measurements) -> Iterator[Figure]:
     """Through Schema Registry: a worker's rate without its servers, against JSON"""
     for name, share in shares_of_json(measured.workload.articles):
@@ -198,6 +208,7 @@ PARTS: dict[str, Callable[[Measurements], Iterator[Figure]]] = {
         memory,
         rebuild,
         formats,
+        http,
         registry,
         start,
     )
