@@ -1,7 +1,8 @@
 """The same articles over HTTP, through a real `newsfold serve` and worker."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
 from time import perf_counter
@@ -18,6 +19,7 @@ from dev.redis_server import Redis
 from newsfold.errors import NewsfoldError
 
 _REQUEST = 1_000
+_PATHS = ("/v1/articles?wait=300", "/v1/dedupe")
 
 
 class PostingRun(NamedTuple):
@@ -38,17 +40,14 @@ def run_posting(kafka: Kafka, redis: Redis, folder: Path, workload: Workload) ->
         pipeline.create_topics(PARTITIONS)
         pipeline.start_worker()
         address = pipeline.start([NEWSFOLD, "serve", "--port", "0"]).wait_for_output(r"Serving at http://(\S+)/")[1]
-        ways: list[Callable[[Sequence[bytes]], None]] = [
-            lambda payloads: _post(address, "/v1/articles?wait=300", payloads),
-            lambda payloads: _post(address, "/v1/dedupe", payloads),
-        ]
-        for way in ways:
-            way(workload.warm_up())
+        for path in _PATHS:
+            _post(address, path, workload.warm_up())
         dedupe_file(lines, output)
+        ways = [partial(_post, address, path, workload.payloads) for path in _PATHS]
         rates = []
-        for way in (*ways, lambda _: dedupe_file(lines, output)):
+        for way in (*ways, partial(dedupe_file, lines, output)):
             started = perf_counter()
-            way(workload.payloads)
+            way()
             rates.append(len(workload) / (perf_counter() - started))
     pipeline.delete_topics()
     return PostingRun(*rates)

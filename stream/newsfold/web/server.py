@@ -1,6 +1,7 @@
 """Runs the page's server."""
 
 import logging
+import socket
 from contextlib import ExitStack
 
 import uvicorn
@@ -18,6 +19,7 @@ def run_server(settings: Settings) -> None:
     """Serve until interrupted."""
     require_safe_address(settings)
     with listen(settings.serve_host, settings.serve_port) as listener, ExitStack() as stack:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer's body waits 40 ms
         app = Guard(make_app(Services(settings, stack)), settings)
         config = uvicorn.Config(
             app, log_config=None, access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=5

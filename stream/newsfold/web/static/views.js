@@ -53,6 +53,7 @@ async function search(query, signal) {
 function development(members) {
   const first = members.find((member) => member.verdict !== "duplicate") ?? members[0];
   const copies = members.filter((member) => member !== first);
+  const adds = first.adds.filter((sentence) => sentence !== first.title);
   const outlets = [...new Set(copies.map((copy) => copy.source).filter(Boolean))];
   const row = (article, tag) => articleRow(article, { tag, time: article.published_at ?? article.time });
   const head = row({ ...first, match: first.reason === "follow_up" ? null : first.match }, "div");
@@ -61,7 +62,7 @@ function development(members) {
     "li",
     { class: "development" },
     head,
-    first.adds.length > 0 && el("ul", { class: "adds" }, first.adds.map((sentence) => el("li", {}, quoted(sentence)))),
+    adds.length > 0 && el("ul", { class: "adds" }, adds.map((sentence) => el("li", {}, quoted(sentence)))),
     copies.length > 0 && el("details", {}, summary, el("ol", { class: "rows" }, copies.map((copy) => row(copy, "li")))),
   );
 }
