@@ -35,7 +35,12 @@ def family(article_id):
 def with_copies(count, seed=0, **options):
     """Each article followed by an exact and an inexact copy, so that neighbouring partitions get them at once."""
     articles = make_articles(count, seed=seed, **options)
-    return [each for article in articles for each in (article, copy_of(article, 1), abridged(article, 2))]
+    return [each for article in articles for each in (article, copy_of(article, 1), retitled(article, 2))]
+
+
+def retitled(article, number):
+    """A copy that must be scored, and that is a duplicate whichever of the two comes first."""
+    return abridged(article, number, share=1.0)
 
 
 def triggering(article):
@@ -65,7 +70,7 @@ def changing_news(count, random, **options):
             pages.append(articles[-1])
         elif draw < 0.7:
             article = articles[-1] if is_close else random.choice(articles)
-            pages.append(copy_of(article, number) if random.random() < 0.5 else abridged(article, number, share=1.0))
+            pages.append(copy_of(article, number) if random.random() < 0.5 else retitled(article, number))
         page = pages[-1] if is_close or draw < 0.7 else random.choice(pages)
         editions[page["url"]] += draw > 0.88 or not editions[page["url"]]
         yield withdrawal(page) if 0.7 <= draw < 0.74 else edition(page, editions[page["url"]])

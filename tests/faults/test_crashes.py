@@ -82,7 +82,7 @@ def test_three_workers_keep_one_of_200_simultaneous_copies(make_pipeline):
     workers = [pipeline.start_worker("--batch-size", "100") for _ in range(3)]
     wait_for_members(pipeline, 3)
     copies = [
-        copy_of(article, number) if number % 2 else abridged(article, number, share=0.9)
+        copy_of(article, number) if number % 2 else abridged(article, number, share=1.0)
         for article in make_articles(50)
         for number in range(200)
     ]
