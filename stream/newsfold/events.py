@@ -144,7 +144,7 @@ class StoryState(Struct, kw_only=True):
     story_id: str
     key: str
     best: Pick | None
-    """None once all of the story is withdrawn."""
+    """None when nothing is left to show."""
     latest: Pick | None
     """The newest kept article that is not withdrawn."""
     article_count: int

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Protocol
 
-Columns = Mapping[str, tuple[type, list[Any]]]
+FrameColumns = Mapping[str, tuple[type, list[Any]]]
 """By name, each one's type and values."""
 
 
@@ -32,11 +32,11 @@ class _Pandas:
             values.setdefault(name, column.tolist())
         return ({name: cells[row] for name, cells in values.items()} for row in range(len(index)))
 
-    def extended(self, columns: Columns, rows: Sequence[int]) -> Any:
+    def extended(self, columns: FrameColumns, rows: Sequence[int]) -> Any:
         ours = self.new(columns).set_axis(self._frame.index)
         return self._frame.assign(**dict(ours.items())).iloc[list(rows)]
 
-    def new(self, columns: Columns) -> Any:
+    def new(self, columns: FrameColumns) -> Any:
         types = {str: object, tuple: object, float: "float64", int: "int64", datetime: "datetime64[us, UTC]"}
         series = {name: self._pandas.Series(values, dtype=types[kind]) for name, (kind, values) in columns.items()}
         return self._pandas.DataFrame(series)
@@ -50,10 +50,10 @@ class _Polars:
     def records(self) -> Iterator[dict[Any, Any]]:
         yield from self._frame.iter_rows(named=True)
 
-    def extended(self, columns: Columns, rows: Sequence[int]) -> Any:
+    def extended(self, columns: FrameColumns, rows: Sequence[int]) -> Any:
         return self._frame.hstack(self.new(columns))[list(rows), :]
 
-    def new(self, columns: Columns) -> Any:
+    def new(self, columns: FrameColumns) -> Any:
         types = {tuple: self._polars.List(self._polars.String), datetime: self._polars.Datetime("us", "UTC")}
         schema = {name: types.get(kind, kind) for name, (kind, _) in columns.items()}
         return self._polars.DataFrame({name: values for name, (_, values) in columns.items()}, schema=schema)

@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 from newsfold.index.entry import Entry
 from newsfold.index.tables import fetch
 from newsfold.index.view import View
-from newsfold.match.candidates import firsts
+from newsfold.match.candidates import Numbers, firsts
 from newsfold.match.scorer import Pairs, Score, Scorer
-
-Numbers = NDArray[np.int64]
 
 _GONE = Score(0, 0, 0, 0, 0)
 

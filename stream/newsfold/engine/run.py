@@ -31,7 +31,6 @@ class Run:
         upgrade(self._engine)
         self._batch_size, self._endless = settings.batch_size, endless
         self._stories: dict[str, StoryState] = {}
-        self.threshold = self._engine.scorer.policy.duplicate
         self.too_old = 0
         """How many of the judged articles were too old to compare."""
 

@@ -12,8 +12,8 @@ from newsfold.article import Article, Origin
 from newsfold.engine.run import Run, arrive
 from newsfold.errors import NewsfoldError
 from newsfold.events import Compared, Event, Flaw, Reason, Verdict
-from newsfold.explain.explanation import Contrast
 from newsfold.match.scorer import Facts, Pairs, Score, Scorer
+from newsfold.pair.sides import Contrast
 from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
 from newsfold.settings.methods import Measure

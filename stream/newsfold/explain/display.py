@@ -1,22 +1,13 @@
 """Explanations and comparisons as lines for a terminal."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from newsfold.events import Mention, Reason, Verdict
 from newsfold.explain.comparison import Comparison
-from newsfold.explain.explanation import Contrast, Explanation
+from newsfold.explain.explanation import Explanation
+from newsfold.pair.sides import Contrast
+from newsfold.pair.wording import FLAWS, REASONS
 from newsfold.printing import printable
-
-_REASONS: Mapping[Reason, str] = {
-    "new": "no earlier article within its key and window was close enough",
-    "follow_up": "it is on the story of an earlier article",
-    "same_report": "it is an earlier report in other words",
-    "copy": "most of its text stands in an earlier article",
-    "exact_copy": "an earlier article has the same text",
-    "recrawl": "the same page came before, and has nothing new",
-    "revision": "the publisher changed a page that was delivered",
-    "released": "it was dropped, and then released",
-}
 
 
 def describe_explanation(explanation: Explanation) -> str:
@@ -86,7 +77,7 @@ def _evidence(judged: Explanation | Comparison) -> Iterator[str]:
     if judged.rule:
         yield _line("Rule", judged.rule)
     if judged.flaw:
-        yield _line("Flaw", judged.flaw)
+        yield _line("Flaw", f"{judged.flaw}: {FLAWS[judged.flaw]}")
     for number, sentence in enumerate(judged.adds):
         yield _line("" if number else "Adds", sentence)
 
@@ -98,7 +89,7 @@ def _contrast(label: str, contrast: Contrast, only_new: str, only_earlier: str) 
 
 
 def _verdict(verdict: Verdict, reason: Reason) -> str:
-    return _line("Verdict", f"{verdict} ({reason}): {_REASONS[reason]}")
+    return _line("Verdict", f"{verdict} ({reason}): {REASONS[reason]}")
 
 
 def _mention(mention: Mention) -> str:

@@ -1,7 +1,6 @@
 """Why an article got its verdict, read from the index."""
 
-from collections.abc import Callable, Sequence
-from typing import Self
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -10,6 +9,7 @@ from newsfold.events import ClusterState, Flaw, Mention, Reason, Scores, Verdict
 from newsfold.index.head import Head
 from newsfold.index.inspect import Finding, look_up, read_head
 from newsfold.match.scorer import Facts
+from newsfold.pair.sides import Contrast
 from newsfold.scorers.factory import make_scorer
 from newsfold.scorers.words.base import unpack
 from newsfold.settings import Settings
@@ -18,23 +18,6 @@ from newsfold.store.protocol import Store
 
 _NO_FACTS = Facts([], [])
 _FROM_EVENT = ("event_id", "id", "title", "key", "verdict", "reason", "rule", "adds", "flaw", "scores", "story_id")
-
-
-class Contrast(Struct):
-    """The names, or the numbers, of two articles."""
-
-    shared: list[str]
-    only_new: list[str]
-    only_earlier: list[str]
-
-    @classmethod
-    def of(cls, new: Sequence[str], earlier: Sequence[str]) -> Self:
-        ours, theirs = ({word.casefold(): word for word in words} for words in (new, earlier))
-        return cls(
-            [word for folded, word in ours.items() if folded in theirs],
-            [word for folded, word in ours.items() if folded not in theirs],
-            [word for folded, word in theirs.items() if folded not in ours],
-        )
 
 
 class Explanation(Struct, kw_only=True):

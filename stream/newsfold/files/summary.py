@@ -12,14 +12,10 @@ from newsfold.intake.dates import needs_order
 from newsfold.intake.fields import Fields
 from newsfold.intake.names import find_path, follow
 from newsfold.intake.reader import OWN_KEYS
+from newsfold.pair.wording import FLAWS
 from newsfold.settings import Settings
 
 _GAPS = {"title": "a title", "body": "a body", "published_at": "a date, so the window did not apply"}
-_FLAWS: dict[Flaw, str] = {
-    "wall": "a paywall or a notice for a body",
-    "error_title": "an error message for a title",
-    "garbled": "text that cannot be read",
-}
 _NAMED = 5
 """The most files or sources in one note."""
 
@@ -95,7 +91,7 @@ class Summary:
             )
         for flaw, sources in self._flaws.items():
             named = _list([f"{source} {count:,}" for source, count in sources.most_common()])
-            yield f"{counted(sources.total(), 'article')} had {_FLAWS[flaw]}. By source: {named}."
+            yield f"{counted(sources.total(), 'article')} had {FLAWS[flaw]}. By source: {named}."
         if self.bad_dates:
             date, place = self._first_bad_date
             hint = " Say how to read it with --date-order." if needs_order(date) else ""

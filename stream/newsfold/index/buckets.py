@@ -16,11 +16,10 @@ from newsfold.index import layout
 from newsfold.index.entry import Entry
 from newsfold.index.head import Slice
 from newsfold.index.keys import digest
-from newsfold.match.candidates import BUCKET_SIZE, Postings, choose_candidates, firsts
+from newsfold.match.candidates import BUCKET_SIZE, Numbers, Postings, choose_candidates, firsts
 from newsfold.store.protocol import Change, Found, Store
 
 Packed = NDArray[np.uint64]
-Numbers = NDArray[np.int64]
 
 _POSTINGS_IN_A_BLOCK = 20
 _TIME_BITS = 7

@@ -180,7 +180,11 @@ class Viewer:
                     del stops[topic, number]
                     self._consumer.incremental_unassign([TopicPartition(topic, number)])
                 if not at_end and offset < stop:
-                    yield message
+                    try:
+                        yield message
+                    except GeneratorExit:  # or the consumer would go on fetching
+                        self._consumer.unassign()
+                        raise
 
     def _next_message(self) -> Message:
         """A record, or the sign that a partition ends."""

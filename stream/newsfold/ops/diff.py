@@ -13,7 +13,7 @@ from newsfold.settings import Servers
 from newsfold.settings.servers import Topics
 
 
-class Outcome(Struct, gc=False):
+class SeenVerdict(Struct, gc=False):
     verdict: str
     reason: str
     duplicate_of: str | None
@@ -28,8 +28,8 @@ class VerdictChange(Struct):
     event_id: str
     id: str
     title: str
-    ours: Outcome
-    theirs: Outcome
+    ours: SeenVerdict
+    theirs: SeenVerdict
 
 
 class _Verdict(Struct):
@@ -42,8 +42,8 @@ class _Verdict(Struct):
     related_to: str | None
 
     @property
-    def outcome(self) -> Outcome:
-        return Outcome(self.verdict, self.reason, self.duplicate_of, self.related_to)
+    def outcome(self) -> SeenVerdict:
+        return SeenVerdict(self.verdict, self.reason, self.duplicate_of, self.related_to)
 
 
 class PipelineDiff:

@@ -7,7 +7,7 @@ from newsfold.store.node import Node, RedisCommand
 from newsfold.store.protocol import Change, Found, Wanted
 
 
-class Reading(NamedTuple):
+class Snapshot(NamedTuple):
     found: Found
     version: bytes | None
     """Empty before the first commit, and None if the reading has parts of two versions."""
@@ -31,9 +31,9 @@ class Backend(Protocol):
     def try_write(self) -> None:
         """Give each node a write that changes nothing."""
 
-    def read(self, wanted: Wanted) -> Reading: ...
+    def read(self, wanted: Wanted) -> Snapshot: ...
 
-    def begin(self, wanted: Wanted, token: bytes) -> Reading:
+    def begin(self, wanted: Wanted, token: bytes) -> Snapshot:
         """The token is this client's lease, or empty."""
 
     def commit(self, change: Change, version: bytes, token: bytes) -> bool:

@@ -15,12 +15,12 @@ from zlib import crc32
 
 from msgspec import msgpack
 
-from newsfold.store.backend import Reading, pages, pairs
+from newsfold.store.backend import Snapshot, pages, pairs
 from newsfold.store.commands import ANY_HOLDER, LEASE, VERSION, empty_write, guarded, new_version, present
 from newsfold.store.node import Node, RedisCommand
 from newsfold.store.protocol import Change, Found, Wanted
 from newsfold.store.router import Router
-from newsfold.store.url import Options
+from newsfold.store.url import Address
 
 SHARDS = 24
 """Stored indexes depend on it. It divides evenly among 2, 3, 4, 6, 8 or 12 nodes."""
@@ -32,7 +32,7 @@ _JOURNAL, _TABLES = "#journal", "#tables"
 _WRITER_SECONDS = 0.1
 """How long a reader leaves an entry to its writer."""
 
-Entry = list[tuple[bytes, Change]]
+JournalEntry = list[tuple[bytes, Change]]
 """For each shard, the version that it must have, and its part of the change."""
 
 
@@ -44,8 +44,8 @@ _TAGS = [next(tag for tag in count() if _slot(tag) * SHARDS // _SLOTS == shard) 
 """Their slots are evenly spread, and so the shards are among nodes that have equal ranges."""
 
 
-class Cluster:
-    def __init__(self, seeds: Iterable[Options], name: str) -> None:
+class ClusterBackend:
+    def __init__(self, seeds: Iterable[Address], name: str) -> None:
         self.prefix = f"{name}:{{{_TAGS[0]}}}#commit:"
         self._prefixes = [f"{name}:{{{tag}}}:" for tag in _TAGS]
         self._router = Router(seeds, dict(enumerate(map(_slot, [*_TAGS, _TAGS[0]]))))
@@ -66,11 +66,11 @@ class Cluster:
     def try_write(self) -> None:
         self._versions(room=True)
 
-    def read(self, wanted: Wanted) -> Reading:
+    def read(self, wanted: Wanted) -> Snapshot:
         reading, lost = self._read(wanted)
         return reading if lost == self._lost else reading._replace(version=None)
 
-    def begin(self, wanted: Wanted, token: bytes) -> Reading:
+    def begin(self, wanted: Wanted, token: bytes) -> Snapshot:
         reading, self._lost = self._read(wanted)
         return reading
 
@@ -113,17 +113,17 @@ class Cluster:
     def _shards(self) -> Iterator[tuple[int, str]]:
         return enumerate(self._prefixes)
 
-    def _read(self, wanted: Wanted) -> tuple[Reading, bool]:
+    def _read(self, wanted: Wanted) -> tuple[Snapshot, bool]:
         """Also tells whether the store is lost."""
         for _ in range(2):
             reading, version = self._read_once(wanted)
             if reading.version is not None:
                 break
             if self._is_lost():
-                return Reading({name: {} for name in wanted}, version, reading.holder), True
+                return Snapshot({name: {} for name in wanted}, version, reading.holder), True
         return reading, False
 
-    def _read_once(self, wanted: Wanted) -> tuple[Reading, bytes]:
+    def _read_once(self, wanted: Wanted) -> tuple[Snapshot, bytes]:
         groups: dict[int, list[RedisCommand]] = {
             _COMMIT_POINT: [("GET", self.prefix + VERSION), ("GET", self.prefix + LEASE)],
             **{shard: [("GET", prefix + VERSION)] for shard, prefix in self._shards()},
@@ -143,7 +143,7 @@ class Cluster:
             for (name, part), values in zip(asked[shard], tables, strict=True):
                 found[name].update(present(part, values))
         whole = all(each[0] == version for each in replies.values())
-        return Reading(found, (version or b"") if whole else None, holder), version or b""
+        return Snapshot(found, (version or b"") if whole else None, holder), version or b""
 
     def _versions(self, *, room: bool = False) -> list[bytes]:
         """Those of the shards. With `room`, raises if one of them takes no writes."""
@@ -163,11 +163,11 @@ class Cluster:
             if time.monotonic() < patience:
                 time.sleep(0.002)
             elif packed := self.call(("HGET", journal, version))[0]:
-                self._apply(msgpack.decode(packed, type=Entry), version)
+                self._apply(msgpack.decode(packed, type=JournalEntry), version)
         # A later commit has found the shards whole, or has emptied them.
         return set(self._versions()) != {version} and (self.call(ask)[0] or b"") == version
 
-    def _apply(self, entry: Entry, version: bytes) -> None:
+    def _apply(self, entry: JournalEntry, version: bytes) -> None:
         self._router.run(
             {n: [guarded(self._prefixes[n], change, before, version)] for n, (before, change) in enumerate(entry)}
         )

@@ -10,7 +10,7 @@ from redis import exceptions
 
 from newsfold.errors import NewsfoldError, Unreachable
 from newsfold.store.protocol import StoreFull
-from newsfold.store.url import Options, address_of, connection_for
+from newsfold.store.url import Address, address_of, connection_for
 
 RedisCommand = tuple[Any, ...]
 
@@ -41,7 +41,7 @@ class LoginRefused(NewsfoldError):
 class Node:
     """Nothing is retried behind the caller's back."""
 
-    def __init__(self, options: Options, kind: str = "Redis") -> None:
+    def __init__(self, options: Address, kind: str = "Redis") -> None:
         self.options = options
         self.name = f"{kind} at {address_of(options)}"
         self.watching = False

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from newsfold.errors import NewsfoldError, Unreachable
-from newsfold.store.backend import Backend, Reading
-from newsfold.store.cluster import Cluster
+from newsfold.store.backend import Backend, Snapshot
+from newsfold.store.cluster import ClusterBackend
 from newsfold.store.commands import LEASE
 from newsfold.store.node import Node, NotAllowed, OtherSlot, RedisFull, RedisUnreachable
 from newsfold.store.protocol import Change, Found, Wanted
 from newsfold.store.sentinel import Sentinels
-from newsfold.store.single import Single
+from newsfold.store.single import SingleBackend
 from newsfold.store.url import read_url
 
 __all__ = ["RedisStore", "RedisUnreachable"]
@@ -132,7 +132,7 @@ class RedisStore:
         if self._opened:
             self._opened.close()
 
-    def _disturbs(self, reading: Reading) -> bool:
+    def _disturbs(self, reading: Snapshot) -> bool:
         return reading.version is None or reading.version != self._version or reading.holder not in (None, self._token)
 
     @property
@@ -143,19 +143,19 @@ class RedisStore:
     def _open(self) -> Backend:
         servers, name = self._url.servers, self._name
         if self._url.service:
-            return Single(Node(servers[0]), name, Sentinels(self._url))
+            return SingleBackend(Node(servers[0]), name, Sentinels(self._url))
         if len(servers) > 1:
-            return Cluster(servers, name)
+            return ClusterBackend(servers, name)
         node = Node(servers[0])
         try:
             node.call(("MGET", f"{name}:{{a}}", f"{name}:{{b}}"))  # two slots; and it needs no further permission
         except OtherSlot:
             node.close()
-            return Cluster(servers, name)
+            return ClusterBackend(servers, name)
         except BaseException:
             node.close()
             raise
-        return Single(node, name)
+        return SingleBackend(node, name)
 
 
 def _pause() -> None:

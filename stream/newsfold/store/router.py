@@ -7,13 +7,13 @@ from itertools import chain
 from typing import Any
 
 from newsfold.store.node import Node, OtherSlot, RedisCommand, RedisUnreachable
-from newsfold.store.url import Options, address_of
+from newsfold.store.url import Address, address_of
 
 _MOVE_SECONDS = 10
 
 
 class Router:
-    def __init__(self, seeds: Iterable[Options], slots: Mapping[int, int]) -> None:
+    def __init__(self, seeds: Iterable[Address], slots: Mapping[int, int]) -> None:
         """`slots` gives the slot of each group of keys, by the number that callers know the group by."""
         self.round_trips = 0
         self._slots = slots

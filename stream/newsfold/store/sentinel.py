@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from newsfold.errors import NewsfoldError
 from newsfold.store.node import LoginRefused, Node, RedisUnreachable
-from newsfold.store.url import Options, RedisUrl
+from newsfold.store.url import Address, RedisUrl
 
 _ASK_SECONDS = 1
 _SILENT_SECONDS = 30
@@ -38,7 +38,7 @@ class Sentinels:
         for node in self._nodes:
             node.close()
 
-    def _primary(self) -> Options:
+    def _primary(self) -> Address:
         errors: list[NewsfoldError] = []
         for _ in range(len(self._nodes)):
             try:
@@ -66,5 +66,5 @@ class Sentinels:
         return answer
 
 
-def _sentinel(options: Options) -> Node:
+def _sentinel(options: Address) -> Node:
     return Node(options | _TIMEOUTS | {"db": 0}, "Sentinel")

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from newsfold.store.backend import Reading, pages, pairs
+from newsfold.store.backend import Snapshot, pages, pairs
 from newsfold.store.commands import LEASE, VERSION, empty_write, guarded, new_version, present, writes
 from newsfold.store.node import Node, NotAllowed, RedisCommand, RedisFull
 from newsfold.store.protocol import Change, Found, Wanted
 from newsfold.store.sentinel import Sentinels
 
 
-class Single:
+class SingleBackend:
     def __init__(self, node: Node, name: str, sentinels: Sentinels | None = None) -> None:
         self.prefix = f"{name}:"
         self.round_trips = 0
@@ -30,16 +30,16 @@ class Single:
     def try_write(self) -> None:
         self.call(empty_write(self.prefix))
 
-    def read(self, wanted: Wanted, *first: RedisCommand) -> Reading:
+    def read(self, wanted: Wanted, *first: RedisCommand) -> Snapshot:
         asked = {name: fields for name, fields in wanted.items() if fields}
         reads = [("HMGET", self.prefix + name, *fields) for name, fields in asked.items()]
         (version, holder), *replies = self.call(*first, ("MGET", *self._guards), *reads)[len(first) :]
         found: Found = {name: {} for name in wanted}
         for (name, fields), values in zip(asked.items(), replies, strict=True):
             found[name].update(present(fields, values))
-        return Reading(found, version or b"", holder)
+        return Snapshot(found, version or b"", holder)
 
-    def begin(self, wanted: Wanted, token: bytes) -> Reading:
+    def begin(self, wanted: Wanted, token: bytes) -> Snapshot:
         # The holder does not watch its own lease: one that ran out unchallenged must not fail the commit.
         watch = ("WATCH", *self._guards[: 1 if token else 2])
         # An empty transaction ends the last WATCH. It also shows that MULTI is allowed: else writes would be unguarded.

@@ -7,7 +7,7 @@ from redis.connection import ConnectionPool, parse_url
 
 from newsfold.errors import NewsfoldError
 
-Options = dict[str, Any]
+Address = dict[str, Any]
 """What redis-py needs to connect to one server."""
 
 _DEFAULTS = {"protocol": 2, "socket_connect_timeout": 3, "socket_timeout": 15}
@@ -15,11 +15,11 @@ _SENTINEL = "+sentinel"
 
 
 class RedisUrl(NamedTuple):
-    servers: list[Options]
+    servers: list[Address]
     """The servers that it names, each with the login, the database and the TLS options for the data."""
     service: str | None
     """The name under which Sentinels know the primary, if the servers are Sentinels."""
-    sentinel_login: Options
+    sentinel_login: Address
 
     @property
     def address(self) -> str:
@@ -27,7 +27,7 @@ class RedisUrl(NamedTuple):
         return ",".join(map(address_of, self.servers)) + (f"/{self.service}" if self.service else "")
 
 
-def address_of(options: Options) -> str:
+def address_of(options: Address) -> str:
     return str(options.get("path") or f"{options['host']}:{options['port']}")
 
 
@@ -67,6 +67,6 @@ def _read(url: str) -> RedisUrl:
     return RedisUrl(servers, service and unquote(service), sentinel_login)
 
 
-def connection_for(options: Options) -> Any:
+def connection_for(options: Address) -> Any:
     """It connects when it is first used."""
     return ConnectionPool(**options).make_connection()
