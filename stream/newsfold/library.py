@@ -9,7 +9,7 @@ from newsfold.article import Arrival, Origin
 from newsfold.engine.run import Run, arrive
 from newsfold.errors import NewsfoldError, Unusable
 from newsfold.events import Result, StoryState
-from newsfold.frames import Columns, Frame, open_frame
+from newsfold.frames import Frame, FrameColumns, open_frame
 from newsfold.intake.reader import ArticleReader
 from newsfold.output import (
     COLUMNS,
@@ -168,7 +168,7 @@ def _wanted_rows(results: Sequence[Result | Unusable], only: Only | None) -> lis
     return [row for row in range(len(results)) if row not in unwanted]
 
 
-def _our_columns(records: Articles, results: Sequence[Result | Unusable], theirs: Sequence[Any]) -> Columns:
+def _our_columns(records: Articles, results: Sequence[Result | Unusable], theirs: Sequence[Any]) -> FrameColumns:
     rows = [
         {"verdict": "unusable", "reason": result.cause, "error": str(result)}
         if isinstance(result, Unusable)
@@ -183,7 +183,7 @@ def _our_columns(records: Articles, results: Sequence[Result | Unusable], theirs
     return {column: columns[name] for name, column in names.items()}
 
 
-def _by_column(rows: Sequence[Mapping[str, Any]], types: Mapping[str, type]) -> Columns:
+def _by_column(rows: Sequence[Mapping[str, Any]], types: Mapping[str, type]) -> FrameColumns:
     return {
         name: (kind, [list(row.get(name, ())) if kind is tuple else row.get(name) for row in rows])
         for name, kind in types.items()

@@ -126,6 +126,15 @@ def _orphan_rule(stored: StoredVerdict) -> str | None:
 def _filing(entry: Entry, stored: StoredVerdict, kept_at: tuple[str, int] | None) -> Filing:
     """Only a worker's events are ever restored, so only they say when they came."""
     is_stamped = stored.judged or stored.version
-    stamps = (entry.edited, entry.stamp.produced, stored.judged) if entry.stamp and is_stamped else (0, 0, 0)
+    stamps = (entry.edited, entry.stamp.produced) if entry.stamp and is_stamped else (0, 0)
     pages = tuple([page.hex() for page in stored.pages])
-    return Filing(stored.sequence, stored.time, entry.arrival.lane, kept_at, entry.article.id_derived, *stamps, pages)
+    return Filing(
+        stored.sequence,
+        stored.time,
+        entry.arrival.lane,
+        kept_at,
+        entry.article.id_derived,
+        *stamps,
+        stored.judged,
+        pages,
+    )
