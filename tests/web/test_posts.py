@@ -2,12 +2,13 @@
 
 import json
 import re
-import shutil
 import subprocess
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import playwright
 import pytest
 from confluent_kafka.admin import NewTopic
 
@@ -144,11 +145,10 @@ def test_where_reading_needs_a_token_writing_needs_the_second(shared, url):
     assert request("POST", f"{read_only}/v1/dedupe", json=[], auth=("", TOKEN)).status_code == 200
 
     [code] = re.findall(r"```js\n(.*?)```", (ROOT / "docs/api.md").read_text(encoding="utf-8"), re.DOTALL)
-    if node := shutil.which("node"):  # the rest needs no Node
-        script = code.replace("http://127.0.0.1:8750", both)
-        env = {"NEWSFOLD_SERVE_WRITE_TOKEN": WRITE_TOKEN}
-        done = subprocess.run([node, "--input-type=module"], input=script, env=env, capture_output=True, text=True)
-        assert "unique" in done.stdout, done.stderr
+    node = [Path(playwright.__file__).parent / "driver/node", "--input-type=module"]
+    script, env = code.replace("http://127.0.0.1:8750", both), {"NEWSFOLD_SERVE_WRITE_TOKEN": WRITE_TOKEN}
+    done = subprocess.run(node, input=script, env=env, capture_output=True, text=True)
+    assert done.stdout == "unique\n", done.stderr
     assert WRITE_TOKEN not in server.output
     reading.kill()
     server.kill()

@@ -1,6 +1,7 @@
 """Finds what became of each article of a posted request."""
 
 import threading
+import time
 from contextlib import suppress
 from functools import cached_property
 
@@ -26,6 +27,10 @@ from newsfold.web.previews import decode
 from newsfold.web.receipts import ArticleError, Receipt, message_key
 from newsfold.worker.lookup import FETCH_BYTES
 
+_EXPIRED = ArticleError("expired", "it was sent, but neither Kafka nor the index holds its verdict any more")
+_LOST_SECONDS = 600
+"""Until then, a dead letter may only be hidden behind another worker's open transaction."""
+
 
 class _Named(Struct):
     event_id: str
@@ -41,6 +46,8 @@ class Progress:
         self.lane = ""
         self.waiting: dict[str, tuple[int, Message]] = {}
         """By event id, the index and the input message of each of the rest."""
+        self.unindexed: set[str] = set()
+        """Those that a worker has passed, and of which the index has no verdict."""
         self.positions = {(topic, n): end for topic, ends in receipt.ends.items() for n, end in enumerate(ends)}
 
     @property
@@ -80,6 +87,9 @@ class Outcomes:
             for step in steps if self._settings.publish_recrawls else reversed(steps):
                 if wanted := {id for id in judged if id in progress.waiting}:
                     step(progress, wanted)
+            if time.time() - progress.receipt.time > _LOST_SECONDS:
+                for event_id in progress.unindexed & progress.waiting.keys():
+                    progress.settle(event_id, _EXPIRED)
 
     def _read_input(self, progress: Progress) -> None:
         receipt, at = progress.receipt, progress.receipt.input
@@ -97,8 +107,7 @@ class Outcomes:
         if unread and progress.positions[at] >= extent.start:  # an open transaction before ours hides them for now
             return
         progress.lane = lane
-        gone = ArticleError("expired", "it was sent, but has left the input topic, so its verdict is not known")
-        progress.found |= dict.fromkeys(unread.values(), gone)
+        progress.found |= dict.fromkeys(unread.values(), _EXPIRED)
 
     def _read_outputs(self, progress: Progress, wanted: set[str]) -> None:
         topics = self._settings.topics
@@ -131,7 +140,9 @@ class Outcomes:
         recrawls = []
         for event_id in wanted:
             stored = view.verdicts.get(bytes.fromhex(event_id))
-            if stored and stored.version and stored.reason == "recrawl":
+            if stored is None:
+                progress.unindexed.add(event_id)
+            elif stored.version and stored.reason == "recrawl":
                 with suppress(Unusable):
                     recrawls.append((self._entry(event_id, progress), stored))
         fetch((view.pages, [entry.page for entry, _ in recrawls]))
