@@ -68,14 +68,14 @@ def test_memory_levels_off():
     assert late < 1.3 * early
 
 
-def test_a_search_takes_words_in_any_order_case_width_and_spacing():
+def test_a_search_takes_words_in_any_order_case_width_script_and_spacing():
     recent = Recent(limit=100)
     add(recent, "ko", title="해원시 물류 센터에 큰불")
     add(recent, "zh", title="青屿大桥今日通车")
     add(recent, "en", title="Dale Bridge shuts for 30 days", source="Ombry Post", url="https://ombry.example/b?n=1")
     for words, found in {
         "큰불 물류센터": ["ko"],
-        "大桥 通车": ["zh"],
+        "大橋 通车": ["zh"],
         "３０ BRIDGE dale": ["en"],
         "ombry post": ["en"],
         "ombry.example/b": ["en"],

@@ -149,13 +149,16 @@ def test_a_server_started_later_shows_the_past_and_finds_what_lies_further_back(
     assert get(f"{url}/v1/comparison", event_id="0" * 24).status_code == 404
 
     def titles(id):
-        answer = as_described(url, get(f"{url}/v1/articles", id=id, skip=0))
-        assert answer["next_skip"] is None
-        return [article["title"] for article in answer["articles"]]
+        found, skip = {}, 0
+        while skip is not None:
+            answer = as_described(url, get(f"{url}/v1/articles", id=id, skip=skip))
+            found |= {article["event_id"]: article["title"] for article in answer["articles"]}
+            skip = answer["next_skip"]
+        return list(found.values())
 
     story = get(f"{url}/v1/stories/{dropped['story_id']}").json()
     assert [article["id"] for article in story["articles"]] == [old["id"], dropped["id"]]
-    assert titles(old["url"]) == [old["title"]]  # from the index alone
+    assert titles(old["url"] + "?utm_source=mail") == [old["title"]]  # from the index alone
 
     pipeline.delete_keys()
     assert titles(old["id"]) == titles(dropped["match"]["event_id"]) == [old["title"]]  # from the topics alone

@@ -2,8 +2,10 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import ceil
 
 from confluent_kafka import Message
 from msgspec import Struct
@@ -95,11 +97,11 @@ class Feed:
             return recent.withdrawals
 
     def overview(self, verdict: Verdict | None) -> Overview:
-        status = self._status()
-        if self._trouble and status.lag:
-            status.problems.append(Problem("kafka", "The output topics cannot be read", self._trouble))
-            status.health = health_of(sorted(status.problems, key=lambda problem: problem.level != "failing"))
         with self.recent() as recent:
+            status = self._status()
+            if self._trouble and status.lag:
+                status.problems.append(Problem("kafka", "The output topics cannot be read", self._trouble))
+                status.health = health_of(sorted(status.problems, key=lambda problem: problem.level != "failing"))
             letters = recent.dead_letters(None, None, _DEAD_LETTERS)
             return Overview(
                 status=status,
@@ -144,9 +146,14 @@ class Feed:
 
     def _starting_positions(self, extents: dict[Partition, range]) -> dict[Partition, int]:
         """Withdrawals are read whole, and of each other topic as much as is remembered."""
-        topics = [topic for topic, _ in extents]
-        most = {topic: 1 + self._settings.serve_articles // topics.count(topic) for topic in topics}
-        tails = {at: extent[-most[at[0]] :] for at, extent in extents.items() if at[0] != self._topics.withdrawn}
+        sizes = Counter[str]()
+        for (topic, _), extent in extents.items():
+            sizes[topic] += len(extent)
+        tails = {
+            at: extent[-ceil(len(extent) * self._settings.serve_articles / sizes[at[0]]) :]
+            for at, extent in extents.items()
+            if extent and at[0] != self._topics.withdrawn
+        }
         verdicts = {
             at: tail for at, tail in tails.items() if at[0] not in (self._topics.stories, self._topics.dead_letter)
         }

@@ -66,15 +66,15 @@ class Finder:
             self._store.close()
 
     def look_up(self, name: str, *, scan: bool) -> list[ArticlePreview]:
-        """By id, event id or URL, the newest first. If memory and the index have none, `scan` reads the topics."""
+        """By id, event id or URL, the newest first: in memory, in the index and, with `scan`, in all of the topics."""
         rows = {each.event.event_id: Row.of(each.event) for each in self._in_index(name)}
         with self._feed.recent() as recent:
             remembered = (row for row in recent.rows() if name in (row.article.id, row.article.url))
             rows |= {row.article.event_id: row for row in filter(None, (*remembered, *map(recent.row, [name, *rows])))}
-        if scan and not rows:
+        if scan:
             with self._scanning, closing(Viewer(self._settings, fetch_bytes=FETCH_BYTES)) as viewer:
-                rows = self._rows_of(scan_events(viewer, self._settings, [name]))
-        return self._shown(sorted(rows.values(), key=lambda row: -row.filed.sequence))[:MOST_FOUND] if rows else []
+                rows |= self._rows_of(scan_events(viewer, self._settings, [name]))
+        return self._shown(sorted(rows.values(), key=lambda row: -row.filed.sequence)[:MOST_FOUND]) if rows else []
 
     def event(self, event_id: str) -> Event | None:
         """None if a short search does not find it."""

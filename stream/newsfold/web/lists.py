@@ -27,8 +27,8 @@ class SearchResult(Struct):
     articles: list[ArticlePreview]
     next: str | None
     reach: Reach
-    next_skip: None = None
-    """Always null: a look-up takes one request."""
+    next_skip: int | None
+    """For a look-up by `id` that has not read all of the topics, the `skip` that makes it do so."""
 
 
 class StoryPage(Struct):
@@ -52,6 +52,7 @@ def list_routes(services: Services) -> APIRouter:
     def articles(
         q: Text = "",
         id: Annotated[str | None, Query(min_length=1, max_length=4096)] = None,
+        skip: Annotated[int, Query(ge=0)] = 0,
         source: Text = "",
         verdict: Verdict | None = None,
         order: ArticleOrder = "newest",
@@ -64,14 +65,17 @@ def list_routes(services: Services) -> APIRouter:
         reads all the verdict topics if it must.
         """
         name = id or q.strip()
-        named = finder.look_up(name, scan=bool(id)) if name else []
+        named = finder.look_up(name, scan=False) if name and not (id and skip) else []
+        next_skip = 1 if id and named else None
+        if id and not named:
+            named = finder.look_up(id, scan=True)
         named = [each for each in named if verdict in (None, each.verdict) and source in ("", each.source)]
         event_ids = {each.event_id for each in named}
         with feed.recent() as recent:
             listed = () if id else recent.articles(q, source=source, verdict=verdict, order=order)
             found = chain(named, (each for each in listed if each.event_id not in event_ids))
             page, last = one_page(found, lambda each: each.event_id, after, limit)
-            return json_response(SearchResult(page, last, recent.reach()))
+            return json_response(SearchResult(page, last, recent.reach(), next_skip))
 
     @router.get("/v1/comparison", responses=answers(SideBySide, FROM_KAFKA))
     def comparison(event_id: Id) -> Response:

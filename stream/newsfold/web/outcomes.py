@@ -77,19 +77,26 @@ class Outcomes:
 
     def advance(self, progress: Progress) -> None:
         """Look once for what is missing. While a server is down, it stays missing."""
-        with self._lock, suppress(NewsfoldError):
-            if not progress.lane:
-                self._read_input(progress)
-            committed = self._viewer.committed([progress.receipt.input])[progress.receipt.input]
-            judged = [id for id, (_, message) in progress.waiting.items() if position_of(message)[2] < committed]
-            # The topics come last where they may lack some, or they would be read to their ends.
-            steps = [self._read_outputs, self._read_recrawls]
-            for step in steps if self._settings.publish_recrawls else reversed(steps):
-                if wanted := {id for id in judged if id in progress.waiting}:
-                    step(progress, wanted)
-            if time.time() - progress.receipt.time > _LOST_SECONDS:
-                for event_id in progress.unindexed & progress.waiting.keys():
-                    progress.settle(event_id, _EXPIRED)
+        if self._lock.acquire(timeout=1):
+            try:
+                with suppress(NewsfoldError):
+                    self._advance(progress)
+            finally:
+                self._lock.release()
+
+    def _advance(self, progress: Progress) -> None:
+        if not progress.lane:
+            self._read_input(progress)
+        committed = self._viewer.committed([progress.receipt.input])[progress.receipt.input]
+        judged = [id for id, (_, message) in progress.waiting.items() if position_of(message)[2] < committed]
+        # The topics come last where they may lack some, or they would be read to their ends.
+        steps = [self._read_outputs, self._read_recrawls]
+        for step in steps if self._settings.publish_recrawls else reversed(steps):
+            if wanted := {id for id in judged if id in progress.waiting}:
+                step(progress, wanted)
+        if time.time() - progress.receipt.time > _LOST_SECONDS:
+            for event_id in progress.unindexed & progress.waiting.keys():
+                progress.settle(event_id, _EXPIRED)
 
     def _read_input(self, progress: Progress) -> None:
         receipt, at = progress.receipt, progress.receipt.input

@@ -11,6 +11,7 @@ from newsfold.events import Compared, Event, Flaw, Match, Reason, Verdict
 from newsfold.index.keys import page_name
 from newsfold.match.cards import outlet_of
 from newsfold.printing import printable
+from newsfold.text.spelling import in_simplified
 
 T = TypeVar("T")
 
@@ -64,7 +65,7 @@ class Filed(NamedTuple):
     page: bytes
     sequence: int
     repeats: str | None
-    """For a re-crawl, the event id of the version that it repeats, or "" if it has none that stands."""
+    """For a re-crawl, the event id of the version that it repeats, or "" if its page was withdrawn first."""
 
     @classmethod
     def of(cls, event: Event) -> "Filed":
@@ -113,8 +114,8 @@ def decode(value: bytes | None, kind: type[T]) -> T | None:
 
 
 def fold(text: str) -> str:
-    """Without case, width or spaces: outlets do not agree on where Korean takes a space."""
-    return unicodedata.normalize("NFKC", text).casefold().replace(" ", "")
+    """In one case, width and Chinese script. It has no spaces, as outlets do not agree on where Korean takes one."""
+    return in_simplified(unicodedata.normalize("NFKC", text)).casefold().replace(" ", "")
 
 
 def _clip(text: str, longest: int = _LONGEST_TITLE) -> str:

@@ -56,6 +56,7 @@ class Receipts:
         self._publisher: Publisher | None = None
         self._packed: dict[str, tuple[float, bytes]] = {}
         self._positions: dict[Partition, int] = {}
+        self._failure: tuple[float, str] | None = None
         self._lock = threading.Lock()
 
     def close(self) -> None:
@@ -71,7 +72,10 @@ class Receipts:
 
     def send(self, id: str, body: str, articles: Sequence[bytes | ArticleError]) -> Receipt:
         """If a request with this id came before, that one's receipt. All articles are sent, or none."""
+        asked = time.monotonic()
         with self._lock, kafka_errors(self._settings):
+            if self._failure and self._failure[0] > asked:  # or each request in the queue would wait as long again
+                raise Unreachable(self._failure[1])
             deadline = time.monotonic() + _RETRY_SECONDS
             while True:
                 try:
@@ -80,7 +84,10 @@ class Receipts:
                     self._drop_publisher()
                     if isinstance(failure, TooLarge) and failure.topic == self._settings.topics.raw:
                         articles = _less_largest(articles, failure)
-                    elif time.monotonic() > deadline or not isinstance(failure, KafkaException | Unreachable):
+                    elif not isinstance(failure, KafkaException | Unreachable):
+                        raise
+                    elif time.monotonic() > deadline:
+                        self._failure = time.monotonic(), f"Kafka at {self._settings.kafka} does not take articles now"
                         raise
                 time.sleep(random.uniform(0, 0.3))  # another server may want the id too
 

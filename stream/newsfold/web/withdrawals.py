@@ -40,8 +40,7 @@ class Withdrawals:
         """A page that comes back with another text is shown again."""
         if filed.event_id in self._event_ids or filed.repeats in self._event_ids:
             return True
-        withdrawn = self._sequences.get(filed.page)
-        return withdrawn is not None and (filed.sequence <= withdrawn or filed.repeats == "")
+        return filed.repeats == "" or filed.sequence <= self._sequences.get(filed.page, -1)
 
     def event(self, event: Event) -> Event:
         if self.cover(Filed.of(event)):

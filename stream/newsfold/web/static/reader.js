@@ -22,7 +22,7 @@ async function follow() {
   if (!name) return byId("reader").close();
   byId("back").hidden = !opened++;
   byId("reader").showModal();
-  show(el("div", { "data-title": "" }, note(name === "id" ? "Searching all of Kafka…" : "Searching…")));
+  show(el("div", { "data-title": "" }, note(name === "scan" ? "Searching all of Kafka…" : "Searching…")));
   try {
     show(await VIEWS[name](wanted.get(name), signal));
   } catch (error) {

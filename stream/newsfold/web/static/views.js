@@ -40,11 +40,11 @@ function choices(name, current, labels) {
 }
 
 async function search(query, signal) {
-  const [{ articles, next, reach }, rows] = await paged("v1/articles", query, "articles", articleRow, signal);
+  const [{ articles, next, reach, next_skip }, rows] = await paged("v1/articles", query, "articles", articleRow, signal);
   const found = articles.length ? `${next ? "Over " : ""}${count(articles.length, "article")} found.` : "No article found.";
   const back = reach.since ? `, back to ${dateAndTime(new Date(reach.since * 1000))}` : "";
-  const reached = query.id ? "The index and all of Kafka were searched." : `Words are sought in the last ${count(reach.articles, "article")}${back}.`;
-  const further = query.q && !articles.length && link({ id: query.q }, "Search all of Kafka for it as an id or a URL");
+  const reached = query.id ? `The index${next_skip ? " was" : " and all of Kafka were"} searched.` : `Words are sought in the last ${count(reach.articles, "article")}${back}.`;
+  const further = (next_skip || (query.q && !articles.length)) && link({ scan: query.q ?? query.id }, "Search all of Kafka for it as an id or a URL");
   const sought = el("p", { class: "best" }, quoted(Object.values(query)[0]));
   return view("Search", sought, el("p", { class: "note" }, `${found} ${reached} `, further), rows);
 }
@@ -105,6 +105,7 @@ export const VIEWS = {
   article,
   q: (q, signal) => search({ q }, signal),
   id: (id, signal) => search({ id }, signal),
+  scan: (id, signal) => search({ id, skip: 1 }, signal),
   source: (source, signal) => search({ source }, signal),
   story,
   stories,
