@@ -2,6 +2,8 @@
 
 import json
 
+import httpx
+
 from dev.articles import abridged, make_article
 from tests.ops.observing import get, request, start_serve
 from tests.web.asking import as_described, events_of, post_articles
@@ -17,7 +19,8 @@ def everything(url, events):
         paths += [f"articles?{name}={event[field]}" for name in ("id", "q") for field in ("id", "url", "event_id")]
         paths += [f"comparison?event_id={event['event_id']}", f"stories/{event['story_id']}"]
         paths += [f"../article?event_id={event['event_id']}", f"articles?source={event['source']}"]
-    answers = {path: request("GET", f"{url}/v1/{path}") for path in dict.fromkeys(paths)}
+    with httpx.Client(trust_env=False, verify=False, timeout=60) as client:
+        answers = {path: client.get(f"{url}/v1/{path}") for path in dict.fromkeys(paths)}
     assert {answer.status_code for answer in answers.values()} == {200}
     return {path: answer.text for path, answer in answers.items()}
 
