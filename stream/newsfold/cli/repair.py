@@ -1,5 +1,6 @@
 """Commands that put right what the stream has published, and its index."""
 
+import gc
 from contextlib import closing
 from typing import Annotated
 
@@ -7,7 +8,7 @@ import typer
 
 from newsfold.cli.flags import with_settings
 from newsfold.errors import NewsfoldError
-from newsfold.settings import Judging, Logs, Methods, Scoring, Servers, Settings
+from newsfold.settings import Judging, Logs, Methods, Reading, Scoring, Servers, Settings
 
 app = typer.Typer()
 
@@ -51,7 +52,7 @@ def withdraw(
 
 
 @app.command()
-@with_settings(Servers, Judging, Scoring, Methods, Logs)
+@with_settings(Servers, Judging, Scoring, Methods, Reading, Logs)
 def rebuild(settings: Settings) -> None:
     """Remake the index from the verdict topics, for the settings given. No verdict or id changes."""
     from newsfold.engine.batch import Engine
@@ -65,4 +66,6 @@ def rebuild(settings: Settings) -> None:
     with closing(RedisStore(settings.redis, settings.name)) as store, kafka_errors(settings):
         store.refuse_eviction()
         ensure_topics(settings)
-        print(f"The index is rebuilt from {rebuild(Engine(settings, store), idle=lambda: None)} events.")
+        engine = Engine(settings, store)
+        gc.freeze()
+        print(f"The index is rebuilt from {rebuild(engine, idle=lambda: None)} events.")

@@ -169,6 +169,7 @@ def _enter_article(draft: Draft, entry: Entry, event: Event) -> None:
     page = draft.page(entry.page)
     if event.released_from and (dropped := page.version_of(bytes.fromhex(event.released_from))) and dropped.trace:
         draft.leave(dropped.trace)
+        stored.left.append(dropped.trace)
         dropped.replaced_by = page.versions[-1].number + 1
     draft.enter(entry, stored)
     if event.adds and (article := draft.articles.get(stored.ref)):
