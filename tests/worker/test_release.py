@@ -7,6 +7,7 @@ import pytest
 
 from dev.articles import abridged, copy_of, make_articles
 from newsfold.engine.batch import Engine
+from newsfold.engine.restore import restore
 from newsfold.errors import NewsfoldError
 from newsfold.kafka.viewer import Viewer
 from newsfold.store.redis import RedisStore
@@ -60,7 +61,7 @@ def test_release_happens_once_and_reads_only_what_the_index_points_at(pipeline, 
         assert (story["article_count"], story["cluster_count"]) == (2, 2)
 
 
-def test_withdraw_names_one_page_and_waits_for_its_event(pipeline, store):
+def test_withdraw_names_one_page_and_waits_for_its_event(pipeline, store, monkeypatch):
     article, one, other, bare = make_articles(4)
     copy, bare = abridged(article), {"title": bare["title"], "body": bare["body"]}
     with pytest.raises(Unanswered, match="no worker answered"):
@@ -84,3 +85,14 @@ def test_withdraw_names_one_page_and_waits_for_its_event(pipeline, store):
     assert withdraw(pipeline.settings, store, copy["url"]).event_ids == [events[copy["id"]]["event_id"]]
     with pytest.raises(NewsfoldError, match="was withdrawn"):
         release(Engine(pipeline.settings, store), [copy["id"]])
+
+    def withdraw_first(*arguments, **options):
+        withdraw(pipeline.settings, store, late["url"])
+        return restore(*arguments, **options)
+
+    pipeline.produce([(late := copy_of(one)) | {"link": late["url"]}])
+    pipeline.wait_until_done()
+    monkeypatch.setattr(releasing, "restore", withdraw_first)
+    [(released, _)] = release(Engine(pipeline.settings, store), [late["id"]])
+    pipeline.wait_until_done()
+    assert any(released.event_id in each["event_ids"] for each in pipeline.events(pipeline.topics.withdrawn))

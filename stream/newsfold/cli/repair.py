@@ -68,4 +68,5 @@ def rebuild(settings: Settings) -> None:
         ensure_topics(settings)
         engine = Engine(settings, store)
         gc.freeze()
+        gc.set_threshold(50_000)
         print(f"The index is rebuilt from {rebuild(engine, idle=lambda: None)} events.")

@@ -167,7 +167,8 @@ def _enter_article(draft: Draft, entry: Entry, event: Event) -> None:
         flaw=event.flaw,
     )
     page = draft.page(entry.page)
-    if event.released_from and (dropped := page.version_of(bytes.fromhex(event.released_from))) and dropped.trace:
+    dropped = page.version_of(bytes.fromhex(event.released_from)) if event.released_from else None
+    if dropped and dropped.trace and not dropped.withdrawn:
         draft.leave(dropped.trace)
         stored.left.append(dropped.trace)
         dropped.replaced_by = page.versions[-1].number + 1

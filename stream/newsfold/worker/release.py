@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import NamedTuple
 
 from msgspec import json, structs
@@ -15,12 +15,13 @@ from newsfold.events import Event
 from newsfold.index.head import Head, IndexLost, Rebuilding
 from newsfold.index.inspect import look_up, read_head
 from newsfold.index.view import View
-from newsfold.kafka.clients import kafka_errors
+from newsfold.kafka.clients import kafka_errors, read_topics
 from newsfold.kafka.outgoing import cluster_record, event_records, story_record
 from newsfold.kafka.transactions import Publisher
 from newsfold.kafka.viewer import Viewer
 from newsfold.store.protocol import HEAD, Change
 from newsfold.worker.lookup import CLOCK_SECONDS, FETCH_BYTES, events_in, find_events, scan_events
+from newsfold.worker.withdraw import Unanswered, withdraw
 
 _UNFINISHED = b"release"
 """A field of the head's table: when a release began that may be in Kafka and not in the index."""
@@ -59,16 +60,15 @@ class _Releaser:
     def finish_last(self) -> None:
         """Enter what a release that was cut short has published. The index then knows of every release."""
         if began := self._store.read({HEAD: [_UNFINISHED]})[HEAD].get(_UNFINISHED):
-            viewer = self._viewer
-            extents = viewer.extents(viewer.partitions([self._settings.topics.related]))
-            messages = viewer.read(viewer.since(extents, float(began) - CLOCK_SECONDS))
-            self._enter(
-                [each.event for each in events_in(messages, [b'"released"']) if each.event.released_from], began
-            )
+            viewer, topics = self._viewer, [self._settings.topics.related]
+            ranges = viewer.since(viewer.extents(viewer.partitions(topics)), float(began) - CLOCK_SECONDS)
+            messages = read_topics(self._settings, topics, starts={at: each.start for at, each in ranges.items()})
+            events = [each.event for each in events_in(messages, [b'"released"'])]
+            self._enter([event for event in events if event.released_from], began)
 
     def choose(self, name: str) -> Release:
         """Crawls of one text are one article: readers get it once."""
-        events = [each.event for each in find_events(self._viewer, self._store, self._settings, name)]
+        events = self._find(name)
         if not events:
             raise NewsfoldError(f"no article on the verdict topics has the id or URL {name!r}")
         if all(event.rule == "same_page" for event in events) and (repeated := events[-1].compared):
@@ -76,7 +76,8 @@ class _Releaser:
         standing = [event for event in events if event.rule != "same_page" and not self._is_withdrawn(event)]
         if not standing:
             raise NewsfoldError(f"the page of {name!r} was withdrawn, so it cannot be released")
-        delivered = {(event.title, event.body): event for event in standing if event.verdict != "duplicate"}
+        crawls = standing + [event for id in {each.id for each in standing} - {name} for event in self._find(id)]
+        delivered = {(event.title, event.body): event for event in crawls if event.verdict != "duplicate"}
         dropped = {(event.title, event.body): event for event in reversed(standing) if event.verdict == "duplicate"}
         choices = [
             Release(delivered[text], False) if text in delivered else self._kept(dropped[text]) for text in dropped
@@ -98,11 +99,18 @@ class _Releaser:
                 raise Rebuilding
         self._enter(events, began)
 
+    def _find(self, name: str) -> list[Event]:
+        return [each.event for each in find_events(self._viewer, self._store, self._settings, name)]
+
     def _enter(self, events: Sequence[Event], began: bytes) -> None:
         clusters, stories = restore(self._engine, events, epoch=self._epoch)
         with self._publisher.transaction():
             self._publisher.send(cluster_record(state, self._settings) for state in clusters)
             self._publisher.send(story_record(state, self._settings) for state in stories)
+        for event in events:
+            if any(finding.withdrawn for finding in look_up(self._store, event.released_from or "")):  # just now
+                with suppress(Unanswered):
+                    withdraw(self._settings, self._store, event.event_id, wait=0)
         self._note(b"", replacing=began)
 
     def _note(self, value: bytes, replacing: bytes | None = None) -> None:
@@ -116,13 +124,12 @@ class _Releaser:
 
     def _kept(self, dropped: Event) -> Release:
         """It starts a cluster of its own in the same story, under a new event id."""
-        event_id, settings = make_event_id("release", 0, dropped.event_id.encode()), self._settings
-        if look_up(self._store, event_id):
-            earlier = find_events(self._viewer, self._store, settings, event_id)
-        else:  # the two leave the index together
-            earlier = [] if look_up(self._store, dropped.event_id) else scan_events(self._viewer, settings, [event_id])
+        event_id = make_event_id("release", 0, dropped.event_id.encode())
+        earlier = [finding.event for finding in look_up(self._store, event_id)]
+        if not (earlier or look_up(self._store, dropped.event_id)):  # the two leave the index together
+            earlier = [each.event for each in scan_events(self._viewer, self._settings, [event_id])]
         if earlier:
-            return Release(earlier[0].event, False)
+            return Release(structs.replace(earlier[0], body=dropped.body), False)
         sequence = max(self._head().sequence, dropped.filing.sequence + 1)
         kept = structs.replace(
             dropped,

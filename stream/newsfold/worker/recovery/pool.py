@@ -133,6 +133,7 @@ def _start(settings: Settings, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _Own.settings, _Own.scorer, _Own.counts = settings, make_scorer(settings), TermCounts()
     gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def _work(task: Task, shared: bytes) -> list[list[Any]]:
