@@ -28,7 +28,7 @@ RECENT = [each for language in ("ko", "zh", "en") for each in with_copies(150, l
 def repeats():
     """Each with the id of the article that it repeats."""
     return [(copy_of(each, 7), each["id"]) for each in OLD + RECENT[::30]] + [
-        (abridged(each, 8, share=0.9), each["id"]) for each in RECENT[3::30]
+        (abridged(each, 8, share=0.9) | {"title": each["title"]}, each["id"]) for each in RECENT[3::30]
     ]
 
 

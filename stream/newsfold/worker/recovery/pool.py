@@ -92,7 +92,8 @@ def _in_pool(
     engine: Engine, tasks: Iterator[Task], processes: int, unfinished: deque[Task], beat: Callable[[], None]
 ) -> Iterator[tuple[list[Restored], Watermark]]:
     """The processes start afresh, since neither a JVM nor librdkafka survives a fork."""
-    pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(engine.settings, os.getpid()))
+    env = {"PYTHONFAULTHANDLER": ""}  # or loky takes over the signals that a JVM works with
+    pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(engine.settings, os.getpid()), env=env)
     answers: deque[Future[list[list[Any]]]] = deque()
     shared, unshared = b"", 0
     try:

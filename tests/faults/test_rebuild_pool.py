@@ -1,0 +1,32 @@
+"""The processes that fingerprint for a rebuild."""
+
+import psutil
+import pytest
+from msgspec import json
+
+from dev.articles import make_articles
+from newsfold.index.timeline import Watermark
+from newsfold.worker.recovery import pool
+from newsfold.worker.recovery.spool import Stored
+from tests.engine.feed import Feed
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize(("analyzer", "they_die"), [("mecab", True), ("okt", False)])
+def test_they_give_what_one_process_does_also_beside_a_jvm_or_when_they_die(analyzer, they_die, monkeypatch, caplog):
+    monkeypatch.setattr(pool, "_processes", lambda _: 2)
+    feed = Feed(analyzer=analyzer, key="source")
+    stored = [Stored(json.encode(event), True, None) for event in feed.add(make_articles(80, sentences=3))]
+    tasks = [pool.Task(stored[start : start + 10], [True] * 10, Watermark()) for start in range(0, 80, 10)]
+    others = set(psutil.Process().children())
+
+    def prepared(count):
+        for pairs, _ in pool.prepare_all(feed.engine, tasks, count, lambda: None):
+            yield from ((e.event_id, e.key, e.digest, e.outlines, e.is_whole, bool(e.fingerprint)) for e, _ in pairs)
+            for child in set(psutil.Process().children()) - others if they_die else ():
+                if "LokyProcess" in " ".join(child.cmdline()):
+                    child.kill()
+
+    assert list(prepared(pool.LEAST_EVENTS)) == list(prepared(0))
+    assert ("has died" in caplog.text) == they_die
