@@ -8,7 +8,7 @@ from newsfold import dedupe
 from newsfold.events import Match, Scores
 from newsfold.web import panels
 from newsfold.web.history import History, Wait
-from newsfold.web.previews import Row, preview_dead_letter
+from newsfold.web.previews import ListRow, preview_dead_letter
 from newsfold.web.recent import Recent, one_page
 
 [EVENT] = dedupe([{"id": "a", "title": "A title"}])
@@ -17,7 +17,7 @@ from newsfold.web.recent import Recent, one_page
 def add(recent, event_id, time=0, repeats=None, **fields):
     if repeats:
         fields = {"verdict": "duplicate", "reason": "copy", "match": Match(repeats, "", None)} | fields
-    recent.add_article(Row.of(replace(EVENT, event_id=event_id, **fields), None, time))
+    recent.add_article(ListRow.of(replace(EVENT, event_id=event_id, **fields), None, time))
 
 
 def ids(articles):

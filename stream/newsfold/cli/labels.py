@@ -16,8 +16,8 @@ app = typer.Typer()
 @with_settings(Servers)
 def labels(
     settings: Settings,
-    stream: Annotated[Path, typer.Argument(help="The file to write the articles to.")] = Path("stream.jsonl"),
-    labels: Annotated[Path, typer.Argument(help="The file to write their labels to.")] = Path("labels.jsonl"),
+    stream: Annotated[Path, typer.Argument(help="The file to write the articles to.")] = Path("released-stream.jsonl"),
+    labels: Annotated[Path, typer.Argument(help="The file to write their labels to.")] = Path("released-labels.jsonl"),
 ) -> None:
     """Write the released articles as a stream and labels, so that `train` learns to keep such articles."""
     from shlex import join
@@ -40,11 +40,8 @@ def labels(
         with replacing(path) as draft:
             draft.write_bytes(json.Encoder().encode_lines(rows))
     drops = counted(len(lessons.labels) - lessons.corrections, "drop")
-    print(
-        f"Wrote {counted(len(lessons.stream), 'article')}, with labels for {counted(lessons.corrections, 'release')}",
-        end="",
-    )
-    print(f" and for {drops} that nobody released.")
+    articles, releases = counted(len(lessons.stream), "article"), counted(lessons.corrections, "release")
+    print(f"Wrote {articles}, with labels for {releases} and for {drops} that nobody released.")
     if lessons.unlearnable:
         print(f"Left out {counted(lessons.unlearnable, 'release')}: {left_out}.")
     print(f"Next: {join(['newsfold', 'train', str(stream), str(labels)])}")

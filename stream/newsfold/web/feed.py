@@ -21,7 +21,7 @@ from newsfold.settings import Settings
 from newsfold.web import panels
 from newsfold.web.history import History, LagPoint, Throughput
 from newsfold.web.past_lag import PastLag
-from newsfold.web.previews import ArticlePreview, DeadLetterPreview, Row, decode, preview_dead_letter
+from newsfold.web.previews import ArticlePreview, DeadLetterPreview, ListRow, decode, preview_dead_letter
 from newsfold.web.recent import Recent, one_page
 from newsfold.web.withdrawals import Withdrawals, pages_named
 from newsfold.worker.lookup import FETCH_BYTES
@@ -173,7 +173,7 @@ class Feed:
             if story := decode(value, StoryState):
                 self._recent.add_story(story, published)
         elif (event := decode(value, Event)) and place[0] == getattr(self._topics, event.verdict):
-            self._recent.add_article(Row.of(event, place, published))
+            self._recent.add_article(ListRow.of(event, place, published))
             if not event.released_from:
                 self._history.count(event.verdict, published)
                 if self._past_lag:

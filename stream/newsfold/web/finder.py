@@ -19,7 +19,7 @@ from newsfold.printing import printable
 from newsfold.settings import Settings
 from newsfold.store.redis import RedisStore
 from newsfold.web.feed import Feed
-from newsfold.web.previews import ArticlePreview, DeadLetterPreview, Place, Row, decode, preview_dead_letter
+from newsfold.web.previews import ArticlePreview, DeadLetterPreview, ListRow, RecordOffset, decode, preview_dead_letter
 from newsfold.web.recent import Newest
 from newsfold.web.withdrawals import pages_named
 from newsfold.worker.lookup import CLOCK_SECONDS, FETCH_BYTES, Published, events_in, fetch_event, scan_events
@@ -58,7 +58,7 @@ class Finder:
         self._viewer = _TimedViewer(settings, fetch_bytes=FETCH_BYTES)
         self._store = RedisStore(settings.redis, settings.name)
         self._reading, self._asking, self._scanning = threading.Lock(), threading.Lock(), threading.Lock()
-        self._scanned = Newest[Place](100 * MOST_FOUND)
+        self._scanned = Newest[RecordOffset](100 * MOST_FOUND)
 
     def close(self) -> None:
         with self._reading, self._asking:
@@ -67,7 +67,7 @@ class Finder:
 
     def look_up(self, name: str, *, scan: bool) -> list[ArticlePreview]:
         """By id, event id or URL, the newest first: in memory, in the index and, with `scan`, in all of the topics."""
-        rows = {each.event.event_id: Row.of(each.event) for each in self._in_index(name)}
+        rows = {each.event.event_id: ListRow.of(each.event) for each in self._in_index(name)}
         with self._feed.recent() as recent:
             remembered = (row for row in recent.rows() if name in (row.article.id, row.article.url))
             rows |= {row.article.event_id: row for row in filter(None, (*remembered, *map(recent.row, [name, *rows])))}
@@ -113,16 +113,16 @@ class Finder:
         lines = [] if letter.withdrawn else value.decode(errors="backslashreplace").split("\n")
         return WholeDeadLetter(letter, "\n".join(map(printable, lines)))
 
-    def _shown(self, rows: list[Row]) -> list[ArticlePreview]:
+    def _shown(self, rows: list[ListRow]) -> list[ArticlePreview]:
         return list(map(self._feed.withdrawals().article, rows))
 
-    def _rows_of(self, found: list[Published]) -> dict[str, Row]:
+    def _rows_of(self, found: list[Published]) -> dict[str, ListRow]:
         with self._reading:
             for event, place, _ in found:
                 self._scanned.put(event.event_id, place, (time.time(), 0))
-        return {each.event.event_id: Row.of(*each) for each in found}
+        return {each.event.event_id: ListRow.of(*each) for each in found}
 
-    def _read(self, place: Place) -> Message | None:
+    def _read(self, place: RecordOffset) -> Message | None:
         topic, number, offset = place
         extents = self._viewer.extents(at for at in self._viewer.partitions([topic]) if at[1] == number)
         self._viewer.deadline = inf

@@ -17,7 +17,7 @@ from newsfold.web.recent import ArticleOrder, DeadLetterPage, Reach, StoryOrder,
 from newsfold.web.services import Services
 from newsfold.web.shapes import FROM_KAFKA, WRONG_PARAMETER, answers, json_response
 
-Text = Annotated[str, Query(max_length=4096)]
+QueryText = Annotated[str, Query(max_length=4096)]
 Id = Annotated[str, Query(min_length=1, max_length=4096)]
 After = Annotated[str | None, Query(description="The `next` of the page before.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
@@ -50,10 +50,10 @@ def list_routes(services: Services) -> APIRouter:
 
     @router.get("/v1/articles", responses=answers(SearchResult, WRONG_PARAMETER | {503: "Kafka is down."}))
     def articles(
-        q: Text = "",
+        q: QueryText = "",
         id: Annotated[str | None, Query(min_length=1, max_length=4096)] = None,
         skip: Annotated[int, Query(ge=0)] = 0,
-        source: Text = "",
+        source: QueryText = "",
         verdict: Verdict | None = None,
         order: ArticleOrder = "newest",
         after: After = None,
@@ -104,7 +104,7 @@ def list_routes(services: Services) -> APIRouter:
         return json_response(found)
 
     @router.get("/v1/dead-letters", responses=answers(DeadLetterPage, WRONG_PARAMETER))
-    def dead_letters(cause: Text = "", after: After = None, limit: Limit = 20) -> Response:
+    def dead_letters(cause: QueryText = "", after: After = None, limit: Limit = 20) -> Response:
         """The newest first, with the count of each cause."""
         with feed.recent() as recent:
             return json_response(recent.dead_letters(cause or None, after, limit))

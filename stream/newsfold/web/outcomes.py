@@ -36,7 +36,7 @@ class _Named(Struct):
     event_id: str
 
 
-class Progress:
+class Tally:
     """What is known of one request so far."""
 
     def __init__(self, receipt: Receipt) -> None:
@@ -75,53 +75,53 @@ class Outcomes:
             self._viewer.close()
             self._store.close()
 
-    def advance(self, progress: Progress) -> None:
+    def advance(self, tally: Tally) -> None:
         """Look once for what is missing. While a server is down, it stays missing."""
         if self._lock.acquire(timeout=1):
             try:
                 with suppress(NewsfoldError):
-                    self._advance(progress)
+                    self._advance(tally)
             finally:
                 self._lock.release()
 
-    def _advance(self, progress: Progress) -> None:
-        if not progress.lane:
-            self._read_input(progress)
-        committed = self._viewer.committed([progress.receipt.input])[progress.receipt.input]
-        judged = [id for id, (_, message) in progress.waiting.items() if position_of(message)[2] < committed]
+    def _advance(self, tally: Tally) -> None:
+        if not tally.lane:
+            self._read_input(tally)
+        committed = self._viewer.committed([tally.receipt.input])[tally.receipt.input]
+        judged = [id for id, (_, message) in tally.waiting.items() if position_of(message)[2] < committed]
         # The topics come last where they may lack some, or they would be read to their ends.
         steps = [self._read_outputs, self._read_recrawls]
         for step in steps if self._settings.publish_recrawls else reversed(steps):
-            if wanted := {id for id in judged if id in progress.waiting}:
-                step(progress, wanted)
-        if time.time() - progress.receipt.time > _LOST_SECONDS:
-            for event_id in progress.unindexed & progress.waiting.keys():
-                progress.settle(event_id, _EXPIRED)
+            if wanted := {id for id in judged if id in tally.waiting}:
+                step(tally, wanted)
+        if time.time() - tally.receipt.time > _LOST_SECONDS:
+            for event_id in tally.unindexed & tally.waiting.keys():
+                tally.settle(event_id, _EXPIRED)
 
-    def _read_input(self, progress: Progress) -> None:
-        receipt, at = progress.receipt, progress.receipt.input
+    def _read_input(self, tally: Tally) -> None:
+        receipt, at = tally.receipt, tally.receipt.input
         with kafka_errors(self._settings):
             lane = ask_lanes(self._admin, [at[0]])().get(at)
         if lane is None:
             return
         extent = self._viewer.extents([at])[at]
-        unread = {message_key(receipt.id, n): n for n in range(receipt.size) if n not in progress.found}
-        for message in self._viewer.read({at: range(max(progress.positions[at], extent.start), extent.stop)}):
+        unread = {message_key(receipt.id, n): n for n in range(receipt.size) if n not in tally.found}
+        for message in self._viewer.read({at: range(max(tally.positions[at], extent.start), extent.stop)}):
             if (index := unread.pop(message.key() or b"", None)) is not None:
-                progress.waiting[make_event_id(lane, position_of(message)[2], message.value() or b"")] = index, message
+                tally.waiting[make_event_id(lane, position_of(message)[2], message.value() or b"")] = index, message
             if not unread:
                 break
-        if unread and progress.positions[at] >= extent.start:  # an open transaction before ours hides them for now
+        if unread and tally.positions[at] >= extent.start:  # an open transaction before ours hides them for now
             return
-        progress.lane = lane
-        progress.found |= dict.fromkeys(unread.values(), _EXPIRED)
+        tally.lane = lane
+        tally.found |= dict.fromkeys(unread.values(), _EXPIRED)
 
-    def _read_outputs(self, progress: Progress, wanted: set[str]) -> None:
+    def _read_outputs(self, tally: Tally, wanted: set[str]) -> None:
         topics = self._settings.topics
-        origins = {tuple(map(str, position_of(progress.waiting[id][1]))): id for id in wanted}
+        origins = {tuple(map(str, position_of(tally.waiting[id][1]))): id for id in wanted}
         names = (topics.unique, topics.related, topics.duplicate, topics.withdrawn, topics.dead_letter)
         extents = self._viewer.extents(self._viewer.partitions(names))
-        unread = {at: range(max(progress.positions.get(at, 0), each.start), each.stop) for at, each in extents.items()}
+        unread = {at: range(max(tally.positions.get(at, 0), each.start), each.stop) for at, each in extents.items()}
         for message in self._viewer.read(unread):
             value = message.value()
             if message.topic() == topics.dead_letter:
@@ -129,17 +129,17 @@ class Outcomes:
                 origin = tuple(headers.get(f"origin.{part}", "") for part in ("topic", "partition", "offset"))
                 if origins.get(origin) in wanted:
                     error = ArticleError(headers.get("cause", "unknown"), headers.get("detail", ""))
-                    progress.settle(origins[origin], error)
+                    tally.settle(origins[origin], error)
                     wanted.remove(origins[origin])
             elif (named := decode(value, _Named)) and named.event_id in wanted:
                 result = decode(value, Withdrawal) if message.topic() == topics.withdrawn else decode(value, Event)
                 if result:
-                    progress.settle(named.event_id, result)
+                    tally.settle(named.event_id, result)
                     wanted.remove(named.event_id)
             if not wanted:
                 return
 
-    def _read_recrawls(self, progress: Progress, wanted: set[str]) -> None:
+    def _read_recrawls(self, tally: Tally, wanted: set[str]) -> None:
         """With publish_recrawls = false, only the index has their verdicts."""
         if (view := open_view(self._store)) is None:
             return
@@ -148,25 +148,25 @@ class Outcomes:
         for event_id in wanted:
             stored = view.verdicts.get(bytes.fromhex(event_id))
             if stored is None:
-                progress.unindexed.add(event_id)
+                tally.unindexed.add(event_id)
             elif stored.version and stored.reason == "recrawl":
                 with suppress(Unusable):
-                    recrawls.append((self._entry(event_id, progress), stored))
+                    recrawls.append((self._entry(event_id, tally), stored))
         fetch((view.pages, [entry.page for entry, _ in recrawls]))
         traces = [v.trace for page in view.pages.known.values() if page for v in page.versions[-1:] if v.trace]
         fetch((view.articles, [link.ref for trace in traces for link in (trace.article, trace.kept)]))
         for entry, stored in recrawls:
-            progress.settle(entry.arrival.event_id, event_of(entry, stored, view))
+            tally.settle(entry.arrival.event_id, event_of(entry, stored, view))
 
-    def _entry(self, event_id: str, progress: Progress) -> Entry:
-        message = progress.waiting[event_id][1]
+    def _entry(self, event_id: str, tally: Tally) -> Entry:
+        message = tally.waiting[event_id][1]
         topic, partition, offset = position_of(message)
         arrival = Arrival(
             article=self._reader.read(decode_payload(message.value())),
             origin=Origin(topic=topic, partition=partition, offset=offset),
             event_id=event_id,
             received=time_of(message),
-            lane=progress.lane,
+            lane=tally.lane,
             position=offset,
         )
         return Entry(arrival, self._settings.key)

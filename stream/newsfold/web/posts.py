@@ -4,7 +4,6 @@ import asyncio
 import time
 from functools import cache
 from hashlib import blake2b
-from json import dumps
 from typing import Annotated, Any
 from uuid import uuid4
 
@@ -20,13 +19,13 @@ from newsfold.intake.values import plain_record
 from newsfold.settings import Settings
 from newsfold.web.access import WRITE_REFUSALS, require_writer
 from newsfold.web.bodies import MOST_REQUESTS, REFUSALS, parse_body, read_body, require_at_most
-from newsfold.web.outcomes import Progress
+from newsfold.web.outcomes import Tally
 from newsfold.web.receipts import KEPT_SECONDS, ArticleError, Receipt
 from newsfold.web.services import Services
 from newsfold.web.shapes import FROM_KAFKA, AnyResult, answers, json_response, takes
 
-Wait = Annotated[float, Query(ge=0, le=300, description="The most seconds to wait for the verdicts.")]
-Key = Annotated[str | None, Header(min_length=1, max_length=255)]
+WaitSeconds = Annotated[float, Query(ge=0, le=300, description="The most seconds to wait for the verdicts.")]
+IdempotencyKey = Annotated[str | None, Header(min_length=1, max_length=255)]
 
 _WAIT_SECONDS = 20
 _KEPT = f"{KEPT_SECONDS // 3600} hours"
@@ -66,18 +65,19 @@ def post_routes(services: Services) -> APIRouter:
     def send(body: bytes, key: str | None) -> Receipt:
         articles = parse_body(body, Posting, '{"articles": [...]}').articles
         require_at_most("articles", articles)
-        messages = [_message(article, settings) for article in articles]
-        digest = _digest(dumps(articles, sort_keys=True).encode())  # a client may write its maps in any order
+        records = list(map(_record, articles))
+        messages = [_message(each, settings) if isinstance(each, dict) else each for each in records]
+        digest = _digest(json.encode(records, order="sorted"))  # a client may write its maps in any order
         receipt = services.receipts.send(_digest(key.encode()) if key else uuid4().hex, digest, messages)
         if receipt.body != digest:
             raise HTTPException(422, f"This Idempotency-Key was used for other articles within the last {_KEPT}.")
         return receipt
 
-    def answer(progress: Progress) -> Response:
-        receipt, url = progress.receipt, f"/v1/requests/{progress.receipt.id}"
-        results = {index: ArticleResult(pending=Pending(url, id)) for id, (index, _) in progress.waiting.items()}
+    def answer(tally: Tally) -> Response:
+        receipt, url = tally.receipt, f"/v1/requests/{tally.receipt.id}"
+        results = {index: ArticleResult(pending=Pending(url, id)) for id, (index, _) in tally.waiting.items()}
         withdrawals = cache(services.feed.withdrawals)
-        for index, found in progress.found.items():
+        for index, found in tally.found.items():
             results[index] = (
                 ArticleResult(error=found)
                 if isinstance(found, ArticleError)
@@ -87,17 +87,19 @@ def post_routes(services: Services) -> APIRouter:
         return json_response(ArticleResults([results.get(index, unread) for index in range(receipt.size)]))
 
     async def wait_for(receipt: Receipt, seconds: float) -> Response:
-        progress, began = Progress(receipt), time.monotonic()
-        while not progress.is_done:
-            await run_in_threadpool(services.outcomes.advance, progress)
+        tally, began = Tally(receipt), time.monotonic()
+        while not tally.is_done:
+            await run_in_threadpool(services.outcomes.advance, tally)
             waited = time.monotonic() - began
-            if progress.is_done or waited >= seconds:
+            if tally.is_done or waited >= seconds:
                 break
             await asyncio.sleep(min(0.005 + waited / 20, 0.5, seconds - waited))
-        return await run_in_threadpool(answer, progress)
+        return await run_in_threadpool(answer, tally)
 
     @router.post("/v1/articles", responses=answers(ArticleResults, _REFUSALS), openapi_extra=takes(Posting))
-    async def post_articles(request: Request, wait: Wait = _WAIT_SECONDS, idempotency_key: Key = None) -> Response:
+    async def post_articles(
+        request: Request, wait: WaitSeconds = _WAIT_SECONDS, idempotency_key: IdempotencyKey = None
+    ) -> Response:
         """Send articles through the pipeline. A request that is made again with its key sends nothing."""
         require_writer(request.headers, settings)
         async with places:
@@ -105,7 +107,7 @@ def post_routes(services: Services) -> APIRouter:
         return await wait_for(receipt, wait)
 
     @router.get("/v1/requests/{id}", responses=answers(ArticleResults, FROM_KAFKA))
-    async def results_of_request(id: str, wait: Wait = _WAIT_SECONDS) -> Response:
+    async def results_of_request(id: str, wait: WaitSeconds = _WAIT_SECONDS) -> Response:
         """The results of a posted request, as they stand now."""
         receipt = await run_in_threadpool(services.receipts.find, id)
         if receipt is None:
@@ -115,14 +117,16 @@ def post_routes(services: Services) -> APIRouter:
     return router
 
 
-def _message(article: object, settings: Settings) -> bytes | ArticleError:
+def _record(article: object) -> dict[str, Any] | ArticleError:
     try:
-        value = json.encode(with_instructions(plain_record(as_record(article)), settings))
-        if len(value) > MAX_BYTES:
-            raise too_large()
+        return plain_record(as_record(article))
     except Unusable as error:
         return ArticleError(error.cause, str(error))
-    return value
+
+
+def _message(record: dict[str, Any], settings: Settings) -> bytes | ArticleError:
+    value = json.encode(with_instructions(record, settings))
+    return value if len(value) <= MAX_BYTES else ArticleError("too_large", str(too_large()))
 
 
 def _digest(content: bytes) -> str:

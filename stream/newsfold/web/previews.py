@@ -15,7 +15,7 @@ from newsfold.text.spelling import in_simplified
 
 T = TypeVar("T")
 
-Place = tuple[str, int, int]
+RecordOffset = tuple[str, int, int]
 """A record's topic, partition and offset."""
 
 _LONGEST_TITLE = 200
@@ -76,15 +76,15 @@ class Filed(NamedTuple):
         return cls(event.event_id, page, event.filing.sequence, repeats if event.reason == "recrawl" else None)
 
 
-class Row(Struct, gc=False):
+class ListRow(Struct, gc=False):
     article: ArticlePreview
     filed: Filed
-    place: Place | None
+    place: RecordOffset | None
     words: str
     """What a search looks in."""
 
     @classmethod
-    def of(cls, event: Event, place: Place | None = None, time: float | None = None) -> "Row":
+    def of(cls, event: Event, place: RecordOffset | None = None, time: float | None = None) -> "ListRow":
         article = _preview_article(event, time)
         return cls(
             article, Filed.of(event), place, fold(f"{article.title}\n{article.source or ''}\n{article.url or ''}")
@@ -151,7 +151,9 @@ def _preview_article(event: Event, time: float | None) -> ArticlePreview:
     )
 
 
-def preview_dead_letter(value: bytes, headers: Mapping[str, str], place: Place, time: float) -> DeadLetterPreview:
+def preview_dead_letter(
+    value: bytes, headers: Mapping[str, str], place: RecordOffset, time: float
+) -> DeadLetterPreview:
     topic, partition, offset = (headers.get(f"origin.{part}", "?") for part in ("topic", "partition", "offset"))
     whole_size = headers.get("truncated", "")
     return DeadLetterPreview(

@@ -10,7 +10,7 @@ from typing import Generic, Literal, TypeVar
 from msgspec import Struct
 
 from newsfold.events import StoryState, Verdict
-from newsfold.web.previews import ArticlePreview, DeadLetterPreview, Row, fold
+from newsfold.web.previews import ArticlePreview, DeadLetterPreview, ListRow, fold
 from newsfold.web.withdrawals import Withdrawals
 
 T = TypeVar("T")
@@ -86,13 +86,13 @@ class Recent:
 
     def __init__(self, limit: int) -> None:
         self.withdrawals = Withdrawals()
-        self._articles = Newest[Row](limit)
-        self._recrawls = Newest[Row](limit)  # apart, or a feed's re-sends would push out all else
+        self._articles = Newest[ListRow](limit)
+        self._recrawls = Newest[ListRow](limit)  # apart, or a feed's re-sends would push out all else
         self._stories = Newest[StoryState](limit)
         self._dead_letters = Newest[tuple[DeadLetterPreview, tuple[bytes, ...]]](limit)
         self._releases = Newest[str](limit)
 
-    def add_article(self, row: Row) -> None:
+    def add_article(self, row: ListRow) -> None:
         article = row.article
         age = (article.time or 0, row.filed.sequence)
         (self._recrawls if article.reason == "recrawl" else self._articles).put(article.event_id, row, age)
@@ -107,15 +107,15 @@ class Recent:
     def add_dead_letter(self, letter: DeadLetterPreview, pages: tuple[bytes, ...], offset: int) -> None:
         self._dead_letters.put(letter.id, (letter, pages), (letter.time, offset))
 
-    def row(self, event_id: str) -> Row | None:
+    def row(self, event_id: str) -> ListRow | None:
         return self._articles.get(event_id) or self._recrawls.get(event_id)
 
     def released_as(self, event_id: str) -> str | None:
         return self._releases.get(event_id)
 
-    def rows(self, *, recrawls: bool = True) -> Iterator[Row]:
+    def rows(self, *, recrawls: bool = True) -> Iterator[ListRow]:
         """The newest first. A released article is there once, as kept."""
-        rows: Iterator[Row] = iter(self._articles)
+        rows: Iterator[ListRow] = iter(self._articles)
         if recrawls and self._recrawls.entries():
             both = (reversed(each.entries()) for each in (self._articles, self._recrawls))
             rows = map(itemgetter(2), heapq.merge(*both, key=itemgetter(0), reverse=True))
@@ -135,7 +135,7 @@ class Recent:
         order: ArticleOrder = "newest",
     ) -> Iterator[ArticlePreview]:
         """Those that have all these words in their title, source or URL. A withdrawn page has none."""
-        rows: Iterable[Row] = self.rows(recrawls=not (words or source or order == "closest"))
+        rows: Iterable[ListRow] = self.rows(recrawls=not (words or source or order == "closest"))
         for word in dict.fromkeys(map(fold, words.split())):
             rows = [row for row in rows if word in row.words]
         if source:

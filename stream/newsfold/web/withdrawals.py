@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from newsfold.article import Article
 from newsfold.events import Compared, Event, Match, Pick, Result, StoryState, Withdrawal
 from newsfold.index.keys import digest, page_name
-from newsfold.web.previews import ArticlePreview, DeadLetterPreview, Filed, Row, TitlePreview
+from newsfold.web.previews import ArticlePreview, DeadLetterPreview, Filed, ListRow, TitlePreview
 
 # A dead letter may be no JSON, or be cut off, so its URLs and ids are found as text.
 _URL = re.compile(r"https?://[^\s\"'<>]+")
@@ -56,7 +56,7 @@ class Withdrawals:
             return self.event(result)
         return replace(result, replacement=self._pick(result.replacement))
 
-    def article(self, row: Row) -> ArticlePreview:
+    def article(self, row: ListRow) -> ArticlePreview:
         article = row.article
         if self.cover(row.filed):
             article = replace(article, title="", url=None, adds=(), withdrawn=True)
