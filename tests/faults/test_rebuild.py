@@ -102,6 +102,7 @@ def test_a_rebuild_gives_the_same_pages_clusters_and_stories(pipeline, recrawls,
     assert worker.running
 
 
+@pytest.mark.slow
 def test_every_reference_names_a_delivered_article_after_a_worker_and_redis_are_lost_together(fragile):
     """The dead batch has a story's first article, a follow-up of it, a revision, and a page that is then withdrawn."""
     first, page, doomed = make_articles(3)
@@ -152,6 +153,7 @@ def test_the_old_index_serves_on_when_a_rebuild_has_no_temporary_space(pipeline)
     assert_promise(pipeline, places + pipeline.produce(map(abridged, articles[:20])))
 
 
+@pytest.mark.slow
 def test_a_shorter_window_is_a_way_out_of_a_full_redis(fragile):
     articles = list(make_articles(3_000, step=DAY / 4_000, sentences=6))
     worker = fragile.start_worker("--batch-size", "100", *SOON_EXPELLED)

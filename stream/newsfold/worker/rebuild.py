@@ -26,7 +26,7 @@ from newsfold.worker.recovery.claim import Watchdog, amend, claim, holding
 from newsfold.worker.recovery.plan import TURN, Plan
 from newsfold.worker.recovery.pool import Task, prepare_all
 from newsfold.worker.recovery.promises import keep_promises
-from newsfold.worker.recovery.spool import Row, Spool, SpoolFull
+from newsfold.worker.recovery.spool import Listing, Spool, SpoolFull
 
 __all__ = ["PUBLISH_SECONDS", "Watchdog", "rebuild"]
 
@@ -42,7 +42,7 @@ log = logging.getLogger(__name__)
 
 def rebuild(engine: Engine, idle: Callable[[], None], lost: IndexLost | None = None) -> int | None:
     """Gives the number of events restored. None if another process has seen to `lost`, or the index was converted."""
-    with closing(Spool()) as spool:
+    with closing(Spool()) as spool, spool.naming_lack_of_space():
         run, head = _Rebuild(engine, spool, idle), read_head(engine.index.store)
         if not lost:
             run.read_ahead()
@@ -73,12 +73,10 @@ class _Rebuild:
 
     def read_ahead(self) -> None:
         """Read what is published while the old index serves, and make sure of the space for the rest."""
-        try:
+        with self._spool.naming_lack_of_space(" The index is unchanged"):
             self._read()
-            self._read()
+            self._read()  # what came meanwhile
             self._spool.reserve()
-        except SpoolFull as error:
-            raise SpoolFull(f"{error}. The index is unchanged") from None
 
     def can_replace(self) -> bool:
         """Events tell more of their pages than an old index does, so they are preferred if Kafka has them all."""
@@ -150,7 +148,7 @@ class _Rebuild:
         firsts = viewer.first({each.at: range(each.next_offset, each.latest) for each in active})
         return min((at for at in map(time_of, firsts.values()) if at > 0), default=inf)
 
-    def _correct_states(self, epoch: int, latest: Sequence[Row]) -> None:
+    def _correct_states(self, epoch: int, latest: Sequence[Listing]) -> None:
         """After a gap in the sequence, published states may count an article that is now to be judged afresh."""
         sequences = [-1, *(row.sequence for row in latest)]
         gaps = (n for n, (a, b) in enumerate(pairwise(sequences)) if b > a + 1 and (n or b < len(latest)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from newsfold.index import layout, timeline
 from newsfold.index.index import Index
-from newsfold.worker.recovery.spool import Row
+from newsfold.worker.recovery.spool import Listing
 
 TURN = 10
 """In this many batches, each lane that is being read has had its turn."""
@@ -15,7 +15,7 @@ _MOST_REMEMBERED = 200_000
 
 
 class Step(NamedTuple):
-    rows: list[Row]
+    rows: list[Listing]
     stays: list[bool]
     """Whether each is in the index at the end. The others need no fingerprint."""
     watermark: timeline.Watermark
@@ -24,7 +24,7 @@ class Step(NamedTuple):
 class Plan:
     """`waiting` is the Kafka timestamp of the oldest input that the workers were about to read."""
 
-    def __init__(self, index: Index, batches: Iterable[Sequence[Row]], waiting: float) -> None:
+    def __init__(self, index: Index, batches: Iterable[Sequence[Listing]], waiting: float) -> None:
         self._length = layout.slice_length(index.window)
         summaries = [_Summary.of(rows, self._length) for rows in batches]
         starts = [*(each.first_produced for each in summaries), waiting]
@@ -42,7 +42,7 @@ class Plan:
             timeline.evict(head, timeline.advance(head, summary.times, now), watermark, index.window, index.store.spare)
         self._first_batch = {each.period: opened[own] for own, each in reversed(head.slices.items())}
 
-    def steps(self, batches: Iterable[Sequence[Row]]) -> Iterator[Step]:
+    def steps(self, batches: Iterable[Sequence[Listing]]) -> Iterator[Step]:
         """For the same batches again. Of a version's old re-crawls, one in a generation keeps its page known."""
         seen: set[tuple[str, int]] = set()
         for number, (batch, watermark) in enumerate(zip(batches, self._watermarks, strict=True)):
@@ -59,7 +59,7 @@ class Plan:
             if step.rows:
                 yield step
 
-    def _stays(self, row: Row, batch: int) -> bool:
+    def _stays(self, row: Listing, batch: int) -> bool:
         return batch >= self._first_batch.get(row.time // self._length, inf)
 
 
@@ -68,10 +68,10 @@ class _Summary(NamedTuple):
 
     first_produced: float
     times: list[int]
-    last_of_periods: list[Row]
+    last_of_periods: list[Listing]
 
     @classmethod
-    def of(cls, rows: Sequence[Row], length: int) -> "_Summary":
+    def of(cls, rows: Sequence[Listing], length: int) -> "_Summary":
         produced = [row.produced / 1000 for row in rows if row.produced]
         periods = {row.time // length: row for row in rows}
         times = [row.time for row in rows[-timeline.LATEST_TIMES :]]

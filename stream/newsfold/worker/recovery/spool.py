@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from msgspec import Struct, json, structs
@@ -10,7 +11,7 @@ from newsfold.engine.restore import entry_of, is_resent
 from newsfold.errors import NewsfoldError
 from newsfold.events import Event, Result, decode_event, decode_withdrawal
 
-_LEAST_RESERVE = 1 << 20
+_MEGABYTE = 1 << 20
 _BATCH_BYTES = 8 << 20
 _NEED_THEIR_TEXT = ("withdrawn_page", "older_version")
 _ROWS = "SELECT rowid, sequence, time, produced, size, repeats FROM events"
@@ -21,7 +22,7 @@ class SpoolFull(NewsfoldError):
     pass
 
 
-class Row(Struct, gc=False):
+class Listing(Struct, gc=False):
     """What is known of an event without reading it."""
 
     number: int
@@ -63,10 +64,10 @@ class Spool:
         )
 
     def __len__(self) -> int:
-        return int(self._database.execute("SELECT count(*) FROM events").fetchone()[0])
+        return int(self._run("SELECT count(*) FROM events").fetchone()[0])
 
     def __contains__(self, event_id: str) -> bool:
-        return self._database.execute("SELECT 1 FROM events WHERE id = ?", (event_id,)).fetchone() is not None
+        return self._run("SELECT 1 FROM events WHERE id = ?", event_id).fetchone() is not None
 
     def add(self, result: Result, value: bytes, rank: int = 0) -> None:
         """`rank` orders those with one sequence number. Most of a feed's traffic is re-crawls, which need no body."""
@@ -79,23 +80,23 @@ class Spool:
                 raw, value = entry_of(event, None).raw, json.encode(structs.replace(event, body="", extra={}))
         rank += result.verdict == "duplicate"
         row = result.event_id, filing.sequence, rank, filing.time, filing.produced, len(value), repeats, match
-        added = self._write("INSERT OR IGNORE INTO events VALUES (?,?,?,?,?,?,?,?,?)", *row, event and event.story_id)
+        added = self._run("INSERT OR IGNORE INTO events VALUES (?,?,?,?,?,?,?,?,?)", *row, event and event.story_id)
         if added.rowcount:
             query = "INSERT OR REPLACE INTO texts (rowid, value, is_event, raw) VALUES (?,?,?,?)"
-            self._write(query, added.lastrowid, value, bool(event), raw)
+            self._run(query, added.lastrowid, value, bool(event), raw)
             self.bytes += len(value)
             last = result.origin.offset or 0, filing.sequence
             self.lanes[filing.lane] = max(last, self.lanes.get(filing.lane, last))
 
     def reserve(self) -> None:
-        """Take a tenth more space, for the events that are still to come."""
-        for _ in range(1 + self.bytes // 10 // _LEAST_RESERVE):
-            self._write("INSERT INTO reserve VALUES (zeroblob(?))", _LEAST_RESERVE)
-        self._write("COMMIT")
-        self._write("DELETE FROM reserve")
+        """Take a tenth more space, and more than SQLite's cache, for the events that are still to come."""
+        for _ in range(4 + self.bytes // 10 // _MEGABYTE):
+            self._run("INSERT INTO reserve VALUES (zeroblob(?))", _MEGABYTE)
+        self._run("COMMIT")
+        self._run("DELETE FROM reserve")
 
     def remove(self, event_id: str) -> None:
-        self._write("DELETE FROM events WHERE id = ?", event_id)
+        self._run("DELETE FROM events WHERE id = ?", event_id)
 
     def orphans(self) -> Iterator[Event]:
         """In order, the events whose kept article or whose story's first article is not here."""
@@ -105,11 +106,11 @@ class Spool:
         """Its events in order, but for re-crawls. Slow."""
         return self._events("story = ? AND repeats IS NULL", story_id)
 
-    def batches(self, size: int) -> Iterator[list[Row]]:
-        batch: list[Row] = []
+    def batches(self, size: int) -> Iterator[list[Listing]]:
+        batch: list[Listing] = []
         length = 0
         for columns in self._database.execute(f"{_ROWS} ORDER BY sequence, rank"):
-            batch.append(row := Row(*columns))
+            batch.append(row := Listing(*columns))
             length += row.size
             if len(batch) == size or length > _BATCH_BYTES:
                 yield batch
@@ -117,13 +118,26 @@ class Spool:
         if batch:
             yield batch
 
-    def latest(self, count: int) -> list[Row]:
+    def latest(self, count: int) -> list[Listing]:
         rows = self._database.execute(f"{_ROWS} ORDER BY sequence DESC, rank DESC LIMIT ?", (count,))
-        return [Row(*columns) for columns in rows][::-1]
+        return [Listing(*columns) for columns in rows][::-1]
 
-    def read(self, rows: Sequence[Row]) -> list[Stored]:
+    def read(self, rows: Sequence[Listing]) -> list[Stored]:
         query, execute = "SELECT * FROM texts WHERE rowid = ?", self._database.execute
         return [Stored(*execute(query, (row.number,)).fetchone()) for row in rows]
+
+    @contextmanager
+    def naming_lack_of_space(self, consequence: str = "") -> Iterator[None]:
+        """A read may find it too, as it writes changed pages out."""
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in _NO_ROOM:
+                raise
+            raise SpoolFull(
+                f"a rebuild ran out of temporary space after {self.bytes / 1e6:,.0f} MB of events ({error}). "
+                f"Set TMPDIR to a folder with room for the verdict topics, uncompressed.{consequence}"
+            ) from None
 
     def close(self) -> None:
         self._database.close()
@@ -132,13 +146,5 @@ class Spool:
         query = f"SELECT value FROM events CROSS JOIN texts ON texts.rowid = events.rowid WHERE {condition}"
         return (decode_event(value) for (value,) in self._database.execute(f"{query} ORDER BY sequence, rank", values))
 
-    def _write(self, statement: str, *values: object) -> sqlite3.Cursor:
-        try:
-            return self._database.execute(statement, values)
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF not in _NO_ROOM:
-                raise
-            raise SpoolFull(
-                f"a rebuild ran out of temporary space after {self.bytes / 1e6:,.0f} MB of events ({error}). "
-                "Set TMPDIR to a folder with room for the verdict topics, uncompressed"
-            ) from None
+    def _run(self, statement: str, *values: object) -> sqlite3.Cursor:
+        return self._database.execute(statement, values)
