@@ -54,7 +54,7 @@ def test_it_hides_no_other_page(other, batch):
 @BATCHES
 def test_the_same_text_stays_withdrawn_and_a_new_text_is_news(batch):
     *_, old, latest, new = Feed().add([A, edited(A), GONE, A, edited(A), edited(A, "기사를 바로잡습니다.")], batch)
-    assert [(event.reason, event.match.title) for event in (old, latest)] == [("recrawl", None)] * 2
+    assert [(event.rule, event.match.title) for event in (old, latest)] == [("withdrawn_text", None)] * 2
     assert (new.verdict, new.revision_of) == ("unique", None)
 
 

@@ -76,7 +76,8 @@ class Draft(View):
         """Note a re-crawl. It joins no cluster, and leaves only a few bytes for its replay."""
         page, version = self.page(entry.page), repeat.version
         if version is None or repeat.rule == "withdrawn_page":  # its text is withdrawn too
-            version = page.add(entry, version.trace if version else None, 0)
+            known = (each for each in page.versions if each.withdrawn and each.outlines == entry.outlines)
+            version = next(known, None) or page.add(entry, version.trace if version else None, 0)
             version.withdrawn = True
         elif repeat.rule is None:
             version.note_crawl(entry)

@@ -25,7 +25,11 @@ def event_of(entry: Entry, stored: StoredVerdict, view: View) -> Event:
     arrival, article, verdict, reason = entry.arrival, entry.article, stored.verdict, stored.reason
     match, compared, story_id, center_id = stored.match, stored.compared, stored.story_id, stored.center_id
     scores = stored.scores and Scores(stored.scores[0] / 1000, stored.scores[1] / 1000, stored.scores[2] / 1000)
-    if stored.version and (version := view.page(entry.page).numbered(stored.version)) and (trace := version.trace):
+    version = view.page(entry.page).numbered(stored.version) if stored.version else None
+    rule = stored.rule
+    if version and version.withdrawn and rule != "withdrawn_page":
+        rule = "withdrawn_text" if version.trace else "withdrawn_page"
+    if version and (trace := version.trace):
         match, compared, story_id, scores = trace.kept, trace.article, trace.story_id, _IDENTICAL
         center_id = _center_then(view, match.ref, stored.center_index) if stored.center_index else None
     kept = match if verdict == "duplicate" else None
@@ -58,7 +62,7 @@ def event_of(entry: Entry, stored: StoredVerdict, view: View) -> Event:
         filing=_filing(entry, stored, kept_at),
         revision_of=match.event_id.hex() if match and reason == "revision" else None,
         compared=_compared(compared, view) if compared else None,
-        rule=stored.rule or (USUAL_RULES.get(reason) if compared else None) or _orphan_rule(stored),
+        rule=rule or (USUAL_RULES.get(reason) if compared else None),
         adds=list(own.adds) if own else [],
         flaw=stored.flaw,
     )
@@ -116,11 +120,6 @@ def _emptied(trace: Trace, key: str, stored: StoredVerdict) -> Cluster:
     cluster = Cluster.of(kept, trace.story_id, key, stored.time, stored.sequence)
     cluster.size = 0
     return cluster
-
-
-def _orphan_rule(stored: StoredVerdict) -> str | None:
-    """A re-crawl with no article to name is of a page that was withdrawn before it came."""
-    return "withdrawn_page" if stored.version else None
 
 
 def _filing(entry: Entry, stored: StoredVerdict, kept_at: tuple[str, int] | None) -> Filing:

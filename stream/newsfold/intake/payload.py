@@ -38,9 +38,9 @@ def decode_payload(value: bytes | None) -> dict[str, Any]:
     if value.startswith(_REGISTRY_MAGIC) and len(value) > _REGISTRY_HEADER:
         value = value[_REGISTRY_HEADER:]
         if not value.lstrip().removeprefix(b"{").lstrip().startswith((b'"', b"}")):
-            raise Unusable("avro_or_protobuf", "Avro or Protobuf in Schema Registry's framing: only JSON is read")
+            raise Unusable("avro_or_protobuf", "Avro or Protobuf in Schema Registry's framing: set schema_registry")
     elif value.startswith(_AVRO_MAGIC):
-        raise Unusable("avro_or_protobuf", "an Avro container: only JSON is read")
+        raise Unusable("avro_or_protobuf", "an Avro container, which is not read")
     return as_record(parse_json(value))
 
 

@@ -71,7 +71,7 @@ class Filed(NamedTuple):
     def of(cls, event: Event) -> "Filed":
         names = Article(id=event.id, url=event.url, source=event.source, id_derived=event.filing.id_derived)
         repeated = event.compared or event.match
-        repeats = repeated.event_id if repeated and event.rule != "withdrawn_page" else ""
+        repeats = repeated.event_id if repeated and event.rule not in ("withdrawn_page", "withdrawn_text") else ""
         page = page_name(names, event.released_from or event.event_id)
         return cls(event.event_id, page, event.filing.sequence, repeats if event.reason == "recrawl" else None)
 
