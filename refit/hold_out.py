@@ -30,7 +30,7 @@ def main() -> None:
         if not (source.stories or name in groups):
             continue
         engine = Engine(source.settings, MemoryStore())
-        model = learn([lesson for lesson in lessons if lesson is not own])
+        model = learn([lesson for lesson in lessons if lesson is not own], starts=1)
         engine.scorer = LearnedScorer(unseen_by(source, corpus), POLICY, model)
         if source.stories:
             scores = b_cubed(source.stories, [event.story_id for event in judge_all(source.stream.articles, engine)])

@@ -20,7 +20,7 @@ from refit.corpus import ANALYZERS
 
 _ARTICLES = 90
 _LABELLED_PAIRS = 500
-_WEIGHT = 0.35
+_WEIGHT = 0.25
 _STRANGERS = 4
 _UPDATES = 0.5
 _WORD = re.compile(r"[一-鿿]{2}|[^\W一-鿿]{2,}")
@@ -39,9 +39,7 @@ def variant_examples(stream: Stream, fingerprinter: Fingerprinter) -> Examples:
     variants = [*_from_pairs(stream, fingerprinter, chance), *_from_articles(stream, fingerprinter, chance)]
     variants += [*_strangers(stream, chance), *_stock_phrases(stream, chance)]
     nothing_counted = TermCounts()
-    pairs = [[each.earlier, each.new] for each in variants]
-    pairs[::3] = [[replace(text, source="") for text in pair] for pair in pairs[::3]]
-    packed = [made.packed for pair in pairs for made in fingerprinter(pair, nothing_counted)]
+    packed = [made.packed for each in variants for made in fingerprinter([each.earlier, each.new], nothing_counted)]
     times = np.array([time for each in variants for time in (0, each.seconds_apart)], np.int64)
     return make_examples(packed, times, {(2 * n + 1, 2 * n): each.relation for n, each in enumerate(variants)}, _WEIGHT)
 
@@ -97,7 +95,8 @@ def _from_articles(stream: Stream, fingerprinter: Fingerprinter, chance: random.
         edits = _edited(_headline(text), text, other, fingerprinter.analyzers[text.language], chance)
         made += [(edited, _headline(text), relation) for edited, relation in edits]
         apart = chance.choice([0, 0, 3600, 20_000])
-        yield from (_Variant(new, earlier, relation, apart) for new, earlier, relation in made)
+        source = chance.choice([text.source, "", ""])
+        yield from (_Variant(replace(new, source=source), earlier, relation, apart) for new, earlier, relation in made)
 
 
 def _strangers(stream: Stream, chance: random.Random) -> Iterator[_Variant]:

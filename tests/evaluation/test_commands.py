@@ -117,3 +117,32 @@ def test_a_file_that_holds_no_weights_is_refused(tmp_path, content):
     (tmp_path / "weights.json").write_text(content)
     with pytest.raises(NewsfoldError, match="holds no weights"):
         dedupe([KOREAN.whole()], Settings(weights=str(tmp_path / "weights.json")))
+
+
+def test_evaluate_counts_each_rules_right_and_wrong_calls(newsfold):
+    rows = {words[0]: words[1:] for words in map(str.split, newsfold("evaluate").stdout.splitlines()) if words}
+    assert (rows["rule"], rows["changed_figure"], rows["plain_copy"]) == (["right", "wrong"], ["1", "0"], ["0", "1"])
+
+
+@pytest.mark.parametrize(
+    ("id", "earlier", "letter", "verdict"),
+    [("rewrite", "first", "R", "related"), ("trimmed", "leak", "D", "unique"), ("toll", "first", "C", "duplicate")],
+    ids=["against the model", "against a rule that drops", "against a rule that keeps"],
+)
+def test_train_learns_from_one_correction(newsfold, tmp_path, id, earlier, letter, verdict):
+    def verdicts(**settings):
+        events = dedupe(ARTICLES.values(), Settings(**settings))
+        return {name: event.verdict for name, event in zip(ARTICLES, events, strict=True)}
+
+    label = {"id": id, "label": verdict.replace("unique", "new"), "earlier": {earlier: letter}}
+    (tmp_path / "labels.jsonl").write_text(lines([label]))
+    assert newsfold("train").returncode == 0
+    assert verdicts()[id] != verdict
+    assert verdicts(weights=str(tmp_path / "weights.json")) == verdicts() | {id: verdict}
+
+
+def test_a_correction_carries_over_to_the_next_such_article(newsfold, tmp_path):
+    (tmp_path / "labels.jsonl").write_text(lines([{"id": "rewrite", "label": "related", "earlier": {"first": "R"}}]))
+    newsfold("train")
+    like = KOREAN.rewrite | {"body": KOREAN.rewrite["body"].replace("당시 ", "그때 ")}
+    assert dedupe([KOREAN.whole(), like], Settings(weights=str(tmp_path / "weights.json")))[-1].verdict == "related"

@@ -37,3 +37,14 @@ def test_the_story_with_the_most_support_wins():
     lone = Candidate(KEPT, score(story=0.9), *cluster("lone"))
     several = [Candidate(KEPT, score(story=0.8), *cluster("several")) for _ in range(3)]
     assert decision(lone, *several).candidate.story_id == "several"
+
+
+def test_a_follow_up_is_hidden_only_behind_a_kept_article_on_its_own_story():
+    member = Candidate(DROPPED, score(), *cluster())
+    verdicts = [decide([member], lambda _, x=x: score(story=x), POLICY, "stories").verdict for x in (0.9, 0.2)]
+    assert verdicts == ["duplicate", "related"]
+
+
+def test_a_follow_up_that_shares_little_with_the_kept_article_is_not_hidden():
+    distant = Candidate(KEPT, score(body=0.15), *cluster())
+    assert decide([distant], lambda _: score(), POLICY, "stories").verdict == "related"

@@ -19,7 +19,7 @@ from newsfold.settings import Settings
 _MARGIN = 0.15
 """Scores move a little with the live counts, so a pair this close to a threshold is not yet safely learnt."""
 _FEW_LABELS = 10
-_MOST_ROUNDS = 8
+_MOST_ROUNDS = 7
 
 
 def retrain(streams: Sequence[Stream], settings: Settings) -> Model:
@@ -34,6 +34,7 @@ def retrain(streams: Sequence[Stream], settings: Settings) -> Model:
     parts = [labelled_examples(each, Fingerprinted(each.articles, fingerprinter, window)) for each in streams]
     examples, start = joined(parts), model_of(settings)
     is_correction = np.concatenate([_corrected(stream, part) for stream, part in zip(streams, parts, strict=True)])
+    is_correction &= judge(examples.features, start)[2] == 0  # what a rule decides says little about the model
     for _ in range(_MOST_ROUNDS):
         model = refit(start, examples)
         is_hidden = is_correction & (model(examples.features)[0] > policy.duplicate - _MARGIN)

@@ -53,8 +53,7 @@ def decide(
     link = corrected or _best_link(on_story, policy)
     if link is None:
         return Decision("unique", "new", None)
-    # No chains here either: a follow-up is hidden only behind a kept article that is on its story.
-    is_hidden = drop == "stories" and (_is_kept(link) or score_with_kept(link).story >= policy.related)
+    is_hidden = drop == "stories" and _is_same_story(link.score if _is_kept(link) else score_with_kept(link), policy)
     return _decision("duplicate" if is_hidden else "related", "follow_up", link, policy)
 
 
@@ -73,6 +72,11 @@ def _best_link(on_story: Sequence[Candidate], policy: Policy) -> Candidate | Non
             support[candidate.story_id] = support.get(candidate.story_id, 0) + margin
             links.append(candidate)
     return max(links, key=lambda each: (support[each.story_id], each.score.story), default=None)
+
+
+def _is_same_story(with_kept: Score, policy: Policy) -> bool:
+    """To be hidden, a follow-up must be close to the kept article itself. A chain or a shared name is not enough."""
+    return with_kept.story >= policy.related and with_kept.body >= policy.chain_floor
 
 
 def _is_corrected(candidate: Candidate, policy: Policy) -> bool:

@@ -24,7 +24,7 @@ from newsfold.text.wording import wordings
 POLICY = Policy(duplicate=0.5, related=0.25, copy=0.8, chain_floor=0.25)
 _SKETCH = 128
 _BODY, _BODY_IN_TEXT = roles("body"), np.outer(roles("body"), zones("text")).ravel()
-_TEXTS_AT_ONCE = 32
+_TEXTS_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -78,11 +78,12 @@ class CosineScorer:
 
         articles = Unpacked([packed for own in earlier for packed in own])
         bounds = list(pairwise(accumulate(map(len, earlier), initial=0)))
-        known = np.zeros(len(texts) << TERM_BITS, np.bool_)
         told = np.repeat(np.arange(len(texts)), list(map(len, earlier))).repeat(articles.sizes)
-        known[told << TERM_BITS | articles.slots] = True
+        is_new = np.isin(
+            owners.take(sentence) << TERM_BITS | slots, told << TERM_BITS | articles.slots, invert=True, kind="table"
+        )
         rarity = self.fingerprinter.prior.take(languages.take(sentence) * TERM_SLOTS + slots)
-        novelty = np.bincount(sentence, rarity * ~known.take(owners.take(sentence) << TERM_BITS | slots), len(owners))
+        novelty = np.bincount(sentence, rarity * is_new, len(owners))
 
         is_joined = languages == LANGUAGES.index("zh")
         old = ["".join(articles.title(n) + articles.body(n) for n in range(*span)) for span in bounds]

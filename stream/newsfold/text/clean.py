@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 # Normalising is quadratic in a run of combining marks, so it is done in pieces.
 _PIECE = re.compile(r".{1,2000}\S{0,100}", re.DOTALL)
-_DEBRIS = re.compile("[\x80-\x9f\xa1-\xff\u0152-\u0192\u02c6\u02dc\u2020\u2021\u2030\u2039\u203a\u2122\ufffd?]{3,}")
+_DEBRIS = re.compile("[\x80-\x9f\xa1-\xff\u0152-\u0192\u02c6\u02dc\u2020\u2021\u2030\u2039\u203a\u2122\ufffd]+|[?]{3,}")
 """What a syllable or two turn into when they are decoded with the wrong character set."""
+_COMMON = [(each, unicodedata.normalize("NFKC", each)) for each in "\xa0\u3000…，：；（）！？％"]
 _SAMPLE = 200
 _LONGEST_REPAIR = 12_000
 
@@ -47,6 +48,10 @@ def clean(article: Article) -> Text:
 
 def normal(text: str) -> str:
     text = _INVISIBLE.sub("", text)
+    if text.isascii():
+        return text
+    for old, new in _COMMON:  # without these most texts are in NFKC already, which is far quicker to find
+        text = text.replace(old, new)
     if len(text) <= 2000:
         return unicodedata.normalize("NFKC", text)
     return "".join(unicodedata.normalize("NFKC", piece) for piece in _PIECE.findall(text))
@@ -58,18 +63,23 @@ def _text(title: str, body: str, article: Article) -> Text:
     language = language_of(f"{title[:100]} {body[:300]}")
     source = normal(article.source or "")
     if language == "zh":
-        title, lines, source = map(in_simplified, (title, lines, source))
-        body = " ".join(lines.split())
+        title, source, simplified = map(in_simplified, (title, source, lines))
+        if simplified != lines:
+            lines, body = simplified, " ".join(simplified.split())
     return Text(title, body, language, source, article.url or "", lines)
 
 
-def _is_garbled(text: str) -> bool:
+def _is_garbled(text: str, part: int = 3) -> bool:
+    """More than one `part` of its start is debris."""
     sample = text[:_SAMPLE]
-    return 3 * sum(map(len, _DEBRIS.findall(sample))) > max(len(sample), 18)
+    return part * sum(map(len, _DEBRIS.findall(sample))) > max(len(sample), 18)
 
 
 def _repair(text: str) -> str:
+    """Nothing is left of what cannot be repaired."""
     from ftfy import fix_encoding
 
-    repaired = fix_encoding(text[:_LONGEST_REPAIR]).replace("\ufffd", " ")
-    return _DEBRIS.sub(" ", repaired)
+    if not _is_garbled(text):
+        return text
+    repaired = fix_encoding(text[:_LONGEST_REPAIR])
+    return "" if text.startswith(repaired) or _is_garbled(repaired, 2) else repaired.replace("\ufffd", " ")

@@ -8,17 +8,19 @@ from typing import NamedTuple
 
 from newsfold.text.language import Language, any_of, in_any_language, vocabulary
 
-SENTENCE = re.compile(r"""(?=\S)[▶▷☞■◀ ]*+(?:[^.!?。！？\n▶▷☞■◀]++|\.(?=[0-9a-z]))++[.!?。！？]*+["'”’]?""")
+_SENTENCE = re.compile(r"""(?=\S)[▶▷☞■◀ ]{0,8}+(?:[^.!?。\n▶▷☞■◀]++|\.(?=[0-9a-z]))++[.!?。]*+["'”’]?""")
 STOPS = tuple(".!?。\"'”’")
 
+_ASIAN_STOPS = ("다.", "。")
 _LONGEST_NOTICE, _LONGEST_CAPTION, _LONGEST_LINE = 300, 200, 60
+_LONGEST_COUNT = 20
+"""Of a counter that is a whole sentence."""
 _LONGEST_LINKS, _LEAST_REPORT = 600, 80
 _FULL_STOP = r"다\.|。|[a-z]\.(?:\s|$)"
 
-_COUNTED = in_any_language("counters")
-_COUNTER_PART = rf"(?:{_COUNTED}|{in_any_language('counter_fillers')})(?![a-z])|[\W\d_]"
-_COUNTER = re.compile(rf"(?=.*?(?:{_COUNTED}))(?=.*?(?:\d|ago|now|방금|刚刚))(?:{_COUNTER_PART})++", re.I)
-_KNOWN = re.compile(_COUNTER_PART)
+_COUNTED = re.compile(in_any_language("counters"))
+_KNOWN = re.compile(rf"(?:(?:{_COUNTED.pattern}|{in_any_language('counter_fillers')})(?![a-z])|[\W\d_])++")
+_COUNT = re.compile(r"\d|ago|now|방금|刚刚")
 _AGE = re.compile(
     r"(?:\w+ )?\d+ ?(?:\w+ ago|min(?:ute)? read|(?:분|시간) ?전(?= ?[|·])|(?:分钟|小时)前(?= ))\W+(?![a-z])"
 )
@@ -55,33 +57,42 @@ def news_sentences(body: str, language: Language) -> list[str]:
     age = _AGE.match(body)
     body = patterns.bylines.sub("\n", f"\n{body[age.end() if age else 0 :]}")
     links = patterns.links.search(body, max(len(body) - _LONGEST_LINKS, _LEAST_REPORT))
-    sentences: list[str] = SENTENCE.findall(body[: links.start()] if links else body)
-    kept = [sentence for sentence in map(str.rstrip, sentences) if not is_noise(sentence, language)]
+    sentences: list[str] = _SENTENCE.findall(body[: links.start()] if links else body)
+    kept = without_noise(map(str.rstrip, sentences), language)
     if language == "ko":
         kept = _without_caption(_without_links(kept) if "▶" in body else kept)
     return _without_tallies(kept, body) if len(kept) > 2 else kept
 
 
-def is_noise(sentence: str, language: Language) -> bool:
-    patterns, length = _patterns(language), len(sentence)
-    if length <= _LONGEST_LINE and (patterns.signatures.fullmatch(sentence) or _COUNTER.fullmatch(sentence)):
-        return True
-    return length <= _LONGEST_NOTICE and bool(patterns.notices.search(sentence))
+def without_noise(sentences: Iterable[str], language: Language) -> list[str]:
+    """Less the notices, and the short lines that are signatures or counters."""
+    is_notice, is_signature = _patterns(language).notices.search, _patterns(language).signatures.fullmatch
+    return [
+        each
+        for each in sentences
+        if (len(each) > _LONGEST_NOTICE or not is_notice(each))
+        and (
+            len(each) > (_LONGEST_COUNT if each.endswith(_ASIAN_STOPS) else _LONGEST_LINE)
+            or not (is_signature(each) or is_counter(each))
+        )
+    ]
 
 
 def is_counter(words: str, body: str = "") -> bool:
     """Known words of counters and ages. Beside a `body`, also bare numbers with a few words that it never uses."""
-    if _COUNTER.fullmatch(words):
+    lower = words.lower()
+    if _COUNT.search(lower) and _KNOWN.fullmatch(lower) and _COUNTED.search(lower):
         return True
     if not (body and len(words) < _LONGEST_LINE and _TALLY.fullmatch(words)):
         return False
-    own = [word for word in _WORD.findall(words.lower()) if not _KNOWN.fullmatch(word)]
+    own = [word for word in _WORD.findall(lower) if not _KNOWN.fullmatch(word)]
     rest = body.replace(words, "").lower() if own else ""
     return bool(own) and not any(word in rest or word.endswith(("ed", "ing", "dead")) for word in own)
 
 
 def is_caption(text: str, language: Language) -> bool:
-    return len(text) < _LONGEST_CAPTION and bool(_patterns(language).captions.search(text))
+    """It is a sentence or two, and tells what someone is doing."""
+    return len(text) < _LONGEST_CAPTION and text.count("다.") <= 2 and bool(_patterns(language).captions.search(text))
 
 
 def without_site_talk(sentences: Iterable[str], language: Language) -> Iterator[str]:

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from newsfold.events import Flaw
 from newsfold.text.clean import Text
 from newsfold.text.counts import FIRST_SENTENCE, SENTENCE_SLOTS, Count
-from newsfold.text.language import Language
+from newsfold.text.language import LEAD, Language
 from newsfold.text.news import News, news_of
 from newsfold.text.noise import without_site_talk
 from newsfold.text.spelling import in_digits, in_hangul
 from newsfold.text.words import Analyzer, Word
 
-_ANALYSED: Mapping[Language, int] = {"ko": 40, "zh": 100, "en": 600, "other": 600}
-"""How much of the lead is tagged. Korean morphology is the slowest step of all."""
+_ANALYSED: Mapping[Language, int] = {"ko": 0, "zh": 100, "en": 400, "other": 400}
+"""How much of the lead is searched for names. Korean morphology would be the slowest step of all."""
 _LONE_LINE = 120
 """A body of no more bytes than this, with no title, is a headline."""
 _LONGEST_BODY, _END = 12_000, 2_000
@@ -43,7 +43,7 @@ class Passage:
     """Most of it has been seen many times, so it tells nothing more about how common its words are."""
     flaw: Flaw | None
     title_words: list[Word] = field(default_factory=list)
-    lead_words: list[Word] = field(default_factory=list)
+    lead_names: list[Word] = field(default_factory=list)
 
 
 def read_passages(texts: Sequence[Text], count: Count, analyzers: Mapping[Language, Analyzer]) -> list[Passage]:
@@ -52,7 +52,8 @@ def read_passages(texts: Sequence[Text], count: Count, analyzers: Mapping[Langua
     for passage in passages:
         words = analyzers[passage.language].words
         passage.title_words = words(passage.title)
-        passage.lead_words = words(passage.body[: _ANALYSED[passage.language]]) if passage.body else []
+        if lead := passage.body[: _ANALYSED[passage.language] if passage.title else LEAD[passage.language]]:
+            passage.lead_names = [word for word in words(lead) if word[1] == "name"]
     return passages
 
 
@@ -80,7 +81,7 @@ def _passage(text: Text, count: Count) -> Passage:
 
 def _is_wall(text: Text, sentences: list[str]) -> bool:
     """There is a body, but all of it is the site's own words, which say nothing of the title."""
-    if not text.title or len(text.body) < len(text.title) + 2 * _SHORTEST_RECURRING:
+    if not text.title or len(text.body.encode()) < len(text.title.encode()) + _SHORTEST_RECURRING:
         return False
     if next(without_site_talk(sentences, text.language), None):
         return False

@@ -7,6 +7,8 @@ from newsfold.text.language import Language, any_of, vocabulary
 
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _SPACED = re.compile(r" \.(?<=\d \.) (?=\d)| ,(?<=\d ,) (?=\d{3}(?!\d))")
+_SHORT = 400
+"""Some feeds put spaces around all the punctuation of their titles and summaries."""
 _MIDDLE_DOT = re.compile(r"[·ㆍ\u119e](?<=\d.)(?=\d)")
 _UNITS = {"十": 10, "百": 100, "千": 1000}
 
@@ -22,12 +24,14 @@ def _counted(language: Language) -> str:
 
 _EN_ONES, _EN_TENS = _numbered("en", "ones"), _numbered("en", "tens", 10)
 _EN = _EN_ONES | _EN_TENS | {"zero": 0}
-_EN_NUMBER = re.compile(
-    rf" (?=[zotfsend][enhwoiul])(?:({any_of(_EN_TENS)})[- ]({any_of(_EN_ONES)})|({any_of(_EN)}))\b", re.I | re.A
-)
+_EN_WORDS = any_of(form(word) for word in sorted(_EN) for form in (str.lower, str.title, str.upper))
+_EN_NUMBER = re.compile(rf" (?=[zotfsendZOTFSEND])({_EN_WORDS})\b(?:(?<=ty|TY)[- ]((?i:{any_of(_EN_ONES)}))\b)?")
 _EN_UNITS = vocabulary("en").abbreviations
 _EN_MONEY = re.compile(r"(\$[\d.]+)([MBmb])\b")
-_EN_FIGURE = re.compile(rf"([0-9][0-9.]*)(?:-([1357])/([248])\b)?(?: ?({any_of(_EN_UNITS)})(?![a-z]))?", re.I | re.A)
+_EN_FIGURE = re.compile(
+    rf"([0-9][0-9.]*+)(?=-[1357]/| ?[%bBmMpP]|(?<=\.0)|(?<=\.\d0)|(?<=\.\d\d0))"
+    rf"(?:-([1357])/([248])\b)?(?: ?((?i:{any_of(_EN_UNITS)}))(?![a-z]))?"
+)
 
 _KO_ONES, _KO_TENS, _KO_DAYS = _numbered("ko", "ones"), _numbered("ko", "tens", 10), _numbered("ko", "days")
 _KO_NUMBER = re.compile(
@@ -45,9 +49,7 @@ _ZH_NUMBER = re.compile(
 
 def in_digits(text: str, language: Language) -> str:
     """Write numbers in digits, with no thousands separator."""
-    if " . " in text or " , " in text:
-        text = _SPACED.sub(lambda found: found[0].strip(), text)
-    text = _THOUSANDS.sub("", text)
+    text = _THOUSANDS.sub("", _SPACED.sub(lambda found: found[0].strip(), text) if len(text) < _SHORT else text)
     if language == "ko":
         text = _MIDDLE_DOT.sub(".", text)  # 5·18 is also written 5.18
         return _KO_MIXED.sub(_korean_thousands, _KO_NUMBER.sub(_korean, f" {text}"))[1:]

@@ -85,7 +85,7 @@ def _marks(passages: Sequence[Passage], tokens: Tokens) -> NDArray[np.uint32]:
         lengths += [title, lead, opening - lead, body - opening]
         zones += [number << (TERM_BITS + 8) | zone for zone in (_TITLE, _LEAD, _OPENING, _REST)]
         _tag(tagged, start, passage.title, passage.title_words)
-        _tag(tagged, start + title, passage.body, passage.lead_words)
+        _tag(tagged, start + title, passage.body, passage.lead_names)
     size = sum(lengths)
     kinds = np.where(tokens.scripts[:size] == DIGIT, np.uint8(_NUMBER), np.frombuffer(tagged, np.uint8)[:size])
     return np.repeat(np.array(zones, np.uint32), lengths) | kinds

@@ -24,7 +24,8 @@ _LEAST_OF_PRIOR = 0.4
 """However often a story is repeated, its terms keep this much of their prior weight."""
 _FOR_REPEATS = (STEPS + STEPS * np.log(np.maximum(np.arange(32), 1))).astype(np.float32)
 _PRIOR_SIGHTINGS = (_PRIOR_ARTICLES * np.exp(-np.arange(256) / STEPS)).astype(np.float32)
-_MOST_LATER = 128
+_MOST_LATER = {"ko": 72, "zh": 256, "en": 192, "other": 320}
+"""How many terms are kept from after the opening."""
 
 Weights = NDArray[np.uint8]
 Prior = NDArray[np.uint8]
@@ -63,12 +64,14 @@ def weigh(terms: Terms, steps: Weights, counts: Sequence[NDArray[np.uint16]]) ->
     return weights
 
 
-def rarest(terms: Terms, steps: Weights) -> Places:
+def rarest(terms: Terms, steps: Weights, passages: Sequence[Passage]) -> Places:
     """The terms that are kept: all of each opening, and the rarest of the rest. Copies keep the same ones."""
     later = np.flatnonzero(terms.roles >= IN_REST * len(KINDS))
     owners = terms.owners.take(later)
     worth = steps.take(later) * _FOR_REPEATS.take(terms.repeats.take(later), mode="clip") / STEPS
     order = np.argsort((owners << 8 | 255 - np.minimum(worth, 255).astype(np.intp)).astype(np.uint16), kind="stable")
     keep = np.ones(len(steps), np.bool_)
-    keep[later.take(order[_MOST_LATER:][owners[_MOST_LATER:] == owners[:-_MOST_LATER]])] = False
+    most = np.array([_MOST_LATER[passage.language] for passage in passages])
+    limits = np.searchsorted(owners, np.arange(len(passages))) + most
+    keep[later.take(order[np.arange(len(order)) >= limits.take(owners)])] = False
     return np.flatnonzero(keep)

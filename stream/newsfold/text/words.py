@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Literal, Protocol
 
 from newsfold.text.language import vocabulary
@@ -82,14 +82,14 @@ class Spaced:
         self.shape = {"analyzer": "spaced"}
 
     def words(self, text: str) -> list[Word]:
-        words = [word for word in self._WORD.findall(text) if word.lower() not in self._STOP_WORDS]
-        capitals_tell = 4 * sum(word.islower() for word in words) > len(words)
-        return [(word, self._tag(word, capitals_tell)) for word in words]
+        words = list(filter(None, map(self._tagged, self._WORD.findall(text))))
+        if 4 * sum([word.islower() for word, _ in words]) > len(words):
+            return [(word, "name") if word[0].isupper() else (word, tag) for word, tag in words]
+        return words
 
     @staticmethod
-    def _tag(word: str, capitals_tell: bool) -> Tag:
-        if word[0].isdigit():
-            return "number"
-        if capitals_tell and word[0].isupper():
-            return "name"
-        return "predicate" if word.endswith(("ed", "ing")) else "noun"
+    @lru_cache(maxsize=50_000)
+    def _tagged(word: str) -> Word | None:
+        if word.lower() in Spaced._STOP_WORDS:
+            return None
+        return word, "number" if word[0].isdigit() else "predicate" if word.endswith(("ed", "ing")) else "noun"

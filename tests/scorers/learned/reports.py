@@ -160,3 +160,10 @@ ENGLISH = Report(
 )
 
 REPORTS = {"ko": KOREAN, "zh": CHINESE, "en": ENGLISH}
+
+GERMAN = {
+    "title": "Güterzug entgleist bei Ostheim, Strecke bleibt gesperrt",
+    "body": "Ein Güterzug ist am Dienstagabend bei Ostheim entgleist. Vier Wagen kippten um, der Lokführer blieb "
+    "unverletzt. Die Strecke bleibt für mehrere Tage gesperrt, teilte die Bahn mit. Aus einem Kesselwagen lief "
+    "Diesel aus, das Grundwasser ist nach Angaben der Behörden gefährdet. Reisende müssen auf Busse umsteigen.",
+}

@@ -41,6 +41,8 @@ class Edits(NamedTuple):
 
 
 _TITLE_EDITS = [f"title_{name}" for name in Edits._fields]
+COUNTS = (*Edits._fields, *_TITLE_EDITS)
+"""The features that are the logarithm of one more than a count."""
 _SHARES = ("new_body_copied", "earlier_body_copied", "new_start_copied", "new_title_copied", "earlier_title_copied")
 
 
@@ -110,16 +112,24 @@ def edits(new: str, earlier: str, anchor: int) -> Edits:
 _NO_EDITS = Edits()
 
 
-def has_other_figure(title: str, new: str, earlier: str) -> bool:
-    """The earlier text lacks a figure of the title, and has another between the same words, which the new one lacks."""
-    for found in _NUMBER.finditer(title):
-        if found[0] not in earlier:
-            before, after = title[: found.start()][-1:], title[found.end() :][:1]
-            for other in _NUMBER.finditer(earlier):
-                at = other.start()
-                if other[0] not in new and (before, after) == (earlier[:at][-1:], earlier[at + 1 : at + 2]):
-                    return True
-    return False
+def has_other_figure(new: str, earlier: str, top: int, *, by_one_word: bool) -> bool:
+    """One of the first `top` words is a figure that the earlier text lacks. It has another there, now gone.
+
+    "There" is between the same two words or, with `by_one_word`, after the same word.
+    """
+
+    def places(text: str, other: str, end: int) -> set[str]:
+        starts = [found.start() for found in _NUMBER.finditer(text, 1, end) if found[0] not in other]
+        return {text[at - 1] + ("" if by_one_word else text[at + 1 : at + 2]) for at in starts}
+
+    ours = places(new, earlier, top)
+    return bool(ours) and not ours.isdisjoint(places(earlier, new, 3 * top))
+
+
+def shares_only_its_end(new: str, earlier: str) -> bool:
+    """As two headlines do that end in one stock phrase. A Chinese character or so may be shared by chance."""
+    shared, shorter = Postfix.similarity(new, earlier), min(len(new), len(earlier))
+    return shared <= 0.7 * shorter and len(set(new[:-shared]) & set(earlier[:-shared])) <= shorter // 12
 
 
 def _is_exchange(new: str, earlier: str) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.match.candidates import firsts
-from newsfold.scorers.learned.edits import has_other_figure, wording_features
+from newsfold.scorers.learned.edits import has_other_figure, shares_only_its_end, wording_features
 from newsfold.scorers.terms.overlap import COSINES, Floats, Mask, Overlap, roles, zones
 from newsfold.scorers.terms.packing import FLAGS
 from newsfold.text.language import LANGUAGES, LEAD
@@ -54,6 +54,8 @@ _NOVEL_ROLES = np.stack(list(_NOVEL.values()))
 _LEADS = np.array([LEAD[language] for language in LANGUAGES], np.float32)
 _A_WORD = 4 * STEPS
 """The weight of a term that is neither common nor rare."""
+_TOP = 20
+"""The words of a body in which a figure counts as one of the main facts."""
 _CLOSE = 0.3
 _WORTH_SCORING = 0.15
 
@@ -77,9 +79,12 @@ def pair_features(overlap: Overlap, times: NDArray[np.int64]) -> Features:
         "same_title": same_title * np.log(3),
         "same_body": _same(ours, theirs, "body"),
         "same_source": _same(ours, theirs, "source"),
-        "other_source": _differ(ours, theirs, "source"),
-        "korean_headlines": features["new_no_body"] * features["earlier_no_body"] * (ours["language"] == 0),
-        "other_figure": _other_figures(overlap, features),
+        "short": np.maximum(features["new_leads"], features["earlier_leads"]) < 1.5,
+        "korean_headlines": features["new_no_body"]
+        * features["earlier_no_body"]
+        * (ours["language"] == LANGUAGES.index("ko")),
+        "other_figure": _other_figures(overlap, features, ours["language"] == LANGUAGES.index("ko")),
+        "stock_phrase": _stock_phrases(overlap, _same(ours, theirs, "last_clause") & ~same_title),
         "other_asides": _differ(ours, theirs, "labels"),
         "new_label": (ours["labels"] != theirs["labels"]) & (ours["labels"] != 0),
         "other_first_sentence": _differ(ours, theirs, "first_sentence"),
@@ -153,13 +158,20 @@ def _novelty(overlap: Overlap) -> Features:
     }
 
 
-def _other_figures(overlap: Overlap, features: Features) -> Mask:
+def _other_figures(overlap: Overlap, features: Features, by_one_word: Mask) -> Mask:
     articles, found = overlap.articles, np.zeros(len(overlap.new), np.bool_)
-    suspects = (features["new_title_numbers_in_text_missing"] > 0) & (features["top_cosine"] >= _CLOSE)
-    for row in np.flatnonzero(suspects).tolist():
+    both_lack = np.minimum(
+        features["new_top_numbers_in_text_missing"], features["earlier_text_numbers_in_text_missing"]
+    )
+    for row in np.flatnonzero((both_lack > 0) & (features["top_cosine"] >= _CLOSE)).tolist():
         new, earlier = overlap.new[row], overlap.earlier[row]
-        title = articles.title(new)
-        found[row] = has_other_figure(
-            title, title + articles.body(new), articles.title(earlier) + articles.body(earlier)
-        )
+        title, old = articles.title(new), articles.title(earlier) + articles.body(earlier)
+        found[row] = has_other_figure(title + articles.body(new), old, len(title) + _TOP, by_one_word=by_one_word[row])
+    return found
+
+
+def _stock_phrases(overlap: Overlap, same_clause: Mask) -> Mask:
+    found, title = same_clause & (overlap.cosine("body") < _WORTH_SCORING), overlap.articles.title
+    for row in np.flatnonzero(found).tolist():
+        found[row] = shares_only_its_end(title(overlap.new[row]), title(overlap.earlier[row]))
     return found

@@ -23,7 +23,7 @@ from newsfold.text.words import Analyzer
 
 FORMAT = "1"
 """Raise it with any change after which stored fingerprints, even when upgraded, cannot be compared with new ones."""
-_MOST_NUMBERS = 24
+_MOST_NUMBERS = 16
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Fingerprinter:
             added.append(np.concatenate(own).astype(np.uint32))
         steps = prior_steps(terms, passages, self.prior)
         weights = weigh(terms, steps, seen)
-        kept = rarest(terms, steps)
+        kept = rarest(terms, steps, passages)
         is_joined = np.array([part and passage.language == "zh" for passage in passages for part in (False, True)])
         packed = pack(
             heads_of(texts, passages),
@@ -59,21 +59,17 @@ class Fingerprinter:
             terms.slots.take(kept),
             weights.take(kept),
             wordings(tokens, is_joined),
-            _facts(passages, tokens),
+            list(_facts(passages, tokens)),
         )
         flaws = [passage.flaw for passage in passages]
         return map(Fingerprint, buckets_of(passages, tokens, terms, weights), packed, added, flaws)
 
 
-def _facts(passages: Sequence[Passage], tokens: Tokens) -> list[Facts]:
+def _facts(passages: Sequence[Passage], tokens: Tokens) -> Iterator[Facts]:
     figures = np.flatnonzero(tokens.kinds == DIGIT)
-    spans = list(map(slice, tokens.starts.take(figures).tolist(), tokens.ends.take(figures).tolist()))
-    return [
-        Facts(
-            list({word: None for word, tag in passage.title_words + passage.lead_words if tag == "name"}),
-            list(dict.fromkeys(map(tokens.text.__getitem__, spans[start:end][:_MOST_NUMBERS]))),
-        )
-        for passage, (start, end) in zip(
-            passages, pairwise(np.searchsorted(figures, tokens.first[::2]).tolist()), strict=True
-        )
-    ]
+    starts, ends = tokens.starts.take(figures).tolist(), tokens.ends.take(figures).tolist()
+    bounds = pairwise(np.searchsorted(figures, tokens.first[::2]).tolist())
+    for passage, (first, last) in zip(passages, bounds, strict=True):
+        names = {word: None for word, tag in passage.title_words + passage.lead_names if tag == "name"}
+        numbers = {tokens.text[starts[n] : ends[n]]: None for n in range(first, min(last, first + _MOST_NUMBERS))}
+        yield Facts(list(names), list(numbers))

@@ -27,6 +27,7 @@ HEAD = np.dtype(
         ("source", "<u2"),
         ("first_sentence", "<u2"),
         ("last_sentence", "<u2"),
+        ("last_clause", "<u2"),  # of the title
     ]
 )
 _LEVELS = np.rint(np.arange(1, 65) * (1 + 3 * (np.arange(1, 65) / 64) ** 2)).clip(max=255).astype(np.uint8)

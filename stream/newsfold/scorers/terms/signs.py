@@ -16,7 +16,8 @@ from newsfold.text.passage import Passage
 
 _NOT_A_WORD = re.compile(r"(?:[^\w.+-]|[.+-](?!\d))+")
 _CORRECTION = re.compile(rf"(?:^\W*|[(\[【<] ?)(?:{in_any_language('corrections')})\w{{0,3}} ?[-:)\]】> ]")
-_DAY_OF_MONTH = re.compile(r"(?<![\d.])([12]\d|3[01]|[1-9])[일日](?![간째])")
+_DAY_OF_MONTH = re.compile(r"([1-9](?<![\d.].)\d?)[일日](?![간째])")
+_LAST_CLAUSE = re.compile(r"(?:[,:;?!]|\.\.) ?([^,:;?!.\d]{3,})$")
 _DAY_NAMES = (*vocabulary("en").days.split()[:7], "today", "yesterday")
 _ENDING = 12
 """The characters that stand for a sentence. They are its last, since a byline may stand in front."""
@@ -60,13 +61,21 @@ def _signs(text: Text, passage: Passage) -> tuple[int, ...]:
         mmh3.hash(text.source, signed=False),
         _first_statement(passage.sentences, passage),
         _first_statement(reversed(passage.sentences), passage),
+        _last_clause(passage),
     )
+
+
+def _last_clause(passage: Passage) -> int:
+    """A hash of the end of a title that has several clauses, if that end has no figure and is no name."""
+    found = _LAST_CLAUSE.search(passage.title.rstrip('?!."'))
+    is_named = found and any(tag == "name" and word in found[1] for word, tag in passage.title_words[-3:])
+    return crc32(found[1].lower().encode()) | 1 if found and not is_named else 0
 
 
 def _days(passage: Passage) -> int:
     opening = passage.body[: 2 * LEAD[passage.language]]
     if passage.language in ("ko", "zh"):
-        return sum({1 << int(day) for day in _DAY_OF_MONTH.findall(opening)})
+        return sum({1 << int(day) for day in _DAY_OF_MONTH.findall(opening) if int(day) <= 31})
     opening = opening.lower()
     return sum([1 << bit for bit, day in enumerate(_DAY_NAMES) if day in opening])
 
@@ -74,7 +83,7 @@ def _days(passage: Passage) -> int:
 def _first_statement(sentences: Iterable[str], passage: Passage) -> int:
     """A hash of the first full sentence that is no caption and surely not the site's own."""
     stop = "다." if passage.language == "ko" else (".", "。", '."', ".”", "。”")
-    for sentence in without_site_talk(sentences, passage.language):
-        if sentence.endswith(stop) and len(sentence.encode()) > _ENDING and not is_caption(sentence, passage.language):
-            return crc32(sentence.replace(" ", "")[-_ENDING:].encode()) | 1
+    for sentence in without_site_talk((each for each in sentences if each.endswith(stop)), passage.language):
+        if len(sentence.encode()) > _ENDING and not is_caption(sentence, passage.language):
+            return crc32(sentence[-2 * _ENDING :].replace(" ", "")[-_ENDING:].encode()) | 1
     return 0

@@ -3,7 +3,6 @@
 import pytest
 
 from newsfold.library import dedupe
-from newsfold.text.titles import headline_of
 from tests.scorers.learned.reports import CHINESE, ENGLISH, KOREAN
 
 
@@ -100,15 +99,6 @@ def test_a_qualifier_in_another_clause_or_in_both_headlines_is_no_news(first, se
 )
 def test_the_same_headline_from_another_outlet_is_dropped(first, second):
     assert is_dropped({"title": first}, {"title": second})
-
-
-def xtest_an_known_by_the_articles_source():
-    assert headline_of("Ferry runs aground off Marlow - Lantern").asides == ["Lantern"]
-    assert headline_of("Ferry runs aground off Marlow - Lantern", "lantern") == ("Ferry runs aground off Marlow", [])
-
-
-def xtest_name_does_not_stand_for_the_headline():
-    assert headline_of("走进东湾看发展变化 | 老船厂改建的图书馆正式开放").text == "老船厂改建的图书馆正式开放"
 
 
 @pytest.mark.parametrize(
@@ -225,3 +215,42 @@ def test_two_announcements_over_one_company_profile_are_kept():
 
 def test_a_correction_without_a_title_is_kept():
     assert not is_dropped(ENGLISH.whole(), {"body": f"CORRECTION - {ENGLISH.body}"})
+
+
+@pytest.mark.parametrize(
+    ("report", "edit"),
+    [
+        (ENGLISH, ("A ferry ran", "A ferry nearly ran")),
+        (ENGLISH, ("late on", "early on")),
+        (ENGLISH, ("leaking fuel", "leaking overnight")),
+        (KOREAN, ("남쪽", "북쪽")),
+        (KOREAN, ("선원 6명은", "외국인 선원 6명은")),
+        (CHINESE, ("临时疏散", "陆续返家")),
+    ],
+)
+def test_one_word_added_to_the_lead_or_replaced_is_kept(report, edit):
+    assert not is_dropped(report.whole(), report.edited([edit]))
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "words"),
+    [
+        (
+            "Dale Road shut {0} after lorry fire",
+            "Dale Road is shut {0} after a lorry caught fire near the quarry, the police said. Nobody was hurt. "
+            "Queues reach back to Tenby, and both northbound and southbound buses are running late. Crews expect to "
+            "clear the wreck by the evening, after which the surface will have to be laid again.",
+            ("northbound", "southbound"),
+        ),
+        (
+            "누리고속도로 {0} 화물차 화재로 통제",
+            "누리고속도로 {0} 가람터널 앞에서 화물차에 불이 나 통행이 막혔다. 다친 사람은 없었다. "
+            "이 여파로 상행선 하행선 모두 차량이 길게 늘어섰고 고속버스도 줄줄이 늦어지고 있다. "
+            "도로공사는 잔해를 치운 뒤 노면을 다시 포장해야 한다며 국도로 돌아가 달라고 당부했다.",
+            ("상행선", "하행선"),
+        ),
+    ],
+    ids=["en", "ko"],
+)
+def test_the_other_direction_is_kept_though_the_earlier_text_has_the_word(title, body, words):
+    assert not is_dropped(*({"title": title.format(word), "body": body.format(word)} for word in words))

@@ -1,0 +1,59 @@
+"""For each rule, a pair that it alone decides: without it, the verdict is the other one."""
+
+import numpy as np
+import pytest
+
+from newsfold.library import dedupe
+from newsfold.scorers.learned import rules
+from newsfold.settings import Settings
+from tests.scorers.learned.reports import CHINESE, ENGLISH, KOREAN
+
+
+def titled(*titles):
+    return [{"title": title} for title in titles]
+
+
+PAIRS = {
+    "unreadable": [
+        {field: text.encode().decode("latin-1") for field, text in CHINESE.whole().items()},
+        CHINESE.whole(),
+    ],
+    "stray_body": [ENGLISH.whole() | {"title": "Home"}, ENGLISH.whole()],
+    "correction": [ENGLISH.whole(), ENGLISH.whole() | {"title": f"CORRECTED-{ENGLISH.title}"}],
+    "changed_figure": [ENGLISH.whole(), {field: text.replace("46", "64") for field, text in ENGLISH.rewrite.items()}],
+    "negation": [ENGLISH.whole(), ENGLISH.edited([("would stay", "would not stay")])],
+    "fuller_text": [
+        ENGLISH.whole() | {"body": f"{ENGLISH.body[:200]}..."},
+        ENGLISH.rewrite | {"title": ENGLISH.title},
+    ],
+    "changed_headline": titled(
+        "Orwin Glass sues Talbot over furnace patents", "Talbot sues Orwin Glass over furnace patents"
+    ),
+    "shortened_headline": titled("Marlow ferry almost capsizes in gale", "Marlow ferry capsizes in gale"),
+    "other_subject": titled("【大风预警】青禾县气象台提醒渔船回港避险", "【海啸预警】青禾县气象台提醒渔船回港避险"),
+    "changed_word": [ENGLISH.whole(), ENGLISH.edited([("stay shut", "stay open")])],
+    "new_sentence": [ENGLISH.whole(), ENGLISH.whole() | {"body": f"{ENGLISH.body} The ferry later sank."}],
+    "plain_copy": [
+        ENGLISH.whole() | {"source": "Lantern", "published_at": "2026-04-08"},
+        {"title": ENGLISH.new_title, "body": ENGLISH.body, "source": "Lantern", "published_at": "2026-04-10"},
+    ],
+    "later_day": [CHINESE.whole(), CHINESE.development],
+}
+
+
+@pytest.mark.parametrize("name", rules.RULES)
+def test_a_rule_alone_decides(name, monkeypatch):
+    settings = Settings(threshold=0.95 if name == "plain_copy" else None)
+    event = dedupe(PAIRS[name], settings)[-1]
+    assert (event.verdict == "duplicate") == (name == "plain_copy")
+    assert event.rule == (None if event.verdict == "unique" else name)
+
+    def never(pairs):
+        return np.zeros(len(pairs.same_title), np.bool_)
+
+    monkeypatch.setattr(rules, "_RULES", [never if rule.__name__ == name else rule for rule in rules._RULES])
+    assert (dedupe(PAIRS[name], settings)[-1].verdict == "duplicate") != (name == "plain_copy")
+
+
+def test_no_rule_is_named_where_the_model_decides():
+    assert [dedupe([KOREAN.whole(), later])[-1].rule for later in (KOREAN.rewrite, KOREAN.other)] == [None, None]
