@@ -14,12 +14,13 @@ from dev.articles import START, abridged, copy_of, make_articles
 from dev.pipeline import NEWSFOLD
 from dev.waiting import wait_until
 from newsfold.engine.batch import Engine
-from newsfold.engine.restore import entry_of, states_around
+from newsfold.engine.restore import entry_of, restore, states_around
 from newsfold.events import decode_event, decode_withdrawal
 from newsfold.index.inspect import open_view, read_head, summarize
 from newsfold.store.redis import RedisStore
 from newsfold.worker.rebuild import rebuild
 from newsfold.worker.recovery import pool
+from tests.engine.feed import NOW, Feed
 from tests.faults import faulty_worker
 from tests.faults.promise import (
     SOON_EXPELLED,
@@ -131,6 +132,15 @@ def test_every_reference_names_a_delivered_article_after_a_worker_and_redis_are_
     assert_promise(fragile, places)
     versions = [event for event in fragile.events() if event["url"] == page["url"]]
     assert sorted(event["reason"] for event in versions) == ["new", "revision", "revision"]
+
+
+@pytest.mark.parametrize("expired", [1, 2])
+def test_a_withdrawn_page_stays_away_when_kafka_has_only_its_recrawl_left(expired):
+    [article], rebuilt = make_articles(1), Feed()
+    published = Feed().add([article, withdrawal(article), article], batch=1)
+    restore(rebuilt.engine, published[expired:], epoch=rebuilt.engine.judge([], now=NOW).epoch)
+    rebuilt.offset = len(published)
+    assert [event.rule for event in rebuilt.add([article, copy_of(article)])] == ["withdrawn_text", None]
 
 
 def test_the_old_index_serves_on_when_a_rebuild_has_no_temporary_space(pipeline):

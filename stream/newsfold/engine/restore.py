@@ -182,13 +182,14 @@ def _repeat(draft: Draft, entry: Entry, event: Event) -> None:
     if event.compared and event.match:
         own = Link(0, bytes.fromhex(event.compared.event_id), event.compared.id)
         version = page.version_of(own.event_id)
-        if version is None and event.rule == USUAL_RULES["recrawl"]:
+        if version is None and rule in (None, "withdrawn_text"):
             kept = Link(0, bytes.fromhex(event.match.event_id), event.duplicate_of or "")
             version = _forgotten(
                 draft, entry, Trace.of(own, None if kept == own else kept, bytes.fromhex(event.story_id))
             )
         if version is None:
             return
+        version.withdrawn |= rule == "withdrawn_text"
     else:  # the page was withdrawn before any version came
         known = page.repeated_by(entry, draft.stands)
         version, rule = known if known and known.version and not known.version.trace else (None, rule)

@@ -149,7 +149,7 @@ class _Releaser:
     def _is_withdrawn(self, event: Event) -> bool:
         page = View(self._store, self._head(), self._engine.index.sources).page(entry_of(event, None).page)
         own = event.compared.event_id if event.reason == "recrawl" and event.compared else event.event_id
-        if event.rule == "withdrawn_page":
+        if event.rule in ("withdrawn_page", "withdrawn_text"):
             return True
         if version := page.version_of(bytes.fromhex(own)):
             return version.withdrawn

@@ -27,7 +27,7 @@ from newsfold.settings import Settings
 from newsfold.text.counts import TermCounts
 from newsfold.worker.recovery.spool import Stored
 
-LEAST_EVENTS = 10_000
+LEAST_EVENTS = 30_000
 """For fewer, starting the processes takes longer than they save."""
 _MOST_PROCESSES = 4
 """The one process that writes to Redis cannot keep up with more."""
