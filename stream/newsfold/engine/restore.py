@@ -187,9 +187,9 @@ def _repeat(draft: Draft, entry: Entry, event: Event) -> None:
             version = _forgotten(
                 draft, entry, Trace.of(own, None if kept == own else kept, bytes.fromhex(event.story_id))
             )
+            version.withdrawn |= rule is not None
         if version is None:
             return
-        version.withdrawn |= rule == "withdrawn_text"
     else:  # the page was withdrawn before any version came
         known = page.repeated_by(entry, draft.stands)
         version, rule = known if known and known.version and not known.version.trace else (None, rule)
