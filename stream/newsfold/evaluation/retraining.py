@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from newsfold.errors import NewsfoldError
-from newsfold.evaluation.examples import Examples, Fingerprinted, joined, labelled_examples
+from newsfold.evaluation.examples import Examples, Fingerprinted, joined, labelled_examples, make_examples
 from newsfold.evaluation.fitting import refit
 from newsfold.evaluation.labels import Stream
 from newsfold.match.scorer import Policy
@@ -15,35 +15,56 @@ from newsfold.scorers.learned.network import Model
 from newsfold.scorers.learned.scorer import POLICY, judge
 from newsfold.scorers.terms.overlap import Mask
 from newsfold.settings import Settings
+from newsfold.text.tokens import Places
 
 _MARGIN = 0.15
 """Scores move a little with the live counts, so a pair this close to a threshold is not yet safely learnt."""
 _FEW_LABELS = 10
-_MOST_ROUNDS = 7
+_MOST_ROUNDS = 12
+_ANCHORED_ARTICLES, _ANCHOR_WEIGHT = 1000, 10
 
 
 def retrain(streams: Sequence[Stream], settings: Settings) -> Model:
-    """Refit, give wrongly hidden news more weight until it is kept, and remember the pairs that are still wrong."""
-    if not any(label.earlier for stream in streams for label in stream.labels):
+    """Refit, and remember the pairs that are still wrong. Corrections move only the scores of pairs like them."""
+    labels = [label for stream in streams for label in stream.labels]
+    if not any(label.earlier for label in labels):
         raise NewsfoldError("training needs at least one pair: give a label an article under `earlier`")
-    fingerprinter, window, policy = (
-        fingerprinter_of(settings),
-        settings.window_seconds,
-        POLICY.with_thresholds(settings),
-    )
-    parts = [labelled_examples(each, Fingerprinted(each.articles, fingerprinter, window)) for each in streams]
-    examples, start = joined(parts), model_of(settings)
-    is_correction = np.concatenate([_corrected(stream, part) for stream, part in zip(streams, parts, strict=True)])
-    is_correction &= judge(examples.features, start)[2] == 0  # what a rule decides says little about the model
-    for _ in range(_MOST_ROUNDS):
+    start, policy, fingerprinter = model_of(settings), POLICY.with_thresholds(settings), fingerprinter_of(settings)
+    wholes = [Fingerprinted(stream.articles, fingerprinter, settings.window_seconds) for stream in streams]
+    parts = list(map(labelled_examples, streams, wholes))
+    examples = joined(parts)
+    if len(labels) <= _FEW_LABELS or any(label.correction for label in labels):
+        # What a rule decides says little about the model.
+        is_hidden = np.concatenate(list(map(_corrected, streams, parts))) & (judge(examples.features, start)[2] == 0)
+        others = [_as_they_are(stream, whole, start) for stream, whole in zip(streams, wholes, strict=True)]
+        model = _insist(start, joined([examples, *filter(None, others)]), np.flatnonzero(is_hidden), policy)
+    else:
         model = refit(start, examples)
-        is_hidden = is_correction & (model(examples.features)[0] > policy.duplicate - _MARGIN)
-        if not is_hidden.any():
-            break
-        examples.weights[is_hidden, 0] *= 3
     relabelled = set(examples.keys)
     kept = {key: scores for key, scores in start.corrections.items() if key not in relabelled}
     return replace(model, corrections=kept | _corrections(model, examples, policy))
+
+
+def _as_they_are(stream: Stream, whole: Fingerprinted, model: Model) -> Examples | None:
+    """Unlabelled pairs with the model's own scores as their answers, which keep a correction from moving them."""
+    labelled, step = {label.article for label in stream.labels}, 1 + len(stream.articles) // _ANCHORED_ARTICLES
+    pairs = [pair for pair in whole.candidates if pair[0] not in labelled and pair[0] % step == 0]
+    if not pairs:
+        return None
+    examples = make_examples(whole.packed, whole.times, dict.fromkeys(pairs, "S"), _ANCHOR_WEIGHT)
+    return examples._replace(targets=np.column_stack(model(examples.features)))
+
+
+def _insist(start: Model, examples: Examples, rows: Places, policy: Policy) -> Model:
+    """Give these pairs more weight until the model keeps their articles."""
+    model = refit(start, examples)
+    for _ in range(_MOST_ROUNDS):
+        hidden = rows[model(examples.features)[0][rows] > policy.duplicate - _MARGIN / 3]
+        if not len(hidden):
+            break
+        examples.weights[hidden, 0] *= 2
+        model = refit(start, examples)
+    return model
 
 
 def _corrected(stream: Stream, examples: Examples) -> Mask:

@@ -100,7 +100,7 @@ def shortened_headline(p: _Pairs) -> Mask:
     is_small = (p.title_shortest_cut > 0) & (p.title_shortest_cut <= np.where(p.zh, 4, 2))
     loses = is_small & (p.earlier_title_terms_in_title_missing > 0) & (p.same_title + p.new_title_cut == 0)
     adds_nothing = (p.new_title_copied == 1) | (p.new_title_terms_in_title_missing == 0)
-    has_new_lead = (p.both_bodies_copied >= 0.6) & (p.new_start_copied < 1) & (p.swaps > 0)
+    has_new_lead = (p.both_bodies_copied >= 0.6) & (p.swaps > 0) & (p.earlier_echo_terms_in_text_missing > 0)
     return loses & adds_nothing & ((p.new_no_body > 0) | has_new_lead)
 
 
@@ -108,7 +108,7 @@ def other_subject(p: _Pairs) -> Mask:
     """One template, filled in for something else: in the titles, in a label, or in a list under one title."""
     in_titles = np.minimum(p.new_title_terms_in_text_missing, p.earlier_title_terms_in_text_missing) > _A_WORD
     in_texts = np.minimum(p.title_news, p.earlier_echo_terms_in_text_missing) > _A_WORD
-    is_template = (p.one_body_copied >= 0.6) & (np.maximum(p.new_title_copied, p.earlier_title_copied) >= 0.5)
+    is_template = (p.one_body_copied >= 0.6) & (p.both_titles_copied >= 0.5)
     both_short = p.is_short & (p.earlier_leads < 1.2)
     label = both_short & (p.new_label > 0) & (p.both_titles_copied >= 0.65)
     notices = both_short & ~p.no_body & ((p.new_cut * p.earlier_cut == 0) | (p.new_leads < 0.8))
@@ -142,7 +142,8 @@ def new_sentence(p: _Pairs) -> Mask:
     is_update = (p.same_title > 0) | (p.title_news > _A_WORD) | (p.new_no_title > 0)
     added = (at_top | (at_end | inside) & is_update) & (p.new_body_terms_in_text_missing > _A_RARE_WORD)
     new_lead = np.minimum(p.title_news, p.new_gist_terms_in_top_missing) > _A_RARE_WORD
-    return p.is_report & (added | (new_lead & (p.both_bodies_copied >= 0.6) & (p.new_start_copied < 0.85)))
+    starts_anew = (p.new_start_copied < 0.85) & (p.other_first_sentence > 0)
+    return p.is_report & (added | (new_lead & starts_anew & (p.both_bodies_copied >= 0.6)))
 
 
 def later_day(p: _Pairs) -> Mask:
