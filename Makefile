@@ -30,9 +30,9 @@ down: install ## Stop them
 test: servers .venv/.installed-dev ## Run the tests on real servers. ARGS=... goes to pytest
 	@dev/need.sh chromium prometheus
 	@dev/need_helm.sh || echo "Without Helm, the chart's tests will fail." >&2
-	@exec $(BIN)/python -m pytest --numprocesses 3 --dist worksteal $(ARGS)
+	@exec $(BIN)/python -m pytest --numprocesses 4 --dist worksteal $(ARGS)
 
-test-extras: servers .local/extras/.installed ## Test the embedding scorer, with PyTorch in an environment of its own
+test-extras: servers .local/extras/.installed ## Test the benchmarks and the embedding scorer, with PyTorch in an environment of its own
 	@exec .local/extras/bin/python -m pytest -m extras $(ARGS)
 
 lint: .venv/.installed-dev ## Check style, format, types and layers

@@ -3,10 +3,13 @@
 import json
 import sys
 
+import pytest
+
 from benchmarks.parts import PARTS
 from dev.process import Process
 
 
+@pytest.mark.extras
 def test_every_part_gives_figures(cleanup, tmp_path):
     options = ["--limit", "60", "--repeats", "1", "--output", str(tmp_path)]
     bench = Process([sys.executable, "-m", "benchmarks", *options], tmp_path / "bench.log")

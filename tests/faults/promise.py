@@ -170,6 +170,7 @@ def _wrong_stories(states, standing, gone):
 
     def holds(state, own):
         counts = [len({event[name] for event in own}) for name in ("url", "cluster_id", "source")]
+        counts[2] = min(counts[2], 1_000)  # the documented limit of `source_count`
         shown = [state[name]["event_id"] for name in ("best", "latest") if state[name]]
         current = {event["event_id"] for event in own} - gone
         return (
