@@ -18,7 +18,7 @@ from newsfold.store.redis import RedisStore
 from tests.engine.feed import NOW, Feed
 
 
-@pytest.fixture(params=["0.1.0"])
+@pytest.fixture(params=["0.1.0", "0.2.0"])
 def stored(request):
     return msgpack.decode(gzip.decompress(Path(__file__).with_name(f"{request.param}.msgpack.gz").read_bytes()))
 
@@ -59,6 +59,7 @@ def test_its_index_opens(stored, open_index):
     assert_remembered(feed, stored)
 
 
+@pytest.mark.parametrize("stored", ["0.1.0"], indirect=True)
 @pytest.mark.parametrize("step", [0, 5, 8, 12])
 def test_a_second_process_takes_up_its_conversion(stored, open_index, step):
     """It finds what the first would leave if it died there. The first then goes on, and must do no harm."""
