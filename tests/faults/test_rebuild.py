@@ -118,16 +118,17 @@ def test_every_reference_names_a_delivered_article_after_a_worker_and_redis_are_
     for worker in workers:
         worker.signal(signal.SIGCONT)
     wait_until(lambda: not all(worker.running for worker in workers), "a worker to die")
-    places += fragile.produce([edition(copy_of(first), 3), edition(page, 3), withdrawal(doomed)], partition=2)
+    places += fragile.produce([edition(copy_of(first), 3), edition(page, 3), withdrawal(doomed), doomed], partition=2)
     [withdrawn] = wait_until(lambda: fragile.events(fragile.topics.withdrawn), "the withdrawal")
     assert len(withdrawn["event_ids"]) == 1
-    assert len(fragile.events()) == 3
+    wait_until(lambda: len(fragile.events()) == 4, "the re-crawl, which names the withdrawn page")
 
     for worker in workers:
         worker.kill()
     with fragile.redis.client() as client:
         client.flushall()
     places += fragile.produce([copy_of(first, 2), copy_of(follow_up, 3)], partition=1, timestamp=1)  # these come first
+    places += fragile.produce([copy_of(doomed)], partition=2)
     fragile.start_worker()
     assert_promise(fragile, places)
     versions = [event for event in fragile.events() if event["url"] == page["url"]]
@@ -141,6 +142,16 @@ def test_a_withdrawn_page_stays_away_when_kafka_has_only_its_recrawl_left(expire
     restore(rebuilt.engine, published[expired:], epoch=rebuilt.engine.judge([], now=NOW).epoch)
     rebuilt.offset = len(published)
     assert [event.rule for event in rebuilt.add([article, copy_of(article)])] == ["withdrawn_text", None]
+
+
+def test_the_recrawl_of_an_unpublished_copy_takes_nothing_from_its_cluster_when_it_is_withdrawn():
+    [article], rebuilt = make_articles(1), Feed()
+    kept, _, recrawl = Feed().add([article, copy_of(article), copy_of(article)], batch=1)
+    restore(rebuilt.engine, [kept, recrawl], epoch=rebuilt.engine.judge([], now=NOW).epoch)
+    rebuilt.offset = 3
+    rebuilt.add([copy_of(article), withdrawal(copy_of(article))], batch=1)
+    assert rebuilt.clusters[kept.cluster_id].size == 1
+    assert rebuilt.stories[kept.story_id].best.id == article["id"]
 
 
 def test_the_old_index_serves_on_when_a_rebuild_has_no_temporary_space(pipeline):

@@ -147,21 +147,23 @@ def _enter(draft: Draft, entry: Entry, result: Result) -> None:
         _enter_article(draft, entry, result)
 
 
-def _enter_article(draft: Draft, entry: Entry, event: Event) -> None:
-    def link(event_id: str, id: str, *, is_gone: bool = False) -> Link:
-        stored = None if is_gone else draft.verdicts.get(bytes.fromhex(event_id))
-        return Link(stored.ref if stored else 0, bytes.fromhex(event_id), id)
+def _link(draft: Draft, event_id: str, id: str, *, is_gone: bool = False) -> Link:
+    stored = None if is_gone else draft.verdicts.get(bytes.fromhex(event_id))
+    return Link(stored.ref if stored else 0, bytes.fromhex(event_id), id)
 
+
+def _enter_article(draft: Draft, entry: Entry, event: Event) -> None:
     filing, match, scores, is_duplicate = event.filing, event.match, event.scores, event.verdict == "duplicate"
     had_left = filing.kept_at is None and bool(is_duplicate or filing.judged)
+    match_id = event.duplicate_of or event.related_to or ""
     stored = StoredVerdict(
         kind_of(event.verdict, event.reason),
         filing.sequence,
         rule=_own_rule(event),
         judged=filing.judged,
         story_id=b"" if event.story_id == event.event_id else bytes.fromhex(event.story_id),
-        match=link(match.event_id, event.duplicate_of or event.related_to or "", is_gone=had_left) if match else None,
-        compared=link(event.compared.event_id, event.compared.id) if event.compared else None,
+        match=_link(draft, match.event_id, match_id, is_gone=had_left) if match else None,
+        compared=_link(draft, event.compared.event_id, event.compared.id) if event.compared else None,
         scores=in_thousandths(scores.match, scores.title, scores.body) if scores else None,
         center_id=event.center_id if is_duplicate else None,
         flaw=event.flaw,
@@ -183,10 +185,11 @@ def _repeat(draft: Draft, entry: Entry, event: Event) -> None:
         own = Link(0, bytes.fromhex(event.compared.event_id), event.compared.id)
         version = page.version_of(own.event_id)
         if version is None and rule in (None, "withdrawn_text"):
-            kept = Link(0, bytes.fromhex(event.match.event_id), event.duplicate_of or "")
-            version = _forgotten(
-                draft, entry, Trace.of(own, None if kept == own else kept, bytes.fromhex(event.story_id))
-            )
+            kept = _link(draft, event.match.event_id, event.duplicate_of or "")
+            if kept.ref and rule is None:  # Kafka has what is older, so that version is unpublished, and judged afresh
+                return
+            trace = Trace.of(own, None if kept == own else kept, bytes.fromhex(event.story_id))
+            version = _forgotten(draft, entry, trace)
             version.withdrawn |= rule is not None
         if version is None:
             return

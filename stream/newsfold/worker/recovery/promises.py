@@ -37,6 +37,12 @@ def keep_promises(
             places.add(filing.kept_at)
             duplicates += [(event.event_id, match)] * (event.verdict == "duplicate")
         beat()
+    for withdrawal in spool.withdrawals() if first_named else ():  # an article goes in before what takes it out
+        for event_id in first_named.keys() & withdrawal.event_ids:
+            first_named[event_id] = min(
+                first_named[event_id], (withdrawal.filing.sequence - 1, *first_named[event_id][1:])
+            )
+        beat()
 
     stories: defaultdict[str, list[Arrival]] = defaultdict(list)
     for arrival in _read_back(engine, viewer, positions, first_named.keys(), places, beat) if first_named else ():

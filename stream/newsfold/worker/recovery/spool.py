@@ -9,7 +9,7 @@ from msgspec import Struct, json, structs
 
 from newsfold.engine.restore import entry_of, is_resent
 from newsfold.errors import NewsfoldError
-from newsfold.events import Event, Result, decode_event, decode_withdrawal
+from newsfold.events import Event, Result, Withdrawal, decode_event, decode_withdrawal
 
 _MEGABYTE = 1 << 20
 _BATCH_BYTES = 8 << 20
@@ -100,11 +100,15 @@ class Spool:
 
     def orphans(self) -> Iterator[Event]:
         """In order, the events whose kept article or whose story's first article is not here."""
-        return self._events("match NOT IN (SELECT id FROM events) OR story NOT IN (SELECT id FROM events)")
+        condition = "match NOT IN (SELECT id FROM events) OR story NOT IN (SELECT id FROM events)"
+        return map(decode_event, self._values(condition))
+
+    def withdrawals(self) -> Iterator[Withdrawal]:
+        return map(decode_withdrawal, self._values("story IS NULL"))
 
     def story(self, story_id: str) -> Iterator[Event]:
         """Its events in order, but for re-crawls. Slow."""
-        return self._events("story = ? AND repeats IS NULL", story_id)
+        return map(decode_event, self._values("story = ? AND repeats IS NULL", story_id))
 
     def batches(self, size: int) -> Iterator[list[Listing]]:
         batch: list[Listing] = []
@@ -142,9 +146,9 @@ class Spool:
     def close(self) -> None:
         self._database.close()
 
-    def _events(self, condition: str, *values: str) -> Iterator[Event]:
+    def _values(self, condition: str, *values: str) -> Iterator[bytes]:
         query = f"SELECT value FROM events CROSS JOIN texts ON texts.rowid = events.rowid WHERE {condition}"
-        return (decode_event(value) for (value,) in self._database.execute(f"{query} ORDER BY sequence, rank", values))
+        return (value for (value,) in self._database.execute(f"{query} ORDER BY sequence, rank", values))
 
     def _run(self, statement: str, *values: object) -> sqlite3.Cursor:
         return self._database.execute(statement, values)
