@@ -85,7 +85,10 @@ def test_a_search_finds_headlines_in_each_language_urls_and_sources(url, page):
             expect(page.locator("#reader .title")).to_have_text([article["title"]])
             expect(page.locator("#reader")).to_contain_text("articles, back to 20")
             page.keyboard.press("Escape")
-    search(page, "nothing has these words")
+            expect(page).to_have_url(f"{url}/")
+    search(page, "gazette")
+    expect(page.locator("#reader .title")).to_have_count(3)
+    page.evaluate("document.getElementById('reader').close(); location.hash = 'q=nothing+has+these+words'")
     page.get_by_role("link", name="Search all of Kafka").click()
     expect(page.locator("#reader")).to_contain_text("No article found. The index and all of Kafka were searched.")
 

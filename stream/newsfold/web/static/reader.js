@@ -6,6 +6,7 @@ import { VIEWS } from "./views.js";
 
 let current = new AbortController();
 let opened = 0; // views since the dialog opened
+let followed = "";
 
 function show(view) {
   byId("reader-title").textContent = view.dataset.title;
@@ -17,7 +18,8 @@ function show(view) {
 async function follow() {
   current.abort();
   const { signal } = (current = new AbortController());
-  const wanted = new URLSearchParams(location.hash.slice(1));
+  followed = location.hash;
+  const wanted = new URLSearchParams(followed.slice(1));
   const name = Object.keys(VIEWS).find((each) => wanted.has(each));
   if (!name) return byId("reader").close();
   byId("back").hidden = !opened++;
@@ -43,7 +45,7 @@ export function startReader(onRepair) {
   byId("back").addEventListener("click", () => history.back());
   byId("close").addEventListener("click", () => reader.close());
   reader.addEventListener("close", () => {
-    if (reader.open) return; // opened again before this event came
+    if (reader.open || location.hash !== followed) return; // another view was asked for before this event came
     current.abort();
     opened = 0;
     byId("reader-body").replaceChildren();
