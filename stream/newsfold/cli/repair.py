@@ -1,6 +1,5 @@
 """Commands that put right what the stream has published, and its index."""
 
-import gc
 from contextlib import closing
 from typing import Annotated
 
@@ -60,6 +59,7 @@ def rebuild(settings: Settings) -> None:
     from newsfold.kafka.topics import ensure_topics
     from newsfold.ops.logs import configure_logging
     from newsfold.store.redis import RedisStore
+    from newsfold.worker.garbage import collect_less_often
     from newsfold.worker.rebuild import rebuild
 
     configure_logging(settings)
@@ -67,6 +67,5 @@ def rebuild(settings: Settings) -> None:
         store.refuse_eviction()
         ensure_topics(settings)
         engine = Engine(settings, store)
-        gc.freeze()
-        gc.set_threshold(50_000)
+        collect_less_often()
         print(f"The index is rebuilt from {rebuild(engine, idle=lambda: None)} events.")

@@ -16,6 +16,7 @@ from newsfold.kafka.topics import ensure_topics
 from newsfold.kafka.transactions import Publisher, TooLarge
 from newsfold.settings import Settings
 from newsfold.store.redis import RedisStore
+from newsfold.worker.garbage import collect_less_often
 from newsfold.worker.membership import InputsChanged
 from newsfold.worker.monitor import Monitor
 from newsfold.worker.processor import Processor
@@ -24,8 +25,6 @@ from newsfold.worker.session import Session, Stopped
 log = logging.getLogger(__name__)
 
 _LEAST_ROOM = 65_536
-_OBJECTS_A_COLLECTION = 50_000
-"""More than a batch keeps alive, so that few of its objects are ever walked."""
 
 
 def run_worker(settings: Settings) -> None:
@@ -41,8 +40,7 @@ def run_worker(settings: Settings) -> None:
             head.require_shape(engine.index.shape)
         require_own_outputs(settings, has_index=head is not None)
         rooms = ensure_topics(settings)
-        gc.freeze()  # or every full collection walks the libraries' objects again
-        gc.set_threshold(_OBJECTS_A_COLLECTION)
+        collect_less_often()
         with Monitor(settings) as monitor, suppress(Stopped):
             _run_sessions(engine, store, rooms, monitor, stop)
         with suppress(Unreachable):

@@ -1,6 +1,5 @@
 """Cleans and fingerprints a rebuild's events, in other processes where that pays."""
 
-import gc
 import logging
 import os
 import resource
@@ -25,6 +24,7 @@ from newsfold.match.scorer import Scorer
 from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
 from newsfold.text.counts import TermCounts
+from newsfold.worker.garbage import collect_less_often
 from newsfold.worker.recovery.spool import Stored
 
 LEAST_EVENTS = 30_000
@@ -133,8 +133,7 @@ def _start(settings: Settings, parent: int) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _Own.settings, _Own.scorer, _Own.counts = settings, make_scorer(settings), TermCounts()
-    gc.freeze()
-    gc.set_threshold(50_000)
+    collect_less_often()
 
 
 def _work(task: Task, shared: bytes) -> list[list[Any]]:
