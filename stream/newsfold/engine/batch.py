@@ -169,7 +169,11 @@ class _Batch:
             self.draft.generation = timeline.open_generation(head, self.stream_time)
 
     def _fingerprint(self) -> None:
+        """A flawed text hides none of its copies, so those need fingerprints too."""
         add_fingerprints(self.to_score, self.scorer, self.index.counts)
+        flawed = {each.digest for each in self.to_score if each.digest and each.fingerprint and each.fingerprint.flaw}
+        copies = [entry for entry in self.articles.values() if entry.digest in flawed]
+        add_fingerprints(copies, self.scorer, self.index.counts)
 
     def _find_candidates(self) -> None:
         self.buckets = Buckets(list(self.articles.values()), self.index.window)
@@ -244,14 +248,13 @@ class _Batch:
     def _note_what_is_added(self) -> None:
         get = self.draft.articles.get
         related = [
-            (own, self.entries[n].article, [each.fingerprint for each in map(get, refs) if each and each.fingerprint])
+            (own, self.entries[n].whole_text, [old.fingerprint for old in map(get, refs) if old and old.fingerprint])
             for n, refs in self.decider.followed.items()
             if (own := get(self._stored(n).ref)) and not own.card.withdrawn
         ]
-        texts = [f"{article.title}\n{article.body}" for _, article, _ in related]
-        found = self.scorer.adds(texts, [earlier for *_, earlier in related]) if related else []
-        for (own, *_), sentences in zip(related, found, strict=True):
-            own.adds = sentences
+        found = self.scorer.adds([text for _, text, _ in related], [old for *_, old in related]) if related else []
+        for (own, text, _), sentences in zip(related, found, strict=True):
+            own.note_adds(sentences, text)
 
     def _fetch_withdrawn(self, traces: Sequence[Trace]) -> None:
         if self.head.withdrawals:

@@ -176,7 +176,7 @@ def _enter_article(draft: Draft, entry: Entry, event: Event) -> None:
         dropped.replaced_by = page.versions[-1].number + 1
     draft.enter(entry, stored)
     if event.adds and (article := draft.articles.get(stored.ref)):
-        article.adds = event.adds
+        article.note_adds(event.adds, entry.whole_text)
 
 
 def _repeat(draft: Draft, entry: Entry, event: Event) -> None:

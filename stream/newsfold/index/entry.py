@@ -42,6 +42,11 @@ class Entry:
     def text(self) -> Text:
         return clean(self.article)
 
+    @property
+    def whole_text(self) -> str:
+        """As it is published."""
+        return f"{self.article.title}\n{self.article.body}"
+
     @cached_property
     def news(self) -> News:
         return news_of(self.text)

@@ -4,20 +4,20 @@ An outline is the text's length and checksum, and then one byte of the checksum 
 of the first sentences, and a ladder of lengths that are each 40% more than the last.
 """
 
-import re
 from bisect import bisect
-from itertools import accumulate, islice
+from itertools import accumulate
 from zlib import crc32
 
 _HEADER = 7
 _LADDER = list(accumulate(range(36), lambda stop, _: stop * 14 // 10, initial=16))
-_SENTENCE_ENDS = re.compile(r"\.|。".encode()).finditer
+_STOP, _ASIAN_STOP = b".", "。".encode()
 _SENTENCES = 12
 
 
 def outline(text: str) -> bytes:
     data = text.encode()
-    stops = _LADDER[: bisect(_LADDER, len(data))] + [found.end() for found in islice(_SENTENCE_ENDS(data), _SENTENCES)]
+    sentences = (data.replace(_ASIAN_STOP, b"  .") if "。" in text else data).split(_STOP, _SENTENCES)[:-1]
+    stops = [*_LADDER[: bisect(_LADDER, len(data))], *accumulate([len(each) + 1 for each in sentences])]
     marks, checksum, start = [], 0, 0
     for stop in sorted(stops):
         checksum, start = crc32(data[start:stop], checksum), stop

@@ -98,11 +98,18 @@ class StoredArticle(Struct, array_like=True, omit_defaults=True, gc=False):
     """Its story's id, unless it is the first on it."""
     depth: int = 0
     """How many `related` links lie between its cluster and its story's first article."""
-    adds: list[str] = []
+    adds: list[str | tuple[int, int]] = []
+    """Sentences or, in less room, where they stand in its `whole_text`."""
 
     @property
     def story_id(self) -> bytes:
         return self.other_story or self.card.event_id
+
+    def note_adds(self, sentences: list[str], text: str) -> None:
+        self.adds = [(at, at + len(each)) if (at := text.find(each)) >= 0 else each for each in sentences]
+
+    def sentences_added(self, text: str) -> list[str]:
+        return [each if isinstance(each, str) else text[slice(*each)] for each in self.adds]
 
 
 class StoredVerdict(Struct, array_like=True, omit_defaults=True, gc=False):

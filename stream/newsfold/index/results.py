@@ -63,7 +63,7 @@ def event_of(entry: Entry, stored: StoredVerdict, view: View) -> Event:
         revision_of=match.event_id.hex() if match and reason == "revision" else None,
         compared=_compared(compared, view) if compared else None,
         rule=rule or (USUAL_RULES.get(reason) if compared else None),
-        adds=list(own.adds) if own else [],
+        adds=own.sentences_added(entry.whole_text) if own else [],
         flaw=stored.flaw,
     )
 

@@ -11,7 +11,7 @@ from newsfold.match.scorer import Facts, Fingerprint, Pairs, Policy, Score
 from newsfold.scorers.adds import most_novel, sentences_of
 from newsfold.scorers.terms.fingerprints import Fingerprinter
 from newsfold.scorers.terms.overlap import Floats, Overlap, chunks, roles, zones
-from newsfold.scorers.terms.packing import Unpacked
+from newsfold.scorers.terms.packing import Unpacked, terms_of
 from newsfold.scorers.terms.upgrade import upgrade
 from newsfold.scorers.words.vectors import in_bytes
 from newsfold.text.clean import Text
@@ -48,8 +48,8 @@ class CosineScorer:
 
     def sketch(self, packed: bytes) -> bytes:
         """A signed-hash projection of the TF-IDF vector."""
-        article = Unpacked([packed])
-        sums = np.bincount(article.slots % (2 * _SKETCH), article.weights, 2 * _SKETCH)
+        slots, weights = terms_of([packed])
+        sums = np.bincount(slots % (2 * _SKETCH), weights, 2 * _SKETCH)
         return in_bytes(sums[:_SKETCH] - sums[_SKETCH:])
 
     def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from newsfold.article import Article
-from newsfold.text.language import Language, language_of
+from newsfold.text.language import Language, language_of, runs_of
 from newsfold.text.spelling import in_simplified
 
 if TYPE_CHECKING:
@@ -15,9 +15,10 @@ if TYPE_CHECKING:
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 # Normalising is quadratic in a run of combining marks, so it is done in pieces.
 _PIECE = re.compile(r".{1,2000}\S{0,100}", re.DOTALL)
-_DEBRIS = re.compile("[\x80-\x9f\xa1-\xff\u0152-\u0192\u02c6\u02dc\u2020\u2021\u2030\u2039\u203a\u2122\ufffd]+|[?]{3,}")
+_DEBRIS = runs_of("?\x80-\x9f\xa1-\xff\u0152-\u0192\u02c6\u02dc\u2020\u2021\u2030\u2039\u203a\u2122\ufffd")
 """What a syllable or two turn into when they are decoded with the wrong character set."""
-_COMMON = [(each, unicodedata.normalize("NFKC", each)) for each in "\xa0\u3000…，：；（）！？％"]
+_COMMON = [(each, unicodedata.normalize("NFKC", each)) for each in "\xa0\u3000…，：；（）！？％．ⓒ"]
+_SPACES = re.compile("  +")
 _SAMPLE = 200
 _LONGEST_REPAIR = 12_000
 
@@ -58,21 +59,26 @@ def normal(text: str) -> str:
 
 
 def _text(title: str, body: str, article: Article) -> Text:
-    title, lines = " ".join(normal(title).split()), normal(body)
-    body = " ".join(lines.split())
+    title, lines = _single_spaced(normal(title)), normal(body)
+    body = _single_spaced(lines)
     language = language_of(f"{title[:100]} {body[:300]}")
     source = normal(article.source or "")
     if language == "zh":
         title, source, simplified = map(in_simplified, (title, source, lines))
         if simplified != lines:
-            lines, body = simplified, " ".join(simplified.split())
+            lines, body = simplified, _single_spaced(simplified)
     return Text(title, body, language, source, article.url or "", lines)
 
 
+def _single_spaced(text: str) -> str:
+    flat = text.replace("\n", " ")
+    return _SPACES.sub(" ", flat).strip() if flat.isprintable() else " ".join(flat.split())  # the first is quicker
+
+
 def _is_garbled(text: str, part: int = 3) -> bool:
-    """More than one `part` of its start is debris."""
+    """More than one `part` of its start is debris. A question mark or two are none."""
     sample = text[:_SAMPLE]
-    return part * sum(map(len, _DEBRIS.findall(sample))) > max(len(sample), 18)
+    return part * sum([len(run) for run in _DEBRIS.findall(sample) if run not in "??"]) > max(len(sample), 18)
 
 
 def _repair(text: str) -> str:

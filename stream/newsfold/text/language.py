@@ -14,11 +14,16 @@ LEAD: dict[Language, int] = {"ko": 130, "zh": 100, "en": 260, "other": 260}
 """The characters of a body that count as its lead. Three times as many are its opening."""
 
 _SAMPLE = 300
-_HANGUL = re.compile("[가-힣\u1100-\u1112]+")
-_HAN = re.compile("[一-鿿]+")
-_KANA = re.compile("[ぁ-ヺ]+")
-_ASCII = re.compile("[A-Za-z]+")
-_LETTERS = re.compile(r"[^\W\d_]+")
+
+
+def runs_of(characters: str) -> re.Pattern[str]:
+    """With one of them in front, `re` skips the text between runs several times faster than it does for a `+`."""
+    return re.compile(f"[{characters}][{characters}]*")
+
+
+_HANGUL, _HAN, _KANA, _ASCII = map(runs_of, ("가-힣\u1100-\u1112", "一-鿿", "ぁ-ヺ", "A-Za-z"))
+_OTHER_LETTERS = runs_of(r"^\x00-\x7f一-鿿\W\d")
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
 class Vocabulary(Struct, forbid_unknown_fields=True):
@@ -83,7 +88,9 @@ def language_of(text: str) -> Language:
         return "en" if _ASCII.search(sample) else "other"
     if _count(_HANGUL, sample[:40]) >= 12:
         return "ko"
-    hangul, han, kana, ascii_, letters = (_count(script, sample) for script in (_HANGUL, _HAN, _KANA, _ASCII, _LETTERS))
+    hangul, han, kana, others = [_count(script, sample) for script in (_HANGUL, _HAN, _KANA, _OTHER_LETTERS)]
+    ascii_ = len(sample.encode("ascii", "ignore").translate(None, _NOT_LETTERS))
+    letters = ascii_ + han + others
     if 5 * (hangul + han + kana) > letters:
         if 4 * hangul > han + kana:
             return "ko"
