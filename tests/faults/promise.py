@@ -92,8 +92,7 @@ def audit(pipeline, places):
     kept = [event for event in articles if event["verdict"] != "duplicate"]
     urls = {each["url"] for each in withdrawals}
     shaken = {family(event["id"]) for event in events if event["url"] in urls}
-    # Now and then a made-up name starts like the word for a correction. That copy was found, and kept on purpose.
-    firsts = Counter(family(event["id"]) for event in kept if _edition(event) == 1 and event["rule"] != "correction")
+    firsts = Counter(family(event["id"]) for event in kept if _edition(event) == 1)
     hidden_by_withdrawn = sum(
         event["cluster_id"] in withdrawn and _sequence(withdrawn[event["cluster_id"]]) < _sequence(event)
         for event in articles

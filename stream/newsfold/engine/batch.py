@@ -203,7 +203,7 @@ class _Batch:
             [*(trace.story_id for trace in changing), *(article.story_id for article in close)],
         )
         self.matcher = Matcher(self.entries, comparisons, draft, self.scorer.policy, self.settings)
-        comparisons.prepare(draft, self.matcher.likely_pairs_with_kept())
+        self.matcher.prepare()
 
     def _decide(self) -> None:
         if not self.index.store.disturbed:

@@ -22,6 +22,7 @@ class Comparisons:
         self._entries, self._scorer, self._window = entries, scorer, window
         self._asked: dict[int, list[int]] = {}
         self._scores: dict[tuple[int, int], Score] = {}
+        self._bodies: dict[tuple[int, int], Score] = {}
         self.close: dict[int, list[tuple[int, Score]]] = {}
         """For each entry, the candidates that may decide its verdict, best first."""
 
@@ -34,30 +35,30 @@ class Comparisons:
         is_fresh = ~np.isin(new, list(self.close))
         self._asked, self.close = asked, {n: self.close.get(n, []) for n in asked}
 
-        new, earlier, scores = self._score(view, new[is_fresh], earlier[is_fresh], self._window)
+        new, earlier, scores = self._score(view, new[is_fresh], earlier[is_fresh], window=self._window)
         policy = self._scorer.policy
         is_close = (scores[:, 0] >= policy.duplicate) | (scores[:, 1] >= policy.related) | (policy.against != "members")
         for n, other, row in zip(*(each[is_close].tolist() for each in (new, earlier, scores)), strict=True):
             score = self._scores[n, other] = Score(*row)
             self.close[n].append((other, score))
 
-    def prepare(self, view: View, pairs: Iterable[tuple[int, int]]) -> None:
+    def prepare(self, view: View, pairs: Iterable[tuple[int, int]], *, only_body: bool = False) -> None:
         """Score further pairs in one call."""
-        if todo := sorted({pair for pair in pairs if pair not in self._scores}):
-            self._scores |= dict.fromkeys(todo, _GONE)
+        known = self._bodies if only_body else self._scores
+        if todo := sorted({pair for pair in pairs if pair not in self._scores and pair not in known}):
+            known |= dict.fromkeys(todo, _GONE)
             new, earlier = np.array(todo, np.int64).T
-            new, earlier, scores = self._score(view, new, earlier, None)
+            new, earlier, scores = self._score(view, new, earlier, only_body=only_body)
             for n, other, row in zip(new.tolist(), earlier.tolist(), scores.tolist(), strict=True):
-                self._scores[n, other] = Score(*row)
+                known[n, other] = Score(*row)
 
-    def score(self, view: View, new: int, earlier: int) -> Score:
+    def score(self, view: View, new: int, earlier: int, *, only_body: bool = False) -> Score:
         """Quick for a prepared pair. Any other is fetched and scored by itself."""
-        if (new, earlier) not in self._scores:
-            self.prepare(view, [(new, earlier)])
-        return self._scores[new, earlier]
+        self.prepare(view, [(new, earlier)], only_body=only_body)
+        return self._scores.get((new, earlier)) or self._bodies[new, earlier]
 
     def _score(
-        self, view: View, new: Numbers, earlier: Numbers, window: int | None
+        self, view: View, new: Numbers, earlier: Numbers, *, window: int | None = None, only_body: bool = False
     ) -> tuple[Numbers, Numbers, NDArray[np.float32]]:
         """Leaves out the pairs that lack a fingerprint or are further apart than the window."""
         articles, places = np.unique(np.concatenate([~new, earlier]), return_inverse=True)
@@ -82,5 +83,5 @@ class Comparisons:
         place = np.empty(len(rows), np.intp)
         place[order] = np.arange(len(order))
         packed = [rows[row][0] for row in order.tolist()]
-        pairs = Pairs(packed, times.take(order), place.take(ours[usable]), place.take(theirs[usable]))
+        pairs = Pairs(packed, times.take(order), place.take(ours[usable]), place.take(theirs[usable]), only_body)
         return new[usable], earlier[usable], self._scorer.score(pairs)

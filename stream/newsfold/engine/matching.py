@@ -20,37 +20,30 @@ class Matcher:
     ) -> None:
         self._entries, self._comparisons, self._draft, self._policy = entries, comparisons, draft, policy
         self._drop, self._window = settings.drop, settings.window_seconds
+        self._only_body = policy.against == "members" and settings.drop != "stories"
+        """That is all that is asked of an article and a candidate's kept one."""
         self._refs: dict[int, int] = {}
         self._numbers: dict[int, int] = {}
 
     def note_entered(self, new: int, ref: int) -> None:
         self._refs[~new], self._numbers[ref] = ref, ~new
 
-    def score(self, new: int, ref: int) -> Score:
-        return self._comparisons.score(self._draft, new, self._numbers.get(ref, ref))
+    def score(self, new: int, ref: int, *, only_body: bool = False) -> Score:
+        return self._comparisons.score(self._draft, new, self._numbers.get(ref, ref), only_body=only_body)
 
-    def likely_pairs_with_kept(self) -> Iterator[tuple[int, int]]:
-        """Those that `decide` will ask for, if each entry joins the cluster of its best match."""
-        kept_of: dict[int, int] = {}
-        for new, close in sorted(self._comparisons.close.items()):
-            best = 0.0
-            for earlier, score in close:
-                article = self._draft.articles.get(earlier) if earlier >= 0 else None
-                kept = article.cluster_ref if article else kept_of.get(earlier, earlier)
-                is_match = score.match >= self._policy.duplicate
-                if is_match or self._policy.against != "members" or self._drop == "stories":
-                    yield new, kept
-                if is_match and score.match > best:
-                    kept_of[~new], best = kept, score.match
+    def prepare(self) -> None:
+        self._comparisons.prepare(self._draft, self._likely_pairs_with_kept(), only_body=self._only_body)
 
     def decide(self, new: int, *, must_keep: bool) -> tuple[Decision, list[Candidate]]:
         """Gives the close candidates too."""
         policy = self._policy._replace(duplicate=inf) if must_keep else self._policy
         close, article = list(self._close(new)), self._entries[new].article
 
+        def with_kept(candidate: Candidate) -> Score:
+            return self.score(new, candidate.kept_ref, only_body=self._only_body)
+
         def among(candidates: list[Candidate]) -> Decision:
-            drop = "reports" if must_keep else self._drop
-            return decide(candidates, lambda candidate: self.score(new, candidate.kept_ref), policy, drop)
+            return decide(candidates, with_kept, policy, "reports" if must_keep else self._drop)
 
         def may_hide(candidate: Candidate) -> bool:
             kept = self._draft.card(candidate.kept_ref)
@@ -62,6 +55,20 @@ class Matcher:
             kept = decision._replace(verdict="related", rule="avoided_source")
             decision = other if other.verdict == "duplicate" else kept
         return decision, close
+
+    def _likely_pairs_with_kept(self) -> Iterator[tuple[int, int]]:
+        """Those that `decide` will ask for, if each entry joins the cluster of its best match."""
+        kept_of: dict[int, int] = {}
+        for new, close in sorted(self._comparisons.close.items()):
+            best = 0.0
+            for earlier, score in close:
+                article = self._draft.articles.get(earlier) if earlier >= 0 else None
+                kept = article.cluster_ref if article else kept_of.get(earlier, earlier)
+                is_match = score.match >= self._policy.duplicate
+                if is_match or not self._only_body:
+                    yield new, kept
+                if is_match and score.match > best:
+                    kept_of[~new], best = kept, score.match
 
     def _close(self, new: int) -> Iterator[Candidate]:
         entry, policy, draft = self._entries[new], self._policy, self._draft

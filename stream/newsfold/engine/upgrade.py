@@ -150,7 +150,7 @@ def _articles(engine: Engine, names: _Names, idle: Callable[[], None]) -> Iterat
             entry.key, entry.is_whole = old.key, True
             if packed := found[name].get(field):
                 own = buckets.of(old.ref) ^ np.uint64(salt_of(old.key))
-                entry.fingerprint = Fingerprint(own, engine.scorer.upgrade(packed), np.empty(0, np.uint32))
+                entry.fingerprint = engine.scorer.upgrade(Fingerprint(own, packed, np.empty(0, np.uint32)))
             yield (entry, event), [*done_with.pop(event_id), (name, field), *buckets.ending_at(old.ref)]
 
 

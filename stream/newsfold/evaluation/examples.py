@@ -12,7 +12,7 @@ from newsfold.errors import NewsfoldError
 from newsfold.evaluation.labels import Letter, Stream
 from newsfold.match.candidates import Postings, choose_candidates
 from newsfold.match.scorer import Fingerprint
-from newsfold.scorers.learned.features import Features, is_near, pair_features
+from newsfold.scorers.learned.features import Features, pair_features, worth_judging
 from newsfold.scorers.learned.scorer import pair_keys
 from newsfold.scorers.terms.fingerprints import Fingerprinter
 from newsfold.scorers.terms.overlap import Overlap, chunks
@@ -63,11 +63,10 @@ def make_examples(
     for some in chunks(pairs[:, 0]):
         overlap = Overlap(articles, pairs[some, 0], pairs[some, 1])
         own = [relations[new, earlier] for new, earlier in pairs[some].tolist()]
-        kept = is_near(overlap) | np.array([relation[0] in "CSR" for relation in own])
+        kept = worth_judging(overlap) | np.array([relation[0] in "CSR" for relation in own])
         if kept.any():
-            overlap.keep(kept)
             lessons = np.array([_LESSONS[relation] for relation in own], np.float32)[kept]
-            features = pair_features(overlap, times)
+            features = pair_features(overlap, times, kept)
             parts.append(
                 Examples(features, lessons[:, :2], weight * lessons[:, 2:], pairs[some][kept], pair_keys(overlap))
             )

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 BUCKET_SIZE = 16
 CANDIDATES = 12
 
-# A hit votes 1/sqrt(bucket size). Whole numbers, so that the order of a sum cannot break a tie.
-_VOTES = np.round(4096 / np.sqrt(np.arange(BUCKET_SIZE + 1).clip(1))).astype(np.intp)
+# A hit votes 1/(bucket size). Whole numbers, so that the order of a sum cannot break a tie.
+_VOTES = 4096 // np.arange(BUCKET_SIZE + 1).clip(1)
 _VOTE_BITS = 19
 """That leaves 44 for a pair: 30 for its earlier article in a batch of the largest size, or 22 each in training."""
 

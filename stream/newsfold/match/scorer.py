@@ -33,6 +33,8 @@ class Pairs(NamedTuple):
     """Epoch seconds, one for each of `packed`."""
     new: NDArray[np.intp]
     earlier: NDArray[np.intp]
+    only_body: bool = False
+    """No other score is wanted, so a scorer may leave them at 0."""
 
 
 class Score(Struct, gc=False):
@@ -113,5 +115,5 @@ class Scorer(Protocol):
 
     def facts(self, packed: bytes) -> Facts: ...
 
-    def upgrade(self, packed: bytes) -> bytes:
-        """A fingerprint from index format 1, as this version packs it."""
+    def upgrade(self, old: Fingerprint) -> Fingerprint:
+        """A fingerprint from index format 1, as this version would have made it."""

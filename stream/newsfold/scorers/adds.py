@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from newsfold.text.clean import normal
-from newsfold.text.language import language_of
+from newsfold.text.language import Language
 from newsfold.text.noise import is_caption, without_noise
 from newsfold.text.spelling import in_digits, in_simplified
 
@@ -20,9 +20,8 @@ _LEAST_OF_BEST = 0.3
 _SHORTEST = 15  # bytes
 
 
-def sentences_of(text: str) -> dict[str, str]:
+def sentences_of(text: str, language: Language) -> dict[str, str]:
     """The first and last sentences of a title, a line break and a body: as published, and as they are compared."""
-    language = language_of(text)
     found = _SENTENCE.findall(text)
     found = [each.rstrip() for each in found[:_FIRST] + found[_FIRST:][-_LAST:] if len(each.encode()) >= _SHORTEST]
     plain = normal("\n ".join(each[: 2 * _LONGEST] for each in found))

@@ -15,16 +15,18 @@ from newsfold.scorers.terms.packing import Unpacked, terms_of
 from newsfold.scorers.terms.upgrade import upgrade
 from newsfold.scorers.words.vectors import in_bytes
 from newsfold.text.clean import Text
-from newsfold.text.counts import TERM_BITS, TERM_SLOTS, TermCounts
+from newsfold.text.counts import TERM_SLOTS, TermCounts
 from newsfold.text.language import LANGUAGES, language_of
 from newsfold.text.terms import term_slots
 from newsfold.text.tokens import Tokens
+from newsfold.text.weights import COMMON
 from newsfold.text.wording import wordings
 
 POLICY = Policy(duplicate=0.5, related=0.25, copy=0.8, chain_floor=0.25)
 _SKETCH = 128
 _BODY, _BODY_IN_TEXT = roles("body"), np.outer(roles("body"), zones("text")).ravel()
-_TEXTS_AT_ONCE = 16
+_TEXTS_AT_ONCE = 64
+"""Each has a bit in the table of terms that were told."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class CosineScorer:
         articles = Unpacked(pairs.packed)
         scores = np.empty((len(pairs.new), len(Score.__struct_fields__)), np.float32)
         for some in chunks(pairs.new):
-            scores[some] = self._score(Overlap(articles, pairs.new[some], pairs.earlier[some]), pairs.times)
+            scores[some] = self._score(Overlap(articles, pairs.new[some], pairs.earlier[some]), pairs)
         return scores
 
     def sketch(self, packed: bytes) -> bytes:
@@ -59,31 +61,31 @@ class CosineScorer:
     def facts(self, packed: bytes) -> Facts:
         return Unpacked([packed]).facts(0)
 
-    def upgrade(self, packed: bytes) -> bytes:
-        return upgrade(packed)
+    def upgrade(self, old: Fingerprint) -> Fingerprint:
+        return upgrade(old)
 
-    def _score(self, overlap: Overlap, times: NDArray[np.int64]) -> Floats:
+    def _score(self, overlap: Overlap, pairs: Pairs) -> Floats:
         body, total = overlap.body_cosine(), overlap.articles.totals.take(overlap.new, 0) @ _BODY
         copy = np.where(total > 0, overlap.found(of_new=True) @ _BODY_IN_TEXT / np.maximum(total, 1), body)
         return np.column_stack([body, body, copy, overlap.cosine("title"), body, 0 * body])
 
     def _adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
         """A sentence is as new as its terms that the earlier articles lack, unless one has it word for word."""
-        sentences = list(map(sentences_of, texts))
+        spoken = list(map(language_of, texts))
+        sentences = list(map(sentences_of, texts, spoken))
         owners = np.repeat(np.arange(len(texts)), list(map(len, sentences)))
-        languages = np.array([LANGUAGES.index(language_of(text)) for text in texts]).take(owners)
+        languages = np.array(list(map(LANGUAGES.index, spoken))).take(owners)
         tokens = Tokens([plain for own in sentences for plain in own.values()])
         starts, slots = term_slots(tokens)
         sentence = np.searchsorted(tokens.part_starts, starts, "right") - 1
 
         articles = Unpacked([packed for own in earlier for packed in own])
         bounds = list(pairwise(accumulate(map(len, earlier), initial=0)))
-        told = np.repeat(np.arange(len(texts)), list(map(len, earlier))).repeat(articles.sizes)
-        is_new = np.isin(
-            owners.take(sentence) << TERM_BITS | slots, told << TERM_BITS | articles.slots, invert=True, kind="table"
-        )
+        bits, told = np.uint64(1) << np.arange(len(texts), dtype=np.uint64), np.zeros(TERM_SLOTS, np.uint64)
+        np.bitwise_or.at(told, articles.slots, bits.repeat(list(map(len, earlier))).repeat(articles.sizes))
+        is_new = told.take(slots) & bits.take(owners.take(sentence)) == 0
         rarity = self.fingerprinter.prior.take(languages.take(sentence) * TERM_SLOTS + slots)
-        novelty = np.bincount(sentence, rarity * is_new, len(owners))
+        novelty = np.bincount(sentence, rarity * (is_new & (rarity >= COMMON)), len(owners))
 
         is_joined = languages == LANGUAGES.index("zh")
         old = ["".join(articles.title(n) + articles.body(n) for n in range(*span)) for span in bounds]

@@ -17,8 +17,8 @@ from newsfold.text.noise import without_site_talk
 from newsfold.text.spelling import in_digits, in_hangul
 from newsfold.text.words import Analyzer, Word
 
-_ANALYSED: Mapping[Language, int] = {"ko": 0, "zh": 100, "en": 400, "other": 400}
-"""How much of the lead is searched for names. Korean morphology would be the slowest step of all."""
+_ANALYSED: Mapping[Language, int] = {"ko": 0, "zh": 0, "en": 400, "other": 400}
+"""How much of the lead is searched for names. In Korean and Chinese, that would be the slowest step of all."""
 _LONE_LINE = 120
 """A body of no more bytes than this, with no title, is a headline."""
 _LONGEST_BODY, _END = 12_000, 2_000

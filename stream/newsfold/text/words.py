@@ -10,6 +10,8 @@ from newsfold.text.language import vocabulary
 Tag = Literal["noun", "name", "number", "predicate"]
 Word = tuple[str, Tag]
 
+_REMEMBERED_WORDS = 30_000
+
 
 class Analyzer(Protocol):
     @property
@@ -32,11 +34,17 @@ class Mecab:
 
     def __init__(self) -> None:
         self.shape = {"analyzer": "mecab"}
+        self._morphemes = lru_cache(_REMEMBERED_WORDS)(self._tagged)  # news repeats its words, so most need no tagging
 
     def words(self, text: str) -> list[Word]:
-        fields = _mecab().parse(text).split("\t")
-        tags = map(self._tag, fields[1::2])
-        return [(word, tag) for word, tag in zip(fields[::2], tags, strict=False) if tag]
+        return [word for spaced in text.split() for word in self._morphemes(spaced)]
+
+    @staticmethod
+    def _tagged(spaced: str) -> tuple[Word, ...]:
+        """Of what stands between two spaces."""
+        fields = _mecab().parse(spaced).split("\t")
+        tags = map(Mecab._tag, fields[1::2])
+        return tuple([(word, tag) for word, tag in zip(fields[::2], tags, strict=False) if tag])
 
     @staticmethod
     @cache
@@ -88,7 +96,7 @@ class Spaced:
         return words
 
     @staticmethod
-    @lru_cache(maxsize=50_000)
+    @lru_cache(maxsize=_REMEMBERED_WORDS)
     def _tagged(word: str) -> Word | None:
         if word.lower() in Spaced._STOP_WORDS:
             return None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
-from newsfold.scorers.terms.overlap import Floats, Overlap
+from newsfold.scorers.terms.overlap import Floats, Mask, Overlap
 from newsfold.text.wording import FIRST_DAY, FIRST_FIGURE, NEGATION
 
 _FIGURES = re.compile(f"[{FIRST_DAY}-\ud7ff]").findall
@@ -46,11 +46,12 @@ COUNTS = (*Edits._fields, *_TITLE_EDITS)
 _SHARES = ("new_body_copied", "earlier_body_copied", "new_start_copied", "new_title_copied", "earlier_title_copied")
 
 
-def wording_features(overlap: Overlap, lead_share: Floats) -> dict[str, Floats]:
+def wording_features(overlap: Overlap, lead_share: Floats, same_body: Mask) -> dict[str, Floats]:
     """How much is the same word for word, and what was changed there. Zeros for pairs that are further apart."""
     articles, new, earlier = overlap.articles, overlap.new.tolist(), overlap.earlier.tolist()
     bodies, titles = np.zeros((2, len(new), 3 + len(Edits._fields) + 1), np.float32)
-    rows = np.flatnonzero(np.maximum(overlap.cosine("body"), lead_share / 2) >= _WORTH_ALIGNING)
+    bodies[same_body, :3] = 1  # even if a sentence had come to count as recurring for only one of the two
+    rows = np.flatnonzero((np.maximum(overlap.cosine("body"), lead_share / 2) >= _WORTH_ALIGNING) & ~same_body)
     if len(rows):
         bodies[rows, :-1] = [_bodies(articles.body(new[row]), articles.body(earlier[row])) for row in rows.tolist()]
     rows = np.flatnonzero((overlap.cosine("title") >= _WORTH_ALIGNING) | (bodies[:, 0] >= _NEAR_COPY))

@@ -5,13 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.match.candidates import firsts
 from newsfold.scorers.learned.edits import has_other_figure, shares_only_its_end, wording_features
+from newsfold.scorers.learned.standing import A_WORD, CLOSE, standing
 from newsfold.scorers.terms.overlap import COSINES, Floats, Mask, Overlap, roles, zones
 from newsfold.scorers.terms.packing import FLAGS
 from newsfold.text.language import LANGUAGES, LEAD
-from newsfold.text.terms import ROLES
-from newsfold.text.weights import STEPS
 
 Features = dict[str, Floats]
 Heads = NDArray[np.void]
@@ -48,37 +46,40 @@ _EVIDENCE = (
     "top_numbers_in_text",
 )
 _OWN_ROLES = np.stack([roles("title"), roles("echo"), roles("gist"), roles("text", "numbers"), roles("text")])
-_NOVEL = {"title": roles("title"), "echo": roles("echo"), "lead": roles("lead"), "body": roles("body")}
-_NOVEL |= {"words": roles("title", "words"), "numbers": roles("top", "numbers"), "names": roles("top", "names")}
-_NOVEL_ROLES = np.stack(list(_NOVEL.values()))
 _LEADS = np.array([LEAD[language] for language in LANGUAGES], np.float32)
-_A_WORD = 4 * STEPS
-"""The weight of a term that is neither common nor rare."""
 _TOP = 20
 """The words of a body in which a figure counts as one of the main facts."""
-_CLOSE = 0.3
+_MOST_JUDGED = 3
 _WORTH_SCORING = 0.15
 
 
-def is_near(overlap: Overlap) -> Mask:
-    """Any other pair is on two stories, and needs no features."""
-    near: Mask = overlap.cosines.max(1) >= _WORTH_SCORING
-    return near
+def worth_judging(overlap: Overlap) -> Mask:
+    """Each article's few closest candidates, if they are at all alike. The others would seldom change its verdict."""
+    likeness = overlap.cosine("text") + overlap.cosine("top") + overlap.cosine("title")
+    ranks = np.empty(len(likeness), np.intp)
+    ranks[np.lexsort((-likeness, overlap.new))] = np.arange(len(ranks)) - np.searchsorted(overlap.new, overlap.new)
+    worth: Mask = (ranks < _MOST_JUDGED) & (overlap.cosines.max(1) >= _WORTH_SCORING)
+    return worth
 
 
-def pair_features(overlap: Overlap, times: NDArray[np.int64]) -> Features:
+def pair_features(overlap: Overlap, times: NDArray[np.int64], chosen: Mask) -> Features:
+    """Of the chosen pairs, which are then all that `overlap` has. The rest tell only how these stand among them."""
+    features = {name: column[chosen] for name, column in standing(overlap).items()}
+    overlap.keep(chosen)
     ours, theirs = overlap.articles.heads.take(overlap.new), overlap.articles.heads.take(overlap.earlier)
-    features = {f"{zone}_cosine": overlap.cosine(zone) for zone in COSINES}
-    features |= _side(overlap, ours, of_new=True) | _side(overlap, theirs, of_new=False) | _novelty(overlap)
-    features |= wording_features(overlap, features["new_lead_terms_in_text"])
+    features |= {f"{zone}_cosine": overlap.cosine(zone) for zone in COSINES}
+    features |= _side(overlap, ours, of_new=True) | _side(overlap, theirs, of_new=False)
+    same_body, same_source = _same(ours, theirs, "body"), _same(ours, theirs, "source")
+    features |= wording_features(overlap, features["new_lead_terms_in_text"], same_body)
     hours = np.abs(times.take(overlap.new) - times.take(overlap.earlier)) / 3600
     shared_day, both_dated = ours["days"] & theirs["days"] != 0, (ours["days"] != 0) & (theirs["days"] != 0)
     same_words = features["new_title_copied"] + features["earlier_title_copied"] == 2
     same_title = _same(ours, theirs, "title") | (same_words & (features["new_title_words_in_text_missing"] == 0))
     more: dict[str, NDArray[Any]] = {
         "same_title": same_title * np.log(3),
-        "same_body": _same(ours, theirs, "body"),
-        "same_source": _same(ours, theirs, "source"),
+        "same_body": same_body,
+        "same_source": same_source,
+        "other_source": _differ(ours, theirs, "source"),
         "short": np.maximum(features["new_leads"], features["earlier_leads"]) < 1.5,
         "korean_headlines": features["new_no_body"]
         * features["earlier_no_body"]
@@ -97,7 +98,24 @@ def pair_features(overlap: Overlap, times: NDArray[np.int64]) -> Features:
         "next_day": np.clip((hours - 12) / 12, 0, 1),
         **{language: ours["language"] == number for number, language in enumerate(LANGUAGES)},
     }
-    return features | {name: column.astype(np.float32) for name, column in more.items()}
+    features |= {name: column.astype(np.float32) for name, column in more.items()}
+    return features | _signs_of_an_update(features)
+
+
+def _signs_of_an_update(features: Features) -> Features:
+    """An outlet seldom tells one thing twice, so the same change means more from it than from another.
+
+    `title_news` is the weight of the words that the new title and its own body share, and the earlier article lacks.
+    """
+    news = np.minimum(features["new_echo_terms_in_text_missing"], features["new_title_words_in_text_missing"])
+    copied = np.minimum(features["new_body_copied"], features["earlier_body_copied"])
+    signs = {"title_news": news, "both_bodies_copied": copied, "grown": np.maximum(features["growth"], 0)}
+    own = signs | {"hours_apart": features["hours_apart"]}
+    return {
+        **signs,
+        **{f"same_source_{name}": features["same_source"] * sign for name, sign in own.items()},
+        **{f"title_news_{name}": news * own[name] for name in ("both_bodies_copied", "hours_apart")},
+    }
 
 
 def _same(ours: Heads, theirs: Heads, field: str) -> Mask:
@@ -118,14 +136,14 @@ def _side(overlap: Overlap, heads: Heads, *, of_new: bool) -> Features:
     leads = heads["body_length"] / _LEADS.take(heads["language"])
     own = {
         **dict(zip(_SHARES, (found + 1) / (total + 2), strict=True)),  # a half where there is nothing to find
-        **dict(zip((f"{share}_missing" for share in _SHARES), np.log1p((total - found) / _A_WORD), strict=True)),
+        **dict(zip((f"{share}_missing" for share in _SHARES), np.log1p((total - found) / A_WORD), strict=True)),
         "body_length": np.log(np.minimum(heads["body_length"], 4000) + np.float32(30)),
         "title_length": np.log(np.minimum(heads["title_length"], 100) + np.float32(10)),
         "leads": np.minimum(leads, 3),
         "no_body": heads["body_tokens"] == 0,
         "no_title": heads["title_tokens"] == 0,
         "title_tied": (echo + 1) / (title + 2),
-        "title_echo": np.log1p(echo / _A_WORD),
+        "title_echo": np.log1p(echo / A_WORD),
         "title_in_lead": (gist + 1) / (title + 2),
         "numbers": np.sqrt(numbers / (text + 1)),
         "dated": heads["days"] != 0,
@@ -133,29 +151,7 @@ def _side(overlap: Overlap, heads: Heads, *, of_new: bool) -> Features:
     }
     side = "new" if of_new else "earlier"
     features = {f"{side}_{name}": column.astype(np.float32, copy=False) for name, column in own.items()}
-    return features | {f"shared_{each}": np.log1p(found[_SHARES.index(each)] / _A_WORD) for each in _EVIDENCE if of_new}
-
-
-def _novelty(overlap: Overlap) -> Features:
-    """What the new article has that none of its close candidates has, and how this one stands among them."""
-    articles, cosine = overlap.articles, np.maximum(overlap.cosine("text"), overlap.cosine("top"))
-    begins = firsts(overlap.new)
-    starts, group = np.flatnonzero(begins), begins.cumsum() - 1
-    best = np.maximum.reduceat(cosine, starts).take(group)
-    is_close = cosine >= np.minimum(best, _CLOSE)
-    is_told = np.zeros(len(articles.slots), np.bool_)
-    is_told[overlap.ours[is_close.take(overlap.pair)]] = True
-    told, owners = np.flatnonzero(is_told), overlap.new.take(starts)
-    cells = (np.searchsorted(articles.starts.take(owners), told, "right") - 1) * ROLES + articles.roles.take(told)
-    found = np.bincount(cells, articles.weights.take(told), len(owners) * ROLES).astype(np.float32).reshape(-1, ROLES)
-    totals = articles.totals.take(owners, 0)
-    novel, total = ((_NOVEL_ROLES @ each.T).take(group, 1) for each in (totals - found, totals))
-    return {
-        **dict(zip((f"novel_{name}" for name in _NOVEL), novel / (total + 2), strict=True)),
-        "novel_gist_weight": np.log1p(novel[1] / _A_WORD),
-        "close_candidates": np.log1p(np.bincount(group, cosine >= _CLOSE).take(group), dtype=np.float32),
-        "behind_best": best - cosine,
-    }
+    return features | {f"shared_{each}": np.log1p(found[_SHARES.index(each)] / A_WORD) for each in _EVIDENCE if of_new}
 
 
 def _other_figures(overlap: Overlap, features: Features, by_one_word: Mask) -> Mask:
@@ -163,7 +159,7 @@ def _other_figures(overlap: Overlap, features: Features, by_one_word: Mask) -> M
     both_lack = np.minimum(
         features["new_top_numbers_in_text_missing"], features["earlier_text_numbers_in_text_missing"]
     )
-    for row in np.flatnonzero((both_lack > 0) & (features["top_cosine"] >= _CLOSE)).tolist():
+    for row in np.flatnonzero((both_lack > 0) & (features["top_cosine"] >= CLOSE)).tolist():
         new, earlier = overlap.new[row], overlap.earlier[row]
         title, old = articles.title(new), articles.title(earlier) + articles.body(earlier)
         found[row] = has_other_figure(title + articles.body(new), old, len(title) + _TOP, by_one_word=by_one_word[row])

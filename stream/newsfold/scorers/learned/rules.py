@@ -20,7 +20,6 @@ class _Pairs:
     def __init__(self, features: Features) -> None:
         self.__dict__.update(features, **{name: np.rint(np.expm1(features[name])) for name in COUNTS})
         self.one_body_copied = np.maximum(self.new_body_copied, self.earlier_body_copied)
-        self.both_bodies_copied = np.minimum(self.new_body_copied, self.earlier_body_copied)
         self.both_titles_copied = np.minimum(self.new_title_copied, self.earlier_title_copied)
         self.no_body = self.new_no_body + self.earlier_no_body > 0
         self.is_report = self.new_caption == 0
@@ -30,8 +29,6 @@ class _Pairs:
         loses_nothing = self.swaps * self.earlier_body_terms_in_text_missing == 0
         self.extended = (self.earlier_body_copied >= 0.9) & (self.places == 0) & loses_nothing
         """The old body as it was, with perhaps more before or after it."""
-        self.title_news = np.minimum(self.new_echo_terms_in_text_missing, self.new_title_words_in_text_missing)
-        """The weight of the words that the new title and its own body share, and the earlier article lacks."""
 
     def __getattr__(self, name: str) -> Floats:
         raise AttributeError(name)
@@ -47,7 +44,7 @@ def stray_body(p: _Pairs) -> Mask:
     """One of the two has a body that does not belong to its title. The titles of a photo series often do not fit."""
     fits_worse = p.earlier_title_tied < np.maximum(0.45, p.new_title_tied - 0.15 - p.title_cosine / 2)
     fits_worse |= (p.title_cosine < 0.05) & (p.earlier_title_in_lead < 0.3)  # a long body has many words by chance
-    is_stray = (fits_worse | (p.earlier_title_echo < 1.5) | (p.new_title_tied < 0.12)) & (p.title_cosine < 0.5)
+    is_stray = (fits_worse | (p.earlier_title_echo < 1.5) | (p.new_title_tied < 0.12)) & (p.title_cosine < 0.25)
     same_body = (p.one_body_copied + p.same_body >= 0.75) & is_stray & (p.new_caption * p.earlier_caption == 0)
     is_untied = (p.earlier_title_tied < 0.3) & (p.earlier_title_in_lead < 0.15) & (p.earlier_leads > 1.2)
     like_body = is_untied & (p.title_cosine < 0.05) & (p.body_cosine >= 0.2) & (p.earlier_caption == 0)
@@ -144,7 +141,8 @@ def new_sentence(p: _Pairs) -> Mask:
     added = (at_top | (at_end | inside) & is_update) & (p.new_body_terms_in_text_missing > _A_RARE_WORD)
     new_lead = np.minimum(p.title_news, p.new_gist_terms_in_top_missing) > _A_RARE_WORD
     starts_anew = (p.new_start_copied < 0.85) & (p.other_first_sentence > 0)
-    return p.is_report & (added | (new_lead & starts_anew & (p.both_bodies_copied >= 0.6)))
+    is_old_text = (p.both_bodies_copied >= 0.6) & ((p.other_source == 0) | (p.earlier_body_copied >= 0.9))
+    return p.is_report & (added | (new_lead & starts_anew & is_old_text))
 
 
 def later_day(p: _Pairs) -> Mask:

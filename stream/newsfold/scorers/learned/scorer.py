@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.match.scorer import Policy
+from newsfold.match.scorer import Pairs, Policy
 from newsfold.scorers.cosine import CosineScorer
-from newsfold.scorers.learned.features import Features, is_near, pair_features
+from newsfold.scorers.learned.features import Features, pair_features, worth_judging
 from newsfold.scorers.learned.network import Model
 from newsfold.scorers.learned.rules import RULES, ruled
 from newsfold.scorers.terms.overlap import Floats, Overlap
@@ -21,14 +21,15 @@ class LearnedScorer(CosineScorer):
 
     model: Model
 
-    def _score(self, overlap: Overlap, times: NDArray[np.int64]) -> Floats:
+    def _score(self, overlap: Overlap, pairs: Pairs) -> Floats:
         scores = np.zeros((len(overlap.new), 6), np.float32)
         scores[:, 3], scores[:, 4] = overlap.cosine("title"), overlap.body_cosine()
+        if pairs.only_body:
+            return scores
         keys = pair_keys(overlap) if self.model.corrections else []
-        near = is_near(overlap)
+        near = worth_judging(overlap)
         if near.any():
-            overlap.keep(near)
-            features = pair_features(overlap, times)
+            features = pair_features(overlap, pairs.times, near)
             scores[near, 0], scores[near, 1], scores[near, 5] = judge(features, self.model)
             scores[near, 2] = np.where(
                 features["new_no_body"], features["new_title_copied"], features["new_body_copied"]

@@ -1,50 +1,55 @@
-"""The LSH buckets of an article: four sets of its words and terms, each cut into MinHash bands."""
+"""The buckets of an article: MinHash bands of its title's words and of its phrases, and its heaviest terms."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import mmh3
 import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.match.minhash import bands
+from newsfold.text.counts import TERM_BITS, TERM_SLOTS
 from newsfold.text.passage import Passage
-from newsfold.text.terms import IN_OPENING, KINDS, Terms
-from newsfold.text.tokens import UNSPACED, Hashes, Places, Tokens
-from newsfold.text.weights import STEPS, Weights
+from newsfold.text.terms import KINDS, Terms
+from newsfold.text.tokens import UNSPACED, Hashes, Places, Tokens, mix
+from newsfold.text.weights import Weights
 
-_RARE = 4 * STEPS
-_HEAVIEST = 24
+Rows = NDArray[np.uint64]
+"""One for each article, with zeros where it has fewer buckets."""
+
+_HEAVIEST, _PAIRED = 10, 4
+_ONE, _OTHER = np.triu_indices(_PAIRED, 1)
+_BY_ROLE = np.array([1.3, 1.6, 1.5, 1.2, 1, 0.9], np.float32).repeat(len(KINDS))
+"""A rewrite is surest to keep what stands at the top."""
 
 
 def buckets_of(passages: Sequence[Passage], tokens: Tokens, terms: Terms, weights: Weights) -> list[NDArray[np.uint64]]:
-    """Bands of the title's words, the lead's rare terms and the heaviest terms find rewrites. Phrases find copies."""
-    in_lead = (terms.roles < IN_OPENING * len(KINDS)) & (weights >= _RARE)
-    rows = np.concatenate(
-        [
-            bands(*_title_words(passages), count=6, rows=2, seed=1),
-            bands(*_chosen(terms, in_lead), count=6, rows=1, seed=2),
-            bands(*_chosen(terms, _among_heaviest(terms, weights)), count=10, rows=1, seed=3),
-            bands(*_phrases(tokens), count=14, rows=1, seed=4),
-        ],
-        axis=1,
-    )
-    return [row[row != 0] for row in rows]
+    """The title's words and the heaviest terms find rewrites. Phrases find copies."""
+    rows = [
+        bands(*_title_words(passages), count=6, rows=2, seed=1),
+        heaviest_terms(terms.first, terms.slots, terms.roles, weights),
+        bands(*_phrases(tokens), count=14, rows=1, seed=4),
+    ]
+    return [row[row != 0] for row in np.concatenate(rows, axis=1)]
+
+
+def heaviest_terms(first: Places, slots: NDArray[np.integer], roles: NDArray[np.uint8], weights: NDArray[Any]) -> Rows:
+    """Each is a bucket, and so is each two of the first few, which stay rare in an index of millions.
+
+    Two reports of one happening share few terms, but mostly these. MinHash would sample them, and find fewer.
+    """
+    owners = np.arange(len(first) - 1, dtype=np.uint32).repeat(first[1:] - first[:-1])
+    lightness = 255 - np.minimum(weights * _BY_ROLE.take(roles), 255).astype(np.uint32)
+    ranked = np.sort((owners << 8 | lightness) << TERM_BITS | slots.astype(np.uint32))
+    places = first[:-1, None] + np.arange(_HEAVIEST)
+    alone = mix(np.append(ranked, np.uint32(0)).take(places, mode="clip") % TERM_SLOTS + 1) * (places < first[1:, None])
+    paired = (alone[:, _ONE] + alone[:, _OTHER]) * (alone[:, _OTHER] != 0)
+    return np.concatenate([alone, paired], axis=1, dtype=np.uint64)
 
 
 def _title_words(passages: Sequence[Passage]) -> tuple[Hashes, Places]:
     hashes = [mmh3.hash(word.lower(), signed=False) for passage in passages for word, _ in passage.title_words]
     return np.array(hashes, np.uint32), np.cumsum([0] + [len(passage.title_words) for passage in passages])
-
-
-def _chosen(terms: Terms, mask: NDArray[np.bool_]) -> tuple[Hashes, Places]:
-    chosen = np.flatnonzero(mask)
-    return terms.slots.take(chosen).astype(np.uint32), np.searchsorted(chosen, terms.first)
-
-
-def _among_heaviest(terms: Terms, weights: Weights) -> NDArray[np.bool_]:
-    keys = terms.owners.astype(np.uint32) << 8 | weights
-    lightest = np.maximum(terms.first[:-1], terms.first[1:] - _HEAVIEST)
-    return keys >= np.sort(keys).take(lightest.take(terms.owners))
 
 
 def _phrases(tokens: Tokens) -> tuple[Hashes, Places]:

@@ -15,7 +15,7 @@ from newsfold.text.noise import is_caption, without_site_talk
 from newsfold.text.passage import Passage
 
 _NOT_A_WORD = re.compile(r"(?:[^\w.+-]|[.+-](?!\d))+")
-_CORRECTION = re.compile(rf"(?:^\W*|[(\[【<] ?)(?:{in_any_language('corrections')})\w{{0,3}} ?[-:)\]】> ]")
+_CORRECTION = re.compile(rf"(?:^\W*|[(\[【<] ?)(?:{in_any_language('corrections')})(?:\w{{0,3}} ?[-:)\]】>]| )")
 _DAY_OF_MONTH = re.compile(r"([1-9](?<![\d.].)\d?)[일日](?![간째])")
 _LAST_CLAUSE = re.compile(r"(?:[,:;?!]|\.\.) ?([^,:;?!.\d]{3,})$")
 _DAY_NAMES = (*vocabulary("en").days.split()[:7], "today", "yesterday")

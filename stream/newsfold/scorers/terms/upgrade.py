@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from newsfold.match.scorer import Facts
-from newsfold.scorers.terms.packing import FLAGS, HEAD, pack
+from newsfold.match.scorer import Facts, Fingerprint
+from newsfold.scorers.terms.buckets import heaviest_terms
+from newsfold.scorers.terms.packing import FLAGS, HEAD, Unpacked, pack
 from newsfold.scorers.terms.signs import title_hash
 from newsfold.text.language import LANGUAGES
 from newsfold.text.wording import upgraded
@@ -20,7 +21,15 @@ _HEAD = np.dtype(
 _CUES = {"correction": 2, "question": 7, "quotation": 8, "caption": 13}
 
 
-def upgrade(packed: bytes) -> bytes:
+def upgrade(old: Fingerprint) -> Fingerprint:
+    """Its text is gone, so it keeps its buckets, and gets those of its heaviest terms too."""
+    packed = _repacked(old.packed)
+    terms = Unpacked([packed])
+    heaviest = heaviest_terms(np.array([0, len(terms.slots)]), terms.slots, terms.roles, terms.weights)
+    return old._replace(buckets=np.union1d(old.buckets, heaviest[heaviest != 0]), packed=packed)
+
+
+def _repacked(packed: bytes) -> bytes:
     old = np.frombuffer(packed, _HEAD, 1)
     terms = np.frombuffer(packed, "<u4", int(old["terms"][0]), _HEAD.itemsize).astype(np.intp)
     start, title_tokens = _HEAD.itemsize + 4 * len(terms), int(old["title_tokens"][0])

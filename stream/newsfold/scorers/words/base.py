@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from newsfold.match.minhash import SCHEME, bands
-from newsfold.match.scorer import Facts, Pairs, Score
+from newsfold.match.scorer import Facts, Fingerprint, Pairs, Score
 from newsfold.scorers.adds import most_novel, sentences_of
 from newsfold.scorers.words.vectors import Vector, hashes_of
 from newsfold.settings import Settings
@@ -61,8 +61,8 @@ class Method(ABC):
     def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
         return [self._adds(text, list(map(unpack, own))) for text, own in zip(texts, earlier, strict=True)]
 
-    def upgrade(self, packed: bytes) -> bytes:
-        return packed
+    def upgrade(self, old: Fingerprint) -> Fingerprint:
+        return old
 
     def facts(self, packed: bytes) -> Facts:
         return unpack(packed).facts
@@ -71,7 +71,8 @@ class Method(ABC):
         """A sentence is as new as it has words that the earlier articles lack."""
         vectors = [Vector.unpack(words) for record in earlier for words in (record.title_words, record.words)]
         known = {word for vector in vectors for word in vector.hashes.tolist()}
-        sentences, words = sentences_of(text), self.analyzers[language_of(text)].words
+        language = language_of(text)
+        sentences, words = sentences_of(text, language), self.analyzers[language].words
         hashes = (
             hashes_of(word.lower() for word, _ in words(plain[:_LONGEST_SENTENCE])) for plain in sentences.values()
         )
