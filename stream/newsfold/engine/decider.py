@@ -160,7 +160,7 @@ class Decider:
             judged=self._judged(entry),
             story_id=story_id,
             match=match,
-            compared=compared,
+            scored=compared,
             scores=in_thousandths(score.match, score.title, score.body) if score else None,
             flaw=entry.fingerprint.flaw if entry.fingerprint else None,
         )

@@ -163,7 +163,7 @@ def _enter_article(draft: Draft, entry: Entry, event: Event) -> None:
         judged=filing.judged,
         story_id=b"" if event.story_id == event.event_id else bytes.fromhex(event.story_id),
         match=_link(draft, match.event_id, match_id, is_gone=had_left) if match else None,
-        compared=_link(draft, event.compared.event_id, event.compared.id) if event.compared else None,
+        scored=_link(draft, event.compared.event_id, event.compared.id) if event.compared else None,
         scores=in_thousandths(scores.match, scores.title, scores.body) if scores else None,
         center_id=event.center_id if is_duplicate else None,
         flaw=event.flaw,

@@ -47,7 +47,7 @@ class Entry:
         """As it is published."""
         return f"{self.article.title}\n{self.article.body}"
 
-    @cached_property
+    @property
     def news(self) -> News:
         return news_of(self.text)
 

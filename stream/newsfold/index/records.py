@@ -1,6 +1,6 @@
 """The stored records of an article. Event ids are bytes here, and fields that have their defaults take no room."""
 
-from typing import Self
+from typing import Literal, Self
 
 from msgspec import Struct, msgpack
 
@@ -128,7 +128,7 @@ class StoredVerdict(Struct, array_like=True, omit_defaults=True, gc=False):
     """Empty for the first on a story."""
     match: Link | None = None
     """For a withdrawal, the replacement."""
-    compared: Link | None = None
+    scored: Link | Literal["match"] | None = None
     scores: tuple[int, int, int] | None = None
     """In thousandths."""
     center_id: str | None = None
@@ -146,6 +146,14 @@ class StoredVerdict(Struct, array_like=True, omit_defaults=True, gc=False):
     @property
     def reason(self) -> Reason:
         return _KINDS[self.kind][1]
+
+    @property
+    def compared(self) -> Link | None:
+        return self.match if isinstance(self.scored, str) else self.scored
+
+    def __post_init__(self) -> None:
+        if self.scored and self.scored == self.match:
+            self.scored = "match"  # in less room
 
 
 def kind_of(verdict: Verdict, reason: Reason) -> int:

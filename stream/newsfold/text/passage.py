@@ -64,7 +64,7 @@ def _passage(text: Text, count: Count) -> Passage:
         text = Text(text.body, "", text.language, text.source, text.url)
     news, language = news_of(text), text.language
     title = in_digits(news.headline.text, language)
-    slots = np.array([FIRST_SENTENCE + crc32(each.encode()) % SENTENCE_SLOTS for each in news.sentences], np.intp)
+    slots = np.fromiter(map(crc32, map(str.encode, news.sentences)), np.intp) % SENTENCE_SLOTS + FIRST_SENTENCE
     sightings = count(slots).tolist()
     sentences = _without_recurring(title, news.sentences, sightings)
     if len(news.body) < _LONGEST_WALL and _is_wall(text, sentences):

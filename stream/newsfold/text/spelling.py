@@ -34,8 +34,9 @@ _EN_FIGURE = re.compile(
 )
 
 _KO_ONES, _KO_TENS, _KO_DAYS = _numbered("ko", "ones"), _numbered("ko", "tens", 10), _numbered("ko", "days")
+_KO_WORDS = _KO_ONES | _KO_TENS | _KO_DAYS
 _KO_NUMBER = re.compile(
-    rf" (?=[{''.join(word[0] for word in _KO_ONES | _KO_TENS | _KO_DAYS)}])(?:({any_of(_KO_DAYS)})"
+    rf" (?=[{''.join(word[0] for word in _KO_WORDS)}])(?={any_of(_KO_WORDS)})(?:({any_of(_KO_DAYS)})"
     rf"|(?!한[번달]|세대|세곳)({any_of(_KO_TENS)})?({any_of(_KO_ONES)})? ?(?<! {{2}})(?={_counted('ko')}))"
 )
 _KO_MIXED = re.compile(r"천(?<=\d천)(?:(\d)백)?(\d{1,3}(?![\d.]))?")

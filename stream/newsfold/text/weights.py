@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from newsfold.text.counts import FIRST_LANGUAGE, TERM_SLOTS
 from newsfold.text.language import LANGUAGES
 from newsfold.text.passage import Passage
-from newsfold.text.terms import IN_OPENING, IN_REST, KINDS, NUMBER, Terms
+from newsfold.text.terms import IN_LEAD, IN_REST, KINDS, NUMBER, Terms
 from newsfold.text.tokens import Places
 
 PRIOR_FILE = "prior.npz"
@@ -26,7 +26,7 @@ _LEAST_OF_PRIOR = 0.4
 """However often a story is repeated, its terms keep this much of their prior weight."""
 _FOR_REPEATS = (STEPS + STEPS * np.log(np.maximum(np.arange(32), 1))).astype(np.float32)
 _PRIOR_SIGHTINGS = (_PRIOR_ARTICLES * np.exp(-np.arange(256) / STEPS)).astype(np.float32)
-_MOST_LATER = {"ko": 48, "zh": 256, "en": 192, "other": 320}
+_MOST_LATER = {"ko": 40, "zh": 256, "en": 192, "other": 320}
 """How many terms are kept from after the opening."""
 
 Weights = NDArray[np.uint8]
@@ -67,7 +67,7 @@ def weigh(terms: Terms, steps: Weights, counts: Sequence[NDArray[np.uint16]]) ->
 
 
 def rarest(terms: Terms, steps: Weights, passages: Sequence[Passage]) -> Places:
-    """The terms that are kept: those of the top, those of the opening that are not common, and the rarest of the rest.
+    """The terms that are kept: those of the title, those of the opening that are not common, and the rarest of the rest.
 
     Copies keep the same ones.
     """
@@ -75,7 +75,7 @@ def rarest(terms: Terms, steps: Weights, passages: Sequence[Passage]) -> Places:
     owners = terms.owners.take(later)
     worth = steps.take(later) * _FOR_REPEATS.take(terms.repeats.take(later), mode="clip") / STEPS
     order = np.argsort((owners << 8 | 255 - np.minimum(worth, 255).astype(np.intp)).astype(np.uint16), kind="stable")
-    keep = (steps >= COMMON) | (terms.roles < IN_OPENING * len(KINDS)) | (terms.roles % len(KINDS) == NUMBER)
+    keep = (steps >= COMMON) | (terms.roles < IN_LEAD * len(KINDS)) | (terms.roles % len(KINDS) == NUMBER)
     most = np.array([_MOST_LATER[passage.language] for passage in passages])
     limits = np.searchsorted(owners, np.arange(len(passages))) + most
     keep[later.take(order[np.arange(len(order)) >= limits.take(owners)])] = False

@@ -67,9 +67,9 @@ class Fingerprinter:
 
 def _facts(passages: Sequence[Passage], tokens: Tokens) -> Iterator[Facts]:
     figures = np.flatnonzero(tokens.kinds == DIGIT)
-    starts, ends = tokens.starts.take(figures).tolist(), tokens.ends.take(figures).tolist()
+    places = map(slice, tokens.starts.take(figures).tolist(), tokens.ends.take(figures).tolist())
+    numbers = list(map(tokens.text.__getitem__, places))
     bounds = pairwise(np.searchsorted(figures, tokens.first[::2]).tolist())
     for passage, (first, last) in zip(passages, bounds, strict=True):
-        names = {word: None for word, tag in passage.title_words + passage.lead_names if tag == "name"}
-        numbers = {tokens.text[starts[n] : ends[n]]: None for n in range(first, min(last, first + _MOST_NUMBERS))}
-        yield Facts(list(names), list(numbers))
+        names = [word for word, tag in passage.title_words + passage.lead_names if tag == "name"]
+        yield Facts(names, numbers[first : min(last, first + _MOST_NUMBERS)])

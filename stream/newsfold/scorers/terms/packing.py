@@ -67,7 +67,7 @@ def pack(
 
 
 def _listed(words: list[str]) -> bytes:
-    line = " ".join(words[:_FACT_BYTES]).encode()
+    line = " ".join(dict.fromkeys(words[:_FACT_BYTES])).encode()
     return line if len(line) <= _FACT_BYTES else line[:_FACT_BYTES].rpartition(b" ")[0]
 
 
