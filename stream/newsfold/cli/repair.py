@@ -55,11 +55,11 @@ def withdraw(
 def rebuild(settings: Settings) -> None:
     """Remake the index from the verdict topics, for the settings given. No verdict or id changes."""
     from newsfold.engine.batch import Engine
+    from newsfold.garbage import collect_less_often
     from newsfold.kafka.clients import kafka_errors
     from newsfold.kafka.topics import ensure_topics
     from newsfold.ops.logs import configure_logging
     from newsfold.store.redis import RedisStore
-    from newsfold.worker.garbage import collect_less_often
     from newsfold.worker.rebuild import rebuild
 
     configure_logging(settings)

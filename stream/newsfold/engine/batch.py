@@ -10,6 +10,7 @@ from newsfold.engine.comparisons import Comparisons
 from newsfold.engine.decider import Decider
 from newsfold.engine.matching import Matcher
 from newsfold.events import ClusterState, Event, Result, StoryState, Withdrawal
+from newsfold.garbage import without_collecting
 from newsfold.index import layout, timeline
 from newsfold.index.buckets import Buckets
 from newsfold.index.draft import Draft
@@ -62,7 +63,8 @@ class Engine:
 
         A worker gives its `progress`, and then gets `IndexLost` where the index does not fit it.
         """
-        return self.index.retry(_Batch(self, arrivals, now, progress, evict).attempt)
+        with without_collecting():
+            return self.index.retry(_Batch(self, arrivals, now, progress, evict).attempt)
 
     def flush(self) -> None:
         """Share the term counts learnt since they were last shared."""

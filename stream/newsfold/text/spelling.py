@@ -9,7 +9,7 @@ _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _SPACED = re.compile(r" \.(?<=\d \.) (?=\d)| ,(?<=\d ,) (?=\d{3}(?!\d))")
 _SHORT = 400
 """Some feeds put spaces around all the punctuation of their titles and summaries."""
-_MIDDLE_DOT = re.compile(r"[·ㆍ\u119e](?<=\d.)(?=\d)")
+_MIDDLE_DOT = re.compile(r"·(?<=\d.)(?=\d)")
 _UNITS = {"十": 10, "百": 100, "千": 1000}
 
 
@@ -52,7 +52,7 @@ def in_digits(text: str, language: Language) -> str:
     """Write numbers in digits, with no thousands separator."""
     text = _THOUSANDS.sub("", _SPACED.sub(lambda found: found[0].strip(), text) if len(text) < _SHORT else text)
     if language == "ko":
-        text = _MIDDLE_DOT.sub(".", text)  # 5·18 is also written 5.18
+        text = _MIDDLE_DOT.sub(".", text.replace("\u119e", "·"))  # 5·18 is also written 5.18
         return _KO_MIXED.sub(_korean_thousands, _KO_NUMBER.sub(_korean, f" {text}"))[1:]
     if language == "zh":
         return _ZH_NUMBER.sub(_chinese, text)

@@ -67,9 +67,9 @@ def weigh(terms: Terms, steps: Weights, counts: Sequence[NDArray[np.uint16]]) ->
 
 
 def rarest(terms: Terms, steps: Weights, passages: Sequence[Passage]) -> Places:
-    """The terms that are kept: those of the title, those of the opening that are not common, and the rarest of the rest.
+    """The terms that are kept, which are the same for every copy.
 
-    Copies keep the same ones.
+    They are those of the title, those of the opening that are not common, and the rarest of the rest.
     """
     later = np.flatnonzero(terms.roles >= IN_REST * len(KINDS))
     owners = terms.owners.take(later)

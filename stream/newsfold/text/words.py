@@ -31,20 +31,19 @@ class Mecab:
         **dict.fromkeys(("SN", "NR"), "number"),
         **dict.fromkeys(("VV", "VA"), "predicate"),
     }
+    _RUN = re.compile(r"\w+")
 
     def __init__(self) -> None:
         self.shape = {"analyzer": "mecab"}
         self._morphemes = lru_cache(_REMEMBERED_WORDS)(self._tagged)  # news repeats its words, so most need no tagging
 
     def words(self, text: str) -> list[Word]:
-        return [word for spaced in text.split() for word in self._morphemes(spaced)]
+        return [word for run in self._RUN.findall(text) for word in self._morphemes(run)]
 
     @staticmethod
-    def _tagged(spaced: str) -> tuple[Word, ...]:
-        """Of what stands between two spaces."""
-        fields = _mecab().parse(spaced).split("\t")
-        tags = map(Mecab._tag, fields[1::2])
-        return tuple([(word, tag) for word, tag in zip(fields[::2], tags, strict=False) if tag])
+    def _tagged(run: str) -> tuple[Word, ...]:
+        fields = iter(_mecab().parse(run).split())
+        return tuple([(word, tag) for word in fields if (tag := Mecab._tag(next(fields)))])
 
     @staticmethod
     @cache

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 
 from newsfold.engine.batch import Engine
 from newsfold.errors import Unreachable
+from newsfold.garbage import collect_less_often
 from newsfold.index.inspect import read_head
 from newsfold.kafka.clients import kafka_errors
 from newsfold.kafka.owners import require_own_outputs
@@ -16,7 +17,6 @@ from newsfold.kafka.topics import ensure_topics
 from newsfold.kafka.transactions import Publisher, TooLarge
 from newsfold.settings import Settings
 from newsfold.store.redis import RedisStore
-from newsfold.worker.garbage import collect_less_often
 from newsfold.worker.membership import InputsChanged
 from newsfold.worker.monitor import Monitor
 from newsfold.worker.processor import Processor

@@ -18,13 +18,13 @@ from loky import ProcessPoolExecutor, cpu_count
 
 from newsfold.engine.batch import Engine
 from newsfold.engine.restore import Restored, entry_of, needs_fingerprint
+from newsfold.garbage import collect_less_often
 from newsfold.index.entry import add_fingerprints
 from newsfold.index.timeline import Watermark
 from newsfold.match.scorer import Scorer
 from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
 from newsfold.text.counts import TermCounts
-from newsfold.worker.garbage import collect_less_often
 from newsfold.worker.recovery.spool import Stored
 
 LEAST_EVENTS = 30_000
