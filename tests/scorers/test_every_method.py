@@ -74,7 +74,7 @@ def test_articles_with_no_words_or_no_title_hide_nothing(scorer):
 @EVERY_METHOD
 def test_sketches_have_one_length(scorer):
     scorer = make_scorer(Settings(scorer=scorer))
-    full, empty = (scorer.sketch(made.packed) for made in fingerprints(scorer, CRASH, {"title": "?"}))
+    full, empty = scorer.sketches([made.packed for made in fingerprints(scorer, CRASH, {"title": "?"})])
     assert len(full) == len(empty) > 0
 
 

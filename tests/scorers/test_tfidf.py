@@ -75,6 +75,7 @@ def test_past_two_members_the_center_has_the_highest_summed_cosine():
 def test_a_sketch_keeps_the_cosine():
     made = fingerprints(make_scorer(TFIDF), *(story("", start, start + 100) for start in range(0, 100, 10)))
     vectors = [Vector.unpack(unpack(each.packed).words) for each in made]
-    sketches = np.array([np.frombuffer(make_scorer(TFIDF).sketch(each.packed), np.int8) for each in made], float)
+    sketches = make_scorer(TFIDF).sketches([each.packed for each in made])
+    sketches = np.array([np.frombuffer(each, np.int8) for each in sketches], float)
     sketches /= np.linalg.norm(sketches, axis=1, keepdims=True)
     assert sketches @ sketches[0] == pytest.approx([vectors[0].cosine(vector) for vector in vectors], abs=0.06)

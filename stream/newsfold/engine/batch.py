@@ -14,7 +14,7 @@ from newsfold.garbage import without_collecting
 from newsfold.index import layout, timeline
 from newsfold.index.buckets import Buckets
 from newsfold.index.draft import Draft
-from newsfold.index.entry import Entry, add_fingerprints
+from newsfold.index.entry import Entry, add_fingerprints, outline_all
 from newsfold.index.head import Head, Progress
 from newsfold.index.index import Index
 from newsfold.index.records import WITHDRAWAL, StoredVerdict, Trace
@@ -121,7 +121,7 @@ class _Batch:
         spans = self.progress.spans if self.progress else {}
         self.confirmed = head.follow(spans)
         self.index.sync_counts(head)
-        draft = self.draft = Draft(self.index, head, self.scorer.sketch, self.now)
+        draft = self.draft = Draft(self.index, head, self.scorer, self.now)
         self.decider = Decider(self.entries, draft, self.index.window, self.now)
         draft.verdicts.names += [layout.table(layout.PENDING, lane) for lane in spans]
         event_ids = [entry.event_id for entry in self.entries]
@@ -209,6 +209,7 @@ class _Batch:
 
     def _decide(self) -> None:
         if not self.index.store.disturbed:
+            outline_all(self.articles.values())
             for n in self.fresh:
                 self.verdicts[n] = self.decider.decide(n, self.matcher)
                 if n not in self.articles and self._stored(n).ref:

@@ -65,9 +65,7 @@ class Comparisons:
         listed = articles.tolist()
         in_batch = int(np.searchsorted(articles, 0))
         fetch((view.articles, listed[in_batch:]))
-        entries, stored = [self._entries[~n] for n in listed[:in_batch]], map(view.articles.get, listed[in_batch:])
-        rows = [(each.fingerprint.packed if each.fingerprint else b"", each.time) for each in entries]
-        rows += [(each.fingerprint, each.time) if each else (b"", 0) for each in stored]
+        rows = [packed_and_time(each, self._entries, view) for each in listed]
         ours, theirs = places[: len(new)], places[len(new) :]
         exists = np.array([bool(packed) for packed, _ in rows], np.bool_)
         times = np.array([time for _, time in rows], np.int64)
@@ -85,3 +83,12 @@ class Comparisons:
         packed = [rows[row][0] for row in order.tolist()]
         pairs = Pairs(packed, times.take(order), place.take(ours[usable]), place.take(theirs[usable]), only_body)
         return new[usable], earlier[usable], self._scorer.score(pairs)
+
+
+def packed_and_time(article: int, entries: Sequence[Entry], view: View) -> tuple[bytes, int]:
+    """Its packed fingerprint, which is empty if it has none, and its time."""
+    if article < 0:
+        entry = entries[~article]
+        return entry.fingerprint.packed if entry.fingerprint else b"", entry.time
+    stored = view.articles.get(article)
+    return (stored.fingerprint, stored.time) if stored else (b"", 0)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from math import inf
 
-from newsfold.engine.comparisons import Comparisons
+from newsfold.engine.comparisons import Comparisons, packed_and_time
 from newsfold.index.draft import Draft
 from newsfold.index.entry import Entry
 from newsfold.match.cards import outlet_of
@@ -32,7 +32,12 @@ class Matcher:
         return self._comparisons.score(self._draft, new, self._numbers.get(ref, ref), only_body=only_body)
 
     def prepare(self) -> None:
-        self._comparisons.prepare(self._draft, self._likely_pairs_with_kept(), only_body=self._only_body)
+        """Work out together what would else be asked for one at a time."""
+        pairs = list(self._likely_pairs_with_kept())
+        self._comparisons.prepare(self._draft, pairs, only_body=self._only_body)
+        founders = {kept for _, kept in pairs if kept < 0 or not self._draft.clusters.known.get(kept)}
+        members = founders | {~new for new, _ in pairs}
+        self._draft.sketch(packed_and_time(each, self._entries, self._draft)[0] for each in members)
 
     def decide(self, new: int, *, must_keep: bool) -> tuple[Decision, list[Candidate]]:
         """Gives the close candidates too."""

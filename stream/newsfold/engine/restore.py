@@ -1,7 +1,7 @@
 """Puts published events back into an index, with the verdicts and ids that they have. Nothing is judged again."""
 
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
 from newsfold.article import Arrival, Article
@@ -92,7 +92,7 @@ def enter_all(
         if head is None or head.epoch != epoch:
             raise Rebuilding
         index.sync_counts(head)
-        draft = Draft(index, head, engine.scorer.sketch, now)
+        draft = Draft(index, head, engine.scorer, now)
         draft.pending.update(map(bytes.fromhex, unpublished))
         _fetch(draft, [entry for entry, _ in pairs], [result for _, result in pairs])
         todo = {pair[0].event_id: pair for pair in pairs if draft.verdicts.known[pair[0].event_id] is None}
@@ -108,6 +108,7 @@ def enter_all(
             times = [entry.time for entry, _ in todo.values()]
         stream_time = timeline.advance(head, times, now)
         draft.generation = timeline.open_generation(head, stream_time)
+        draft.sketch(_clustered(draft, todo))
         for entry, result in todo.values():
             _enter(draft, entry, result)
             for name, field in replacing[entry.event_id] if replacing else ():
@@ -136,6 +137,14 @@ def _fetch(view: View, entries: Sequence[Entry], results: Sequence[Result]) -> N
     fetch((view.verdicts, [*named, *(each.event_id for each in entries)]), (view.pages, [e.page for e in entries]))
     refs = [stored.ref for stored in view.verdicts.known.values() if stored]
     view.fetch_around((), refs, (bytes.fromhex(event.story_id) for event in events))
+
+
+def _clustered(draft: Draft, todo: Mapping[bytes, Restored]) -> Iterator[bytes]:
+    """The fingerprints of the duplicates, and of those kept articles that come with them."""
+    for entry, result in todo.values():
+        if isinstance(result, Event) and result.verdict == "duplicate":
+            kept, _ = todo.get(bytes.fromhex(result.cluster_id), (entry, None))
+            yield from (each.fingerprint.packed for each in (entry, kept) if each.fingerprint)
 
 
 def _enter(draft: Draft, entry: Entry, result: Result) -> None:

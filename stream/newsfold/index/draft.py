@@ -1,6 +1,6 @@
 """The writes of one batch, gathered in memory until they are committed together."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from newsfold.index.records import WITHDRAWAL, KnownText, Link, StoredArticle, S
 from newsfold.index.tables import fetch
 from newsfold.index.view import View
 from newsfold.match.clusters import Cluster, Member
+from newsfold.match.scorer import Scorer
 from newsfold.match.stories import Story, outlet_number
 from newsfold.store.protocol import Change
 
@@ -22,13 +23,14 @@ _RECRAWL = kind_of("duplicate", "recrawl")
 class Draft(View):
     """Judging, restoring and converting all change the index through `enter`, `repeat` and `withdraw`."""
 
-    def __init__(self, index: Index, head: Head, sketch: Callable[[bytes], bytes], now: float) -> None:
+    def __init__(self, index: Index, head: Head, scorer: Scorer, now: float) -> None:
         super().__init__(index.store, head, index.sources, index.cache)
         self.change = Change()
         self.generation = 0
         self.pending: set[bytes] = set()
         """The event ids that are not published yet."""
-        self._window, self._sketch, self._now = index.window, sketch, now
+        self._window, self._scorer, self._now = index.window, scorer, now
+        self._sketches: dict[bytes, bytes] = {}
         self._pending: list[tuple[Entry, StoredVerdict]] = []
 
     def enter(self, entry: Entry, stored: StoredVerdict) -> None:
@@ -127,6 +129,11 @@ class Draft(View):
         listed = list(traces)
         self.fetch_around((t.article.ref for t in listed), (t.kept.ref for t in listed), (t.story_id for t in listed))
 
+    def sketch(self, fingerprints: Iterable[bytes]) -> None:
+        """Those that are likely to join a cluster, or to be joined. Many at once are far quicker."""
+        if lacking := [each for each in set(fingerprints) if each and each not in self._sketches]:
+            self._sketches.update(zip(lacking, self._scorer.sketches(lacking), strict=True))
+
     def finish(self, dropped: Iterable[str]) -> Change:
         for records in (
             self.articles,
@@ -204,7 +211,8 @@ class Draft(View):
         member = Member(article.card.ref, text_ref)
         for each in (cluster.members[0], member) if cluster.has_room else ():
             if not each.sketch and (text := self.articles.get(each.text_ref)) and text.fingerprint:
-                each.sketch = self._sketch(text.fingerprint)
+                self.sketch([text.fingerprint])
+                each.sketch = self._sketches[text.fingerprint]
         cluster.add(member, article.card.source, article.time, self.card)
         if cluster.center_index and stored.center_id is None:
             stored.center_id = cluster.center.id

@@ -104,8 +104,8 @@ class Scorer(Protocol):
         scores are those that it would have as the only candidate.
         """
 
-    def sketch(self, packed: bytes) -> bytes:
-        """A short int8 vector of fixed length, whose cosines stand for the articles' when a center is chosen."""
+    def sketches(self, packed: Sequence[bytes]) -> list[bytes]:
+        """Short int8 vectors of one length, whose cosines stand for the articles' when a center is chosen."""
 
     def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
         """For each text, up to three of its sentences that tell most of what its `earlier` lack.

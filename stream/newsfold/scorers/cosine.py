@@ -11,7 +11,7 @@ from newsfold.match.scorer import Facts, Fingerprint, Pairs, Policy, Score
 from newsfold.scorers.adds import most_novel, sentences_of
 from newsfold.scorers.terms.fingerprints import Fingerprinter
 from newsfold.scorers.terms.overlap import Floats, Overlap, chunks, roles, zones
-from newsfold.scorers.terms.packing import Unpacked, terms_of
+from newsfold.scorers.terms.packing import Unpacked
 from newsfold.scorers.terms.upgrade import upgrade
 from newsfold.scorers.words.vectors import in_bytes
 from newsfold.text.clean import Text
@@ -48,11 +48,12 @@ class CosineScorer:
             scores[some] = self._score(Overlap(articles, pairs.new[some], pairs.earlier[some]), pairs)
         return scores
 
-    def sketch(self, packed: bytes) -> bytes:
-        """A signed-hash projection of the TF-IDF vector."""
-        slots, weights = terms_of([packed])
-        sums = np.bincount(slots % (2 * _SKETCH), weights, 2 * _SKETCH)
-        return in_bytes(sums[:_SKETCH] - sums[_SKETCH:])
+    def sketches(self, packed: Sequence[bytes]) -> list[bytes]:
+        """Signed-hash projections of the TF-IDF vectors."""
+        articles, width = Unpacked(packed), 2 * _SKETCH
+        cells = np.arange(0, width * len(packed), width).repeat(articles.sizes) + articles.slots % width
+        sums = np.bincount(cells, articles.weights, width * len(packed)).reshape(-1, width)
+        return in_bytes(sums[:, :_SKETCH] - sums[:, _SKETCH:])
 
     def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
         groups = (slice(start, start + _TEXTS_AT_ONCE) for start in range(0, len(texts), _TEXTS_AT_ONCE))

@@ -38,8 +38,8 @@ class EmbeddingScorer(Method):
         )
         return [_fingerprint(bag, embedding) for bag, embedding in zip(bags, embeddings, strict=True)]
 
-    def sketch(self, packed: bytes) -> bytes:
-        return in_bytes(np.frombuffer(unpack(packed).embedding, "<f2").astype(np.float32))
+    def sketches(self, packed: Sequence[bytes]) -> list[bytes]:
+        return in_bytes([np.frombuffer(unpack(each).embedding, "<f2") for each in packed])
 
     def compare(self, new: WordFingerprint, earlier: WordFingerprint) -> Score:
         title = Vector.unpack(new.title_words).cosine(Vector.unpack(earlier.title_words))

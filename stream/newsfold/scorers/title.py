@@ -8,7 +8,7 @@ import numpy as np
 from newsfold.match.scorer import Fingerprint, Policy, Score
 from newsfold.scorers.words.base import Method, WordFingerprint, banded, facts_in, filled, unpack
 from newsfold.scorers.words.title_measures import MEASURES, ngrams, plain_title
-from newsfold.scorers.words.vectors import Vector
+from newsfold.scorers.words.vectors import Vector, in_bytes
 from newsfold.settings import Settings
 from newsfold.settings.methods import Measure
 from newsfold.text.clean import Text
@@ -51,8 +51,8 @@ class TitleScorer(Method):
             fingerprints.append(Fingerprint(own_buckets, record.pack(), np.empty(0, np.uint32)))
         return fingerprints
 
-    def sketch(self, packed: bytes) -> bytes:
-        return Vector.counting(ngrams(unpack(packed).title)).sketch()
+    def sketches(self, packed: Sequence[bytes]) -> list[bytes]:
+        return in_bytes([Vector.counting(ngrams(unpack(each).title)).projection() for each in packed])
 
     def compare(self, new: WordFingerprint, earlier: WordFingerprint) -> Score:
         if not (new.title and earlier.title):

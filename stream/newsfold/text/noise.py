@@ -1,9 +1,8 @@
 """What a page has around its report: bylines, counters, captions, notices and links to other articles."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
-from itertools import filterfalse
 from typing import NamedTuple
 
 from newsfold.text.language import Language, any_of, in_any_language, vocabulary
@@ -95,8 +94,8 @@ def is_caption(text: str, language: Language) -> bool:
     return len(text) < _LONGEST_CAPTION and text.count("다.") <= 2 and bool(_patterns(language).captions.search(text))
 
 
-def without_site_talk(sentences: Iterable[str], language: Language) -> Iterator[str]:
-    return filterfalse(_patterns(language).site_talk.search, sentences)
+def is_site_talk(sentence: str, language: Language) -> bool:
+    return bool(_patterns(language).site_talk.search(sentence))
 
 
 def _without_tallies(sentences: list[str], body: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, chain, pairwise
 from zlib import crc32
 
 import numpy as np
@@ -13,7 +14,7 @@ from newsfold.text.clean import Text
 from newsfold.text.counts import FIRST_SENTENCE, SENTENCE_SLOTS, Count
 from newsfold.text.language import LEAD, Language
 from newsfold.text.news import News, news_of
-from newsfold.text.noise import without_site_talk
+from newsfold.text.noise import is_site_talk
 from newsfold.text.spelling import in_digits, in_hangul
 from newsfold.text.words import Analyzer, Word
 
@@ -47,8 +48,16 @@ class Passage:
 
 
 def read_passages(texts: Sequence[Text], count: Count, analyzers: Mapping[Language, Analyzer]) -> list[Passage]:
-    passages = [_passage(text, count) for text in texts]
-    # Tagged in a loop of their own, which keeps the analyzer's dictionary in the processor's cache.
+    """Each step has a loop of its own, which keeps its patterns or its dictionary in the processor's cache."""
+    readable = list(map(_readable, texts))
+    sentences = [news_of(text).sentences for text in readable]
+    hashes = np.fromiter(map(crc32, map(str.encode, chain(*sentences))), np.intp) % SENTENCE_SLOTS + FIRST_SENTENCE
+    slots = [hashes[start:end] for start, end in pairwise(accumulate(map(len, sentences), initial=0))]
+    sightings = [count(own).tolist() for own in slots]
+    passages = list(map(_passage, readable, slots, sightings))
+    for text, passage in zip(texts, passages, strict=True):
+        passage.body = in_digits(passage.body, passage.language)
+        passage.flaw = "garbled" if text.repaired else passage.flaw
     for passage in passages:
         words = analyzers[passage.language].words
         passage.title_words = words(passage.title)
@@ -57,33 +66,34 @@ def read_passages(texts: Sequence[Text], count: Count, analyzers: Mapping[Langua
     return passages
 
 
-def _passage(text: Text, count: Count) -> Passage:
-    flaw: Flaw | None = "garbled" if text.repaired else None
+def _readable(text: Text) -> Text:
     text = text.repaired or text
     if not text.title and len(text.body.encode()) <= _LONE_LINE:
-        text = Text(text.body, "", text.language, text.source, text.url)
+        return Text(text.body, "", text.language, text.source, text.url)
+    return text
+
+
+def _passage(text: Text, slots: NDArray[np.intp], sightings: list[int]) -> Passage:
     news, language = news_of(text), text.language
     title = in_digits(news.headline.text, language)
-    slots = np.fromiter(map(crc32, map(str.encode, news.sentences)), np.intp) % SENTENCE_SLOTS + FIRST_SENTENCE
-    sightings = count(slots).tolist()
     sentences = _without_recurring(title, news.sentences, sightings)
+    flaw: Flaw | None = "error_title" if news.headline.is_error else None
     if len(news.body) < _LONGEST_WALL and _is_wall(text, sentences):
-        sentences, flaw = [], flaw or "wall"
+        sentences, flaw = [], "wall"
     body = " ".join(sentences)
     if len(body) > _LONGEST_BODY:
         # What is not read stands as one figure, so that a change in it is a changed figure.
         body = f"{body[: _LONGEST_BODY - _END]} {body[-_END:]} {crc32(news.body[_LONGEST_BODY // 2 :].encode())}"
     is_reprint = bool(sightings) and sorted(sightings)[len(sightings) // 3] >= _MANY_SIGHTINGS
-    flaw = flaw or ("error_title" if news.headline.is_error else None)
     title = in_hangul(title) if language == "ko" else title
-    return Passage(title, in_digits(body, language), language, news, sentences, slots, is_reprint, flaw)
+    return Passage(title, body, language, news, sentences, slots, is_reprint, flaw)
 
 
 def _is_wall(text: Text, sentences: list[str]) -> bool:
     """There is a body, but all of it is the site's own words, which say nothing of the title."""
     if not text.title or len(text.body.encode()) < len(text.title.encode()) + _SHORTEST_RECURRING:
         return False
-    if next(without_site_talk(sentences, text.language), None):
+    if not all(is_site_talk(each, text.language) for each in sentences):
         return False
     said = " ".join(sentences).lower()
     return not any(piece in said for piece in _subject(text.title))

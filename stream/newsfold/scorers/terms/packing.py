@@ -1,16 +1,16 @@
 """The bytes of a fingerprint: a fixed head, the weighted terms, the wording, and the facts for people."""
 
 from codecs import utf_16_le_decode
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
-from struct import Struct
+from collections.abc import Sequence
+from itertools import pairwise, repeat
+from operator import getitem
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.match.scorer import Facts
 from newsfold.text.terms import KINDS, ROLES, ZONES
-from newsfold.text.tokens import Hashes, Places
+from newsfold.text.tokens import Places
 
 FLAGS = ("question", "quotation", "correction", "caption", "cut", "title_cut", "flawed", "garbled")
 HEAD = np.dtype(
@@ -32,12 +32,9 @@ HEAD = np.dtype(
         ("last_clause", "<u2"),  # of the title
     ]
 )
-_FIRST_TERM = HEAD.itemsize
 _LEVELS = np.rint(np.arange(1, 65) * (1 + 3 * (np.arange(1, 65) / 64) ** 2)).clip(max=255).astype(np.uint8)
 """A term takes three bytes: its slot, and which of these 64 weights it has."""
 _LEVEL_OF = np.abs(np.arange(256)[:, None] - _LEVELS).argmin(1).astype(np.uint32)
-_WEIGHTS = _LEVELS.astype(np.float32)
-_COUNTS = Struct(f"<{ROLES}H")
 _FACT_BYTES = 64
 
 
@@ -71,14 +68,6 @@ def _listed(words: list[str]) -> bytes:
     return line if len(line) <= _FACT_BYTES else line[:_FACT_BYTES].rpartition(b" ")[0]
 
 
-def terms_of(packed: Sequence[bytes], sizes: Iterable[int] | None = None) -> tuple[Hashes, NDArray[np.float32]]:
-    """The slots and weights of some fingerprints' terms, laid end to end."""
-    sizes = sizes or [sum(_COUNTS.unpack_from(one)) for one in packed]
-    joined = b"".join([one[_FIRST_TERM : _FIRST_TERM + 3 * size] for one, size in zip(packed, sizes, strict=True)])
-    terms = np.ndarray(len(joined) // 3, "<u4", joined + b"0", strides=3) & 0xFFFFFF
-    return terms >> 6, _WEIGHTS.take(terms & 63)
-
-
 class Unpacked:
     """Many fingerprints, with their terms laid end to end."""
 
@@ -93,7 +82,10 @@ class Unpacked:
         body_ends = title_ends + 2 * self.heads["body_tokens"].astype(np.intp)
         self._bounds: list[list[int]] = [ends.tolist(), title_ends.tolist(), body_ends.tolist()]
 
-        self.slots, self.weights = terms_of(packed, self.sizes.tolist())
+        joined = b"".join([*map(getitem, packed, map(slice, repeat(HEAD.itemsize), self._bounds[0])), b"0"])
+        terms = np.ndarray(len(joined) // 3, "<u4", joined, strides=3) & 0xFFFFFF
+        self.slots: NDArray[np.uint32] = terms >> 6
+        self.weights: NDArray[np.float32] = _LEVELS.astype(np.float32).take(terms & 63)
         self.roles: NDArray[np.uint8] = np.tile(np.arange(ROLES, dtype=np.uint8), len(packed)).repeat(counts.ravel())
 
         filled = np.flatnonzero(counts)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from newsfold.scorers.terms.packing import HEAD
 from newsfold.text.clean import Text
 from newsfold.text.language import LANGUAGES, LEAD, in_any_language, vocabulary
-from newsfold.text.noise import is_caption, without_site_talk
+from newsfold.text.noise import is_caption, is_site_talk
 from newsfold.text.passage import Passage
 
 _NOT_A_WORD = re.compile(r"(?:[^\w.+-]|[.+-](?!\d))+")
@@ -24,8 +24,23 @@ _ENDING = 12
 
 
 def heads_of(texts: Sequence[Text], passages: Sequence[Passage]) -> NDArray[np.void]:
+    """A column at a time, which keeps each pattern in the processor's cache."""
+    columns = {
+        "title_length": [len(each.title) for each in passages],
+        "body_length": list(map(_body_length, passages)),
+        "language": [LANGUAGES.index(each.language) for each in passages],
+        "flags": np.packbits(list(map(_flags, texts, passages)), bitorder="little"),
+        "days": list(map(_days, passages)),
+        "title": [title_hash(each.title) for each in passages],
+        "body": [crc32(each.news.body.encode()) if each.body else 0 for each in passages],
+        "labels": [mmh3.hash("|".join(each.news.headline.labels), signed=False) for each in passages],
+        "source": [mmh3.hash(each.source, signed=False) for each in texts],
+        "first_sentence": [_first_statement(each.sentences, each) for each in passages],
+        "last_sentence": [_first_statement(reversed(each.sentences), each) for each in passages],
+        "last_clause": list(map(_last_clause, passages)),
+    }
     heads = np.zeros(len(texts), HEAD)
-    for name, column in zip(HEAD.names[3:], zip(*map(_signs, texts, passages), strict=True), strict=True):  # type: ignore[index]
+    for name, column in columns.items():
         heads[name] = np.array(column)
     return heads
 
@@ -35,33 +50,22 @@ def title_hash(title: str) -> int:
     return crc32(_NOT_A_WORD.sub("", title.lower()).encode())
 
 
-def _signs(text: Text, passage: Passage) -> tuple[int, ...]:
-    """In the order of `HEAD`, from `title_length` on."""
-    news, language = passage.news, passage.language
-    title = text.title or passage.body[:40]
-    flags = (
+def _body_length(passage: Passage) -> int:
+    return min(max(len(passage.body), len(passage.news.body) if len(passage.body) > 10_000 else 0), 0xFFFF)
+
+
+def _flags(text: Text, passage: Passage) -> tuple[bool, ...]:
+    """In the order of `FLAGS`."""
+    title, language = text.title or passage.body[:40], passage.language
+    return (
         "?" in title or title.endswith(("까", "나")),
         '"' in title or "“" in title or (":" in title and language != "ko"),
         bool(_CORRECTION.search(title)),
         is_caption(passage.body, language),
-        news.is_cut,
-        news.headline.is_cut,
+        passage.news.is_cut,
+        passage.news.headline.is_cut,
         passage.flaw is not None,
         passage.flaw == "garbled",
-    )
-    return (
-        len(passage.title),
-        min(max(len(passage.body), len(news.body) if len(passage.body) > 10_000 else 0), 0xFFFF),
-        LANGUAGES.index(language),
-        sum([flag << bit for bit, flag in enumerate(flags)]),
-        _days(passage),
-        title_hash(passage.title),
-        crc32(news.body.encode()) if passage.body else 0,
-        mmh3.hash("|".join(news.headline.labels), signed=False),
-        mmh3.hash(text.source, signed=False),
-        _first_statement(passage.sentences, passage),
-        _first_statement(reversed(passage.sentences), passage),
-        _last_clause(passage),
     )
 
 
@@ -83,7 +87,8 @@ def _days(passage: Passage) -> int:
 def _first_statement(sentences: Iterable[str], passage: Passage) -> int:
     """A hash of the first full sentence that is no caption and surely not the site's own."""
     stop = "다." if passage.language == "ko" else (".", "。", '."', ".”", "。”")
-    for sentence in without_site_talk((each for each in sentences if each.endswith(stop)), passage.language):
-        if len(sentence.encode()) > _ENDING and not is_caption(sentence, passage.language):
+    for sentence in sentences:
+        is_full = sentence.endswith(stop) and len(sentence.encode()) > _ENDING
+        if is_full and not (is_site_talk(sentence, passage.language) or is_caption(sentence, passage.language)):
             return crc32(sentence[-2 * _ENDING :].replace(" ", "")[-_ENDING:].encode()) | 1
     return 0

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from newsfold.match.minhash import SCHEME, bands
 from newsfold.match.scorer import Facts, Fingerprint, Pairs, Score
 from newsfold.scorers.adds import most_novel, sentences_of
-from newsfold.scorers.words.vectors import Vector, hashes_of
+from newsfold.scorers.words.vectors import Vector, hashes_of, in_bytes
 from newsfold.settings import Settings
 from newsfold.text.analyzers import make_analyzers
 from newsfold.text.language import language_of
@@ -55,8 +55,8 @@ class Method(ABC):
         rows = [self.compare(records[new], records[old]) for new, old in zip(pairs.new, pairs.earlier, strict=True)]
         return np.array(list(map(astuple, rows)), np.float32).reshape(-1, len(Score.__struct_fields__)).clip(0, 1)
 
-    def sketch(self, packed: bytes) -> bytes:
-        return Vector.unpack(unpack(packed).words).sketch()
+    def sketches(self, packed: Sequence[bytes]) -> list[bytes]:
+        return in_bytes([Vector.unpack(unpack(each).words).projection() for each in packed])
 
     def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
         return [self._adds(text, list(map(unpack, own))) for text, own in zip(texts, earlier, strict=True)]

@@ -55,13 +55,14 @@ class Vector(NamedTuple):
     def heaviest(self, count: int) -> Hashes:
         return self.hashes[np.argsort(-self.weights, kind="stable")[:count]]
 
-    def sketch(self) -> bytes:
+    def projection(self) -> NDArray[Any]:
         """A signed-hash projection, wide enough that an article's few hundred words seldom collide."""
         signs = np.where(self.hashes >> 31, 1, -1)
-        return in_bytes(np.bincount(self.hashes % _SKETCH, self.weights * signs, _SKETCH))
+        return np.bincount(self.hashes % _SKETCH, self.weights * signs, _SKETCH)
 
 
-def in_bytes(vector: NDArray[Any]) -> bytes:
-    """The same direction in int8."""
-    scale = 127 / (float(np.abs(vector).max()) or 1)
-    return bytes(np.rint(vector * scale).astype(np.int8))
+def in_bytes(vectors: ArrayLike) -> list[bytes]:
+    """Each row's direction in int8."""
+    rows = np.asarray(vectors, np.float64)
+    scales = 127 / np.maximum(np.abs(rows).max(1, keepdims=True), 1e-30)
+    return list(map(bytes, np.rint(rows * scales).astype(np.int8)))
