@@ -10,7 +10,6 @@ import numpy as np
 
 from newsfold.evaluation.examples import Examples, Relation, make_examples, times_of
 from newsfold.evaluation.labels import Stream
-from newsfold.scorers.learned.rules import ruled
 from newsfold.scorers.terms.fingerprints import Fingerprinter
 from newsfold.text.clean import Text, clean
 from newsfold.text.counts import TermCounts
@@ -42,10 +41,7 @@ def variant_examples(stream: Stream, fingerprinter: Fingerprinter) -> Examples:
     nothing_counted = TermCounts()
     packed = [made.packed for each in variants for made in fingerprinter([each.earlier, each.new], nothing_counted)]
     times = np.array([time for each in variants for time in (0, each.seconds_apart)], np.int64)
-    made = make_examples(packed, times, {(2 * n + 1, 2 * n): each.relation for n, each in enumerate(variants)}, _WEIGHT)
-    # The model is never asked about an edit that a rule keeps, and learning such edits makes it worse on real pairs.
-    made.weights[ruled(made.features, *np.ones((2, len(made.keys))))[0] == 0, 0] = 0
-    return made
+    return make_examples(packed, times, {(2 * n + 1, 2 * n): each.relation for n, each in enumerate(variants)}, _WEIGHT)
 
 
 def _from_pairs(stream: Stream, fingerprinter: Fingerprinter, chance: random.Random) -> Iterator[_Variant]:

@@ -19,7 +19,7 @@ def test_the_ranking_is_that_of_a_plain_count(seed):
         for bucket in buckets[new]:
             members = [each for each in range(new) if bucket in buckets[each] and abs(times[each] - times[new]) <= 6]
             assert len(members) <= BUCKET_SIZE
-            votes.update({each: round(4096 / len(members) ** 0.5) for each in members})
+            votes.update({each: 4096 // len(members) for each in members})
         expected += [(new, each) for each in sorted(votes, key=lambda each: (-votes[each], -each))[:CANDIDATES]]
 
     def postings(articles):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 BUCKET_SIZE = 16
-CANDIDATES = 12
+CANDIDATES = 10
 
 # A hit votes 1/(bucket size). Whole numbers, so that the order of a sum cannot break a tie.
 _VOTES = 4096 // np.arange(BUCKET_SIZE + 1).clip(1)

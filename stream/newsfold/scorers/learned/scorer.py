@@ -41,8 +41,9 @@ class LearnedScorer(CosineScorer):
 
 
 def judge(features: Features, model: Model) -> tuple[Floats, Floats, NDArray[np.intp]]:
-    """The `match`, `story` and `rule` of each pair."""
-    return ruled(features, *model(features))
+    """The `match`, `story` and `rule` of each pair. A match needs one story, so both networks must agree to a drop."""
+    match, story = model(features)
+    return ruled(features, match * story, story)
 
 
 def pair_keys(overlap: Overlap) -> list[int]:

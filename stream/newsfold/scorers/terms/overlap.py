@@ -17,8 +17,8 @@ from newsfold.text.tokens import Places
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
-_PAIRS_AT_ONCE = 1024
-"""Few enough for their terms to stay in the processor's cache."""
+_PAIRS_AT_ONCE = 4096
+"""It bounds the memory that their terms take."""
 _TITLE = (terms.TITLE_ONLY, terms.TITLE_AND_LEAD, terms.TITLE_AND_LATER)
 _ZONES = {
     "title": _TITLE,
