@@ -15,8 +15,8 @@ from newsfold.text.language import LEAD, language_of
 from refit.corpus import Source, unseen_by
 from refit.variants import variant_examples
 
-SHIFTS = {"ko": 0.1, "zh": 0.9, "en": 0.4, "short": 0.1}
-STORY_SHIFTS = {"zh": -0.35, "en": -0.3, "short": -0.1, "korean_headlines": 0.6}
+SHIFTS = {"ko": 0.05, "zh": 0.75, "en": 0.3, "short": 0.1}
+STORY_SHIFTS = {"zh": -0.35, "en": -0.3, "korean_headlines": 0.6}
 """Chosen on streams left out, so that the default thresholds are about as safe in every language."""
 _SAMPLED_ARTICLES = 700
 _STORY_WEIGHT, _FRAGMENT_WEIGHT = 0.7, 0.15

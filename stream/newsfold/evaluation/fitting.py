@@ -19,23 +19,22 @@ _PENALTY = 200.0
 """On squared weights. Labels are few and noisy, so a smooth model does best on other days."""
 _STEPS = 120
 _LEAST_SCALE = 0.25
-_FOR_RULES = "_missing"
-"""The ending of features that tell a network nothing which the shares do not."""
 
 
 def fit(examples: Examples, starts: int = 1) -> Model:
     """Each random start judges a few pairs its own way, so the mean of several is steadier."""
-    names = tuple(name for name in examples.features if not name.endswith(_FOR_RULES))
-    table = np.column_stack([examples.features[name] for name in names])
+    table = np.column_stack(list(examples.features.values()))
     means = table.mean(0, dtype=np.float64).round(4).astype(np.float32)
     scales = np.maximum(table.std(0, dtype=np.float64), _LEAST_SCALE).round(4).astype(np.float32)
     firsts = np.random.default_rng(0).normal(0, 0.1, (starts, (len(means) + 2) * _UNITS + 1))
     standard = (table - means) / scales
+    # A match is judged better by shares alone, without the weights that are missing.
+    shares = standard * np.array([not name.endswith("_missing") for name in examples.features], np.float32)
     match, story = (
-        _mean([_fit_network(standard, examples, head, start, np.zeros_like(start)) for start in firsts])
-        for head in range(2)
+        _mean([_fit_network(seen, examples, head, start, np.zeros_like(start)) for start in firsts])
+        for head, seen in enumerate((shares, standard))
     )
-    return Model(names, means, scales, match, story, {})
+    return Model(tuple(examples.features), means, scales, match, story, {})
 
 
 def refit(model: Model, examples: Examples) -> Model:

@@ -69,7 +69,7 @@ def pair_features(overlap: Overlap, times: NDArray[np.int64], chosen: Mask) -> F
     ours, theirs = overlap.articles.heads.take(overlap.new), overlap.articles.heads.take(overlap.earlier)
     features |= {f"{zone}_cosine": overlap.cosine(zone) for zone in COSINES}
     features |= _side(overlap, ours, of_new=True) | _side(overlap, theirs, of_new=False)
-    same_body, same_source = _same(ours, theirs, "body"), _same(ours, theirs, "source")
+    same_body = _same(ours, theirs, "body")
     features |= wording_features(overlap, features["new_lead_terms_in_text"], same_body)
     hours = np.abs(times.take(overlap.new) - times.take(overlap.earlier)) / 3600
     shared_day, both_dated = ours["days"] & theirs["days"] != 0, (ours["days"] != 0) & (theirs["days"] != 0)
@@ -78,8 +78,7 @@ def pair_features(overlap: Overlap, times: NDArray[np.int64], chosen: Mask) -> F
     more: dict[str, NDArray[Any]] = {
         "same_title": same_title * np.log(3),
         "same_body": same_body,
-        "same_source": same_source,
-        "other_source": _differ(ours, theirs, "source"),
+        "same_source": _same(ours, theirs, "source"),
         "short": np.maximum(features["new_leads"], features["earlier_leads"]) < 1.5,
         "korean_headlines": features["new_no_body"]
         * features["earlier_no_body"]

@@ -44,7 +44,9 @@ def stray_body(p: _Pairs) -> Mask:
     """One of the two has a body that does not belong to its title. The titles of a photo series often do not fit."""
     fits_worse = p.earlier_title_tied < np.maximum(0.45, p.new_title_tied - 0.15 - p.title_cosine / 2)
     fits_worse |= (p.title_cosine < 0.05) & (p.earlier_title_in_lead < 0.3)  # a long body has many words by chance
-    is_stray = (fits_worse | (p.earlier_title_echo < 1.5) | (p.new_title_tied < 0.12)) & (p.title_cosine < 0.25)
+    is_stray = (fits_worse | (p.earlier_title_echo < 1.5) | (p.new_title_tied < 0.12)) & (
+        p.title_cosine < np.where(p.is_short, 0.25, 0.5)
+    )
     same_body = (p.one_body_copied + p.same_body >= 0.75) & is_stray & (p.new_caption * p.earlier_caption == 0)
     is_untied = (p.earlier_title_tied < 0.3) & (p.earlier_title_in_lead < 0.15) & (p.earlier_leads > 1.2)
     like_body = is_untied & (p.title_cosine < 0.05) & (p.body_cosine >= 0.2) & (p.earlier_caption == 0)
@@ -76,7 +78,8 @@ def fuller_text(p: _Pairs) -> Mask:
     was_cut = (p.earlier_cut > 0) & (p.growth > least)
     continues = p.extended & (p.growth > np.where(p.other_last_sentence, 0.35, 0.55))
     was_flash = (p.growth > 1) & (p.earlier_leads < 1) & ((p.new_cut == 0) | (p.new_leads > 2.5))
-    return (p.new_leads > 1.3) & (was_cut | continues | was_flash)
+    was_a_line = ~p.no_body & (p.new_cut == 0) & (p.new_leads > np.maximum(5 * p.earlier_leads, 1))
+    return (p.new_leads > 1.3) & (was_cut | continues | was_flash) | was_a_line
 
 
 def changed_headline(p: _Pairs) -> Mask:
@@ -141,8 +144,7 @@ def new_sentence(p: _Pairs) -> Mask:
     added = (at_top | (at_end | inside) & is_update) & (p.new_body_terms_in_text_missing > _A_RARE_WORD)
     new_lead = np.minimum(p.title_news, p.new_gist_terms_in_top_missing) > _A_RARE_WORD
     starts_anew = (p.new_start_copied < 0.85) & (p.other_first_sentence > 0)
-    is_old_text = (p.both_bodies_copied >= 0.6) & ((p.other_source == 0) | (p.earlier_body_copied >= 0.9))
-    return p.is_report & (added | (new_lead & starts_anew & is_old_text))
+    return p.is_report & (added | (new_lead & starts_anew & (p.both_bodies_copied >= 0.6)))
 
 
 def later_day(p: _Pairs) -> Mask:
