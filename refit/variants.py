@@ -1,4 +1,4 @@
-"""Pairs made from a stream's articles, for what its labels seldom show: fragments, edits and an empty index."""
+"""Pairs made from a stream's articles, for what its labels seldom show: fragments, edits, damage and an empty index."""
 
 import random
 import re
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from newsfold.article import Article
 from newsfold.evaluation.examples import Examples, Relation, make_examples, times_of
 from newsfold.evaluation.labels import Stream
 from newsfold.scorers.terms.fingerprints import Fingerprinter
@@ -86,6 +87,7 @@ def _from_articles(stream: Stream, fingerprinter: Fingerprinter, chance: random.
             (replace(text, title=""), text, "C"),
             (text, replace(text, title=""), "C"),
             (replace(text, body=text.body + footer), text, "C"),
+            (_garbled(text), text, "C"),
             (text, flash, "R"),
             (caption, other_caption, "D"),
             (replace(text, body=footer), replace(other, body=footer), "D"),
@@ -166,6 +168,12 @@ def _is_report(text: Text) -> bool:
 
 def _cut(text: Text, leads: float) -> Text:
     return replace(text, body=text.body[: int(leads * LEAD[text.language])])
+
+
+def _garbled(text: Text) -> Text:
+    """As a crawler reads it with the wrong character set, which loses some syllables for good."""
+    title, body = (part.encode().decode("cp1252", "replace") for part in (text.title, text.body))
+    return clean(Article(id="", title=title, body=body))
 
 
 def _headline(text: Text) -> Text:

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Prefix
 
 from newsfold.text.clean import Text
 from newsfold.text.language import LEAD
-from newsfold.text.noise import STOPS, is_caption, news_sentences
+from newsfold.text.noise import STOPS, is_photo, news_sentences
 from newsfold.text.titles import Headline, headline_of
 
 _CUT_OFF = re.compile(
@@ -48,7 +48,7 @@ def _read(text: Text) -> News:
         headline.labels.extend(headline_of(f"{label[0]}{'-' * 20}", text.source).labels)
         sentences[0] = sentences[0][label.end() :]
     bare = _squeezed("".join(sentences))
-    is_long = len(bare) > LEAD[text.language] and not is_caption(bare, text.language)
+    is_long = len(bare) > LEAD[text.language] and not is_photo(bare, text.language)
     is_cut = cut is not None or (bool(bare) and not bare.endswith(STOPS))
     title = _squeezed("|".join([*headline.labels, headline.text]))
     return News(title, bare, is_cut, is_long and cut is None, headline, sentences)

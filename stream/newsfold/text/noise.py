@@ -12,6 +12,7 @@ STOPS = tuple(".!?。\"'”’")
 
 _ASIAN_STOPS = ("다.", "。")
 _LONGEST_NOTICE, _LONGEST_CAPTION, _LONGEST_LINE = 300, 200, 60
+_LONGEST_PHOTO = 450
 _LONGEST_COUNT = 20
 """Of a counter that is a whole sentence."""
 _LONGEST_LINKS, _LEAST_REPORT = 600, 80
@@ -26,6 +27,7 @@ _AGE = re.compile(
 _TALLY = re.compile(r"(?:(?:[^\W\d]+ ){0,3}\d[\d,.]*+(?: [^\W\d]+){0,2}(?: [|·•/])? ?){1,3}")
 _WORD = re.compile(r"[^\W\d]{4,}|[가-힣一-鿿]{2,}")
 _CREDIT = re.compile(r"/|\d{4}\.|ⓒ|©|사진|연합뉴스|뉴스1|뉴시스|.{0,20}(?:기자|제공)\b")
+_PHOTO_DATE = re.compile(r"\. ?\d{4}\. ?\d\d?\. ?\d\d?\.?(?: ?/\S+)?$")
 _LIST_FOLLOWS = re.compile(r"(?:다음|아래)[과와] 같")
 
 
@@ -92,6 +94,11 @@ def is_counter(words: str, body: str = "") -> bool:
 def is_caption(text: str, language: Language) -> bool:
     """It is a sentence or two, and tells what someone is doing."""
     return len(text) < _LONGEST_CAPTION and text.count("다.") <= 2 and bool(_patterns(language).captions.search(text))
+
+
+def is_photo(text: str, language: Language) -> bool:
+    """The whole text is a caption. An agency's may be longer, and then ends with the picture's date and its credit."""
+    return is_caption(text, language) or (len(text) < _LONGEST_PHOTO and bool(_PHOTO_DATE.search(text[-40:])))
 
 
 def is_site_talk(sentence: str, language: Language) -> bool:

@@ -49,7 +49,7 @@ _OWN_ROLES = np.stack([roles("title"), roles("echo"), roles("gist"), roles("text
 _LEADS = np.array([LEAD[language] for language in LANGUAGES], np.float32)
 _TOP = 20
 """The words of a body in which a figure counts as one of the main facts."""
-_MOST_JUDGED = 3
+_MOST_JUDGED = 4
 _WORTH_SCORING = 0.15
 
 

@@ -34,7 +34,8 @@ def standing(overlap: Overlap) -> dict[str, Floats]:
         return _PART_ROLES @ sums.reshape(-1, ROLES).T
 
     def by_article(sums: Floats) -> Floats:
-        return np.add.reduceat(sums, starts, -1).take(group, -1)
+        totals: Floats = np.add.reduceat(sums, starts, -1).take(group, -1)
+        return totals
 
     is_close = (cosine >= np.minimum(best, CLOSE)).take(overlap.pair)
     holders, close_holders = (np.bincount(overlap.ours, each).take(overlap.ours) for each in (None, is_close))

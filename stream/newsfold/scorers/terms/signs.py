@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from newsfold.scorers.terms.packing import HEAD
 from newsfold.text.clean import Text
 from newsfold.text.language import LANGUAGES, LEAD, in_any_language, vocabulary
-from newsfold.text.noise import is_caption, is_site_talk
+from newsfold.text.noise import is_caption, is_photo, is_site_talk
 from newsfold.text.passage import Passage
 
 _NOT_A_WORD = re.compile(r"(?:[^\w.+-]|[.+-](?!\d))+")
@@ -61,7 +61,7 @@ def _flags(text: Text, passage: Passage) -> tuple[bool, ...]:
         "?" in title or title.endswith(("까", "나")),
         '"' in title or "“" in title or (":" in title and language != "ko"),
         bool(_CORRECTION.search(title)),
-        is_caption(passage.body, language),
+        is_photo(passage.body, language),
         passage.news.is_cut,
         passage.news.headline.is_cut,
         passage.flaw is not None,
