@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from newsfold.text.counts import FIRST_LANGUAGE, TERM_SLOTS
 from newsfold.text.language import LANGUAGES
 from newsfold.text.passage import Passage
-from newsfold.text.terms import IN_LEAD, IN_REST, KINDS, NUMBER, Terms
+from newsfold.text.terms import IN_LEAD, IN_REST, KINDS, NUMBER, TITLE_ONLY, Terms
 from newsfold.text.tokens import Places
 
 PRIOR_FILE = "prior.npz"
@@ -66,17 +66,19 @@ def weigh(terms: Terms, steps: Weights, counts: Sequence[NDArray[np.uint16]]) ->
     return weights
 
 
-def rarest(terms: Terms, steps: Weights, passages: Sequence[Passage]) -> Places:
-    """The terms that are kept, which are the same for every copy.
+def kept_terms(terms: Terms, steps: Weights, passages: Sequence[Passage]) -> tuple[Places, NDArray[np.uint8]]:
+    """The places and roles of those of the title, of the opening, and the rarest of the rest. Copies keep the same.
 
-    They are those of the title, those of the opening that are not common, and the rarest of the rest.
+    No body keeps a common term, so one in the title counts as being only there.
     """
     later = np.flatnonzero(terms.roles >= IN_REST * len(KINDS))
     owners = terms.owners.take(later)
     worth = steps.take(later) * _FOR_REPEATS.take(terms.repeats.take(later), mode="clip") / STEPS
     order = np.argsort((owners << 8 | 255 - np.minimum(worth, 255).astype(np.intp)).astype(np.uint16), kind="stable")
-    keep = (steps >= COMMON) | (terms.roles < IN_LEAD * len(KINDS)) | (terms.roles % len(KINDS) == NUMBER)
+    kinds = terms.roles % len(KINDS)
+    is_common = (steps < COMMON) & (kinds != NUMBER)
+    keep = ~is_common | (terms.roles < IN_LEAD * len(KINDS))
     most = np.array([_MOST_LATER[passage.language] for passage in passages])
     limits = np.searchsorted(owners, np.arange(len(passages))) + most
     keep[later.take(order[np.arange(len(order)) >= limits.take(owners)])] = False
-    return np.flatnonzero(keep)
+    return np.flatnonzero(keep), np.where(is_common, TITLE_ONLY * len(KINDS) + kinds, terms.roles)[keep]

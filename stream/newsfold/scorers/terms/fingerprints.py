@@ -17,7 +17,7 @@ from newsfold.text.language import Language
 from newsfold.text.passage import Passage, read_passages
 from newsfold.text.terms import MOST_PASSAGES, ROLES, find_terms
 from newsfold.text.tokens import DIGIT, Tokens
-from newsfold.text.weights import Prior, counted_slots, prior_steps, rarest, weigh
+from newsfold.text.weights import Prior, counted_slots, kept_terms, prior_steps, weigh
 from newsfold.text.wording import wordings
 from newsfold.text.words import Analyzer
 
@@ -51,11 +51,11 @@ class Fingerprinter:
             added.append(np.concatenate(own).astype(np.uint32))
         steps = prior_steps(terms, passages, self.prior)
         weights = weigh(terms, steps, seen)
-        kept = rarest(terms, steps, passages)
+        kept, roles = kept_terms(terms, steps, passages)
         is_joined = np.array([part and passage.language == "zh" for passage in passages for part in (False, True)])
         packed = pack(
             heads_of(texts, passages),
-            (terms.owners * ROLES + terms.roles).take(kept),
+            terms.owners.take(kept) * ROLES + roles,
             terms.slots.take(kept),
             weights.take(kept),
             wordings(tokens, is_joined),
