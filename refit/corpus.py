@@ -20,7 +20,7 @@ from newsfold.text.clean import clean
 from refit.prior import Tally, make_prior, tally_terms
 
 MORE_LABELS = Path(__file__).with_name("labels")
-ANALYZERS = make_analyzers(Settings())
+ANALYZERS = make_analyzers(Settings(), word_by_word=True)
 
 
 @dataclass

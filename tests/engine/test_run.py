@@ -1,4 +1,7 @@
+import gc
 from datetime import timedelta
+
+import pytest
 
 from dev.articles import make_articles
 from newsfold.article import Origin
@@ -7,6 +10,7 @@ from newsfold.files.summary import Summary
 from newsfold.intake.reader import ArticleReader
 from newsfold.settings import Settings
 from newsfold.store.memory import MemoryStore
+from tests.engine.feed import Feed
 
 
 def test_an_article_whose_window_was_evicted_is_counted_and_noted():
@@ -18,3 +22,13 @@ def test_an_article_whose_window_was_evicted_is_counted_and_noted():
     summary.too_old = run.too_old
     assert len(events) == 101
     assert next(summary.notes()).startswith("1 article too old to compare")
+
+
+@pytest.mark.parametrize("collects", [True, False])
+def test_a_batch_leaves_the_garbage_collector_as_it_was(collects):
+    try:
+        (gc.enable if collects else gc.disable)()
+        Feed().add(make_articles(3))
+        assert gc.isenabled() == collects
+    finally:
+        gc.enable()

@@ -4,6 +4,7 @@ import pytest
 
 from newsfold.library import dedupe
 from newsfold.settings import Settings
+from tests.engine.feed import Feed
 from tests.scorers.learned.reports import CHINESE, ENGLISH, KOREAN, REPORTS
 
 
@@ -37,3 +38,12 @@ def test_every_scorer_quotes_a_follow_up(report, scorer):
 def test_a_sentence_without_end_is_cut_short():
     body = f"{ENGLISH.body} Then {'another wave broke and ' * 200}it sank."
     assert [len(each) for each in dedupe([ENGLISH.whole(), ENGLISH.whole() | {"body": body}])[-1].adds] == [300]
+
+
+def test_a_replay_has_the_same_sentences_though_the_index_holds_none():
+    feed = Feed()
+    arrivals = [feed.arrive(each) for each in (KOREAN.whole(), KOREAN.development)]
+    first, again = (feed.judge(arrivals)[-1].adds for _ in range(2))
+    stored = b"".join(value for table in feed.store.tables() for _, value in feed.store.scan(table))
+    assert first == again
+    assert first[-1] in KOREAN.development["body"] and first[-1].encode() not in stored

@@ -32,7 +32,7 @@ def make_scorer(settings: Settings) -> Scorer:
 
 
 def fingerprinter_of(settings: Settings) -> Fingerprinter:
-    return Fingerprinter(make_analyzers(settings), shipped_prior())
+    return Fingerprinter(make_analyzers(settings, word_by_word=True), shipped_prior())
 
 
 def model_of(settings: Settings) -> Model:

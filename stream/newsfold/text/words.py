@@ -31,19 +31,13 @@ class Mecab:
         **dict.fromkeys(("SN", "NR"), "number"),
         **dict.fromkeys(("VV", "VA"), "predicate"),
     }
-    _RUN = re.compile(r"\w+")
 
     def __init__(self) -> None:
         self.shape = {"analyzer": "mecab"}
-        self._morphemes = lru_cache(_REMEMBERED_WORDS)(self._tagged)  # news repeats its words, so most need no tagging
 
     def words(self, text: str) -> list[Word]:
-        return [word for run in self._RUN.findall(text) for word in self._morphemes(run)]
-
-    @staticmethod
-    def _tagged(run: str) -> tuple[Word, ...]:
-        fields = iter(_mecab().parse(run).split())
-        return tuple([(word, tag) for word in fields if (tag := Mecab._tag(next(fields)))])
+        fields = iter(_mecab().parse(text).split("\t")[:-1])
+        return [(word, tag) for word in fields if (tag := self._tag(next(fields)))]
 
     @staticmethod
     @cache
@@ -58,6 +52,19 @@ def _mecab() -> Any:
     import mecab_ko
 
     return mecab_ko.Tagger(r'-F "%m\\t%f[0]\\t" -U "%m\\t%f[0]\\t" -E ""')
+
+
+class WordByWord:
+    """An analyzer that is asked once about each written word. News repeats its words, so that is far quicker."""
+
+    _WRITTEN = re.compile(r"\w+")
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self.shape = analyzer.shape
+        self._words = lru_cache(_REMEMBERED_WORDS)(analyzer.words)
+
+    def words(self, text: str) -> list[Word]:
+        return [word for written in self._WRITTEN.findall(text) for word in self._words(written)]
 
 
 class Jieba:

@@ -254,3 +254,17 @@ def test_one_word_added_to_the_lead_or_replaced_is_kept(report, edit):
 )
 def test_the_other_direction_is_kept_though_the_earlier_text_has_the_word(title, body, words):
     assert not is_dropped(*({"title": title.format(word), "body": body.format(word)} for word in words))
+
+
+def test_another_frame_of_an_agency_photo_with_a_long_caption_is_dropped():
+    caption = f"{KOREAN.body} 사진은 9일 {{}} 모습. 2026.4.9/누리통신"
+    scenes = "항구로 돌아온 경비함정", "방파제에 모인 유람객"
+    frames = [{"title": KOREAN.title, "body": caption.format(scene)} for scene in scenes]
+    assert is_dropped(*frames)
+    assert not is_dropped(*(each | {"body": each["body"].removesuffix(" 2026.4.9/누리통신")} for each in frames))
+
+
+@pytest.mark.parametrize(("start", "is_correction"), [("정정호 ", False), ("정정 ", True), ("[바로잡음] ", True)])
+def test_only_the_whole_word_marks_a_correction(start, is_correction):
+    event = dedupe([KOREAN.whole(), KOREAN.whole() | {"title": start + KOREAN.title}])[-1]
+    assert (event.rule == "correction") == is_correction
