@@ -24,7 +24,7 @@ def test_the_ranking_is_that_of_a_plain_count(seed):
 
     def postings(articles):
         rows = np.array([(bucket, each) for each in articles for bucket in buckets[each]], np.intp).reshape(-1, 2)
-        return Postings(rows[:, 0].astype(np.uint64), rows[:, 1])
+        return Postings(rows[:, 0].astype(np.uint64), rows[:, 1], times[rows[:, 1]])
 
-    new, earlier = choose_candidates(postings(range(known)), postings(range(known, total)), times, 6)
+    new, earlier = choose_candidates(postings(range(known)), postings(range(known, total)), 6)
     assert list(zip(new.tolist(), earlier.tolist(), strict=True)) == expected

@@ -93,8 +93,8 @@ class Fingerprinted:
         self.packed = [made.packed for made in prints]
         self.times = times_of(articles)
         owners = np.repeat(np.arange(len(prints)), [len(made.buckets) for made in prints])
-        postings = Postings(np.concatenate([made.buckets for made in prints]), owners)
-        new, earlier = choose_candidates(Postings(postings.bucket[:0], owners[:0]), postings, self.times, window)
+        postings = Postings(np.concatenate([made.buckets for made in prints]), owners, self.times.take(owners))
+        new, earlier = choose_candidates(Postings._make(column[:0] for column in postings), postings, window)
         self.candidates = set(zip(new.tolist(), earlier.tolist(), strict=True))
 
 

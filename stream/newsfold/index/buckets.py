@@ -44,6 +44,7 @@ class Buckets:
         self._hashes = (np.concatenate([_NONE, *own]) ^ salted) & np.uint64(_LOW_32)
         self._ids = np.array([_id_hash(entry.article.id) for entry in entries], np.uint64)
         self._periods: dict[int, int] = {}
+        self._sizes: dict[int, int] = {}
         self._planned: dict[int, int] = {}
         self._stored: dict[int, Packed] = {}
 
@@ -61,7 +62,7 @@ class Buckets:
             hashes = np.concatenate([self._hashes[reaches.take(self._owners)], self._ids[is_own]])
             blocks = np.concatenate([_blocks_of(hashes, slice_.blocks), _to_split(slice_.blocks, planned)])
             wanted[layout.table(layout.BUCKETS, number)] = _fields(_distinct(blocks))
-            self._periods[number], self._planned[number] = slice_.period, planned
+            self._periods[number], self._sizes[number], self._planned[number] = slice_.period, slice_.size, planned
         return wanted
 
     def load(self, found: Found) -> None:
@@ -72,23 +73,24 @@ class Buckets:
         sieve = np.zeros(1 << (64 * len(self._hashes)).bit_length(), np.bool_)
         mask = len(sieve) - 1
         sieve[self._hashes.view(np.int64) & mask] = True
-        hashes, places, times = [_NONE], [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-        for number, stored in self._stored.items():
-            hits = stored[sieve.take(stored.view(np.int64) >> 32 & mask)]
-            low = (hits & np.uint64(_KEPT - 1)).view(np.int64)
-            hashes.append(hits >> np.uint64(32))
-            places.append(number << layout.NUMBER_BITS | low >> _TIME_BITS)
-            times.append(
-                self._periods[number] * self._length + ((low % (1 << _TIME_BITS)) * self._length >> _TIME_BITS)
-            )
-        refs, first, articles = np.unique(np.concatenate(places), return_index=True, return_inverse=True)
+        hits = [Postings(_NONE, np.empty(0, np.intp), np.empty(0, np.int64))]
+        numbers = sorted(self._stored)
+        starts = np.cumsum([0, *(self._sizes[number] for number in numbers)])  # articles are numbered slice by slice
+        for number, start in zip(numbers, starts.tolist(), strict=False):
+            stored = self._stored[number]
+            found = stored[sieve.take(stored.view(np.int64) >> 32 & mask)]
+            low = found.view(np.int64) & _KEPT - 1
+            times = self._periods[number] * self._length + ((low & (1 << _TIME_BITS) - 1) * self._length >> _TIME_BITS)
+            hits.append(Postings(found >> np.uint64(32), start + (low >> _TIME_BITS), times))
         new, earlier = choose_candidates(
-            Postings(np.concatenate(hashes), articles),
-            Postings(self._hashes, self._owners + len(refs)),
-            np.concatenate([np.concatenate(times).take(first), self._times]),
+            Postings._make(map(np.concatenate, zip(*hits, strict=True))),
+            Postings(self._hashes, self._owners + starts[-1], self._times.take(self._owners)),
             self._window + (self._length >> _TIME_BITS) + 1,  # a posting's time is rounded down
         )
-        return new - len(refs), np.concatenate([refs, ~np.arange(len(self._times))]).take(earlier)
+        part = np.searchsorted(starts, earlier, "right") - 1
+        own = earlier - starts.take(part)
+        refs = np.array([*numbers, 0]).take(part) << layout.NUMBER_BITS | own
+        return new - starts[-1], np.where(part < len(numbers), refs, ~own)
 
     def write(self, change: Change, slices: Mapping[int, Slice], refs: Sequence[int], kept: Sequence[bool]) -> None:
         """Post each entry under its ref, unless that is 0."""

@@ -21,32 +21,33 @@ class Postings(NamedTuple):
 
     bucket: NDArray[np.uint64]
     article: Numbers
+    time: NDArray[np.int64]
 
 
-def choose_candidates(
-    indexed: Postings, batch: Postings, times: NDArray[np.int64], window: int
-) -> tuple[Numbers, Numbers]:
+def choose_candidates(indexed: Postings, batch: Postings, window: int) -> tuple[Numbers, Numbers]:
     """Pairs of a batch's article and a candidate, by article and then best first. The newer wins a tie.
 
     Articles are numbered in order of arrival, those of the index before those of the batch, and `batch` is in that
-    order. The work for one article is bounded, however large the index is.
+    order. The index's buckets have 32 bits. The work for one article is bounded, however large the index is.
     """
     order = np.argsort(batch.bucket, kind="stable")
-    bucket, article = batch.bucket[order], batch.article[order]
+    bucket, article, time = (column.take(order) for column in batch)
     own_place = np.arange(len(bucket))
     batch_row, batch_place = _ranges(np.maximum(np.searchsorted(bucket, bucket), own_place - BUCKET_SIZE), own_place)
 
-    order = np.argsort(indexed.bucket)
-    known = indexed.bucket[order]
+    numbered = np.sort(indexed.bucket << 32 | np.arange(len(indexed.bucket), dtype=np.uint64))  # quicker than argsort
+    known, order = numbered >> 32, numbered.astype(np.uint32)
     index_row, index_place = _ranges(np.searchsorted(known, bucket), np.searchsorted(known, bucket, side="right"))
+    index_place = order.take(index_place).astype(np.intp)
 
     row = np.concatenate([batch_row, index_row])
-    earlier = np.concatenate([article[batch_place], indexed.article[order[index_place]]])
-    in_window = np.abs(times[article[row]] - times[earlier]) <= window
+    earlier = np.concatenate([article.take(batch_place), indexed.article.take(index_place)])
+    apart = time.take(row) - np.concatenate([time.take(batch_place), indexed.time.take(index_place)])
+    in_window = np.abs(apart) <= window
     row, earlier = row[in_window], earlier[in_window]
 
-    sizes = np.bincount(row, minlength=len(bucket)).clip(max=BUCKET_SIZE)
-    return _best(article[row], earlier, _VOTES[sizes[row]])
+    votes = _VOTES.take(np.bincount(row, minlength=len(bucket)), mode="clip")
+    return _best(article.take(row), earlier, votes.take(row))
 
 
 def _best(new: Numbers, earlier: Numbers, votes: Numbers) -> tuple[Numbers, Numbers]:

@@ -17,8 +17,8 @@ from newsfold.text.weights import Weights
 Rows = NDArray[np.uint64]
 """One for each article, with zeros where it has fewer buckets."""
 
-_TITLE_BANDS, _PHRASE_BANDS = 4, 12
-"""The first of those that index format 1 has. Another `count` would give other buckets."""
+_TITLE_BANDS = 2
+"""The first of the six that index format 1 has. Another `count` would give other buckets."""
 _HEAVIEST, _PAIRED = 10, 4
 _ONE, _OTHER = np.triu_indices(_PAIRED, 1)
 _BY_ROLE = np.array([1.3, 1.6, 1.5, 1.2, 1, 0.9], np.float32).repeat(len(KINDS))
@@ -30,7 +30,7 @@ def buckets_of(passages: Sequence[Passage], tokens: Tokens, terms: Terms, weight
     rows = [
         bands(*_title_words(passages), count=6, rows=2, seed=1)[:, :_TITLE_BANDS],
         heaviest_terms(terms.first, terms.slots, terms.roles, weights),
-        bands(*_phrases(tokens), count=14, rows=1, seed=4)[:, :_PHRASE_BANDS],
+        bands(*_phrases(tokens), count=14, rows=1, seed=4),
     ]
     return [row[row != 0] for row in np.concatenate(rows, axis=1)]
 
