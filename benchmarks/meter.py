@@ -26,10 +26,11 @@ class RedisMeter:
     def _totals(self) -> RedisCost:
         with self._redis.client() as client:
             info: Any = client.info()
+            clients: Any = client.client_list()  # INFO's sum of their buffers can be a second old
         return RedisCost(
             commands=info["total_commands_processed"],
             cpu_seconds=info["used_cpu_user"] + info["used_cpu_sys"],
-            bytes=info["used_memory"] - info["mem_clients_normal"] - info["mem_aof_buffer"],
+            bytes=info["used_memory"] - sum(int(each["tot-mem"]) for each in clients) - info["mem_aof_buffer"],
         )
 
 

@@ -19,7 +19,7 @@ _MOST_OF_CUT, _MOST_OF_OPENING = 0.9, 0.6
 """A text's start is a cut-off form of it up to this share: if it breaks off, and if it ends with a whole sentence."""
 
 
-class Version(Struct, array_like=True, omit_defaults=True, gc=False):
+class Version(Struct, array_like=True, gc=False):
     number: int
     trace: Trace | None
     """None for a text that was withdrawn before it came."""
@@ -88,7 +88,7 @@ class Repeat(NamedTuple):
     rule: str | None = None
 
 
-class Page(Struct, array_like=True, omit_defaults=True, gc=False):
+class Page(Struct, array_like=True, gc=False):
     versions: list[Version] = []
     withdrawal: Stamp | None = None
     skipped: list[Outlines] = []

@@ -1,4 +1,4 @@
-"""The stored records of an article. Event ids are bytes here, and fields that have their defaults take no room."""
+"""The stored records of an article. Event ids are bytes here."""
 
 from typing import Literal, Self
 
@@ -51,7 +51,7 @@ class Stamp(Struct, array_like=True, frozen=True, gc=False):
         return self.position < other.position if self.lane == other.lane else self.produced < other.produced
 
 
-class Trace(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
+class Trace(Struct, array_like=True, frozen=True, gc=False):
     """An article with its cluster and story: enough to give its copies their verdict."""
 
     article: Link
@@ -72,7 +72,7 @@ class Trace(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
         return self.other_story or self.kept.event_id
 
 
-class KnownText(Struct, array_like=True, omit_defaults=True, gc=False):
+class KnownText(Struct, array_like=True, gc=False):
     """The first article with a text."""
 
     trace: Trace
@@ -81,7 +81,7 @@ class KnownText(Struct, array_like=True, omit_defaults=True, gc=False):
     """Its kept article's outlet, if that is an avoided one."""
 
 
-class StoredArticle(Struct, array_like=True, omit_defaults=True, gc=False):
+class StoredArticle(Struct, array_like=True, gc=False):
     """What a candidate or a match is read from. Only a withdrawal changes it."""
 
     card: Card
@@ -112,8 +112,8 @@ class StoredArticle(Struct, array_like=True, omit_defaults=True, gc=False):
         return [each if isinstance(each, str) else text[slice(*each)] for each in self.adds]
 
 
-class StoredVerdict(Struct, array_like=True, omit_defaults=True, gc=False):
-    """A verdict as it was first given, for a replay. It holds no text. That of a re-crawl ends at `rule`."""
+class StoredVerdict(Struct, array_like=True, gc=False):
+    """A verdict as it was first given, for a replay. It holds no text."""
 
     kind: int
     sequence: int = 0

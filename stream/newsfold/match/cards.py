@@ -10,7 +10,7 @@ from newsfold.events import Mention, Pick
 _HOST = re.compile(r"(?:\w+:)?(?://)?(?:www\.)?([^/?#:]*)", re.IGNORECASE)
 
 
-class Card(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
+class Card(Struct, array_like=True, frozen=True, gc=False):
     """An article's names. Cards are the only place where the index holds a title or a URL."""
 
     ref: int
