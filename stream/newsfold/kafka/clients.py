@@ -191,6 +191,7 @@ def read_topics(
         if not ends:
             return
         with closing(make_consumer(settings, {"fetch.wait.max.ms": 50}, {"enable.partition.eof": True})) as consumer:
+            find_leaders(consumer, {topic for topic, _ in ends})
             consumer.assign([TopicPartition(*at, starts.get(at, OFFSET_BEGINNING)) for at in ends])
             heard = time.monotonic()
             while ends:
@@ -205,6 +206,12 @@ def read_topics(
                         ends.pop((topic, number), None)
                 if time.monotonic() - heard > _QUIET_SECONDS:
                     raise Unreachable(f"Kafka at {settings.kafka} went quiet, or a transaction there stays open")
+
+
+def find_leaders(client: Consumer | Producer, topics: Iterable[str], timeout: float = TIMEOUT) -> None:
+    """Or a client's first record to or from each topic waits up to a second for that."""
+    for topic in topics:
+        client.list_topics(topic, timeout)
 
 
 def position_of(message: Message) -> tuple[str, int, int]:

@@ -10,7 +10,7 @@ from confluent_kafka import KafkaError, KafkaException, Message, TopicCollection
 from confluent_kafka.admin import AclOperation
 
 from newsfold.errors import NewsfoldError, Unreachable
-from newsfold.kafka.clients import TIMEOUT, make_admin, make_producer, refusals
+from newsfold.kafka.clients import find_leaders, make_admin, make_producer, refusals
 from newsfold.kafka.outgoing import OutputRecord
 from newsfold.settings import Servers
 
@@ -70,9 +70,7 @@ class Publisher:
         del self._producer
 
     def find_leaders(self, topics: Iterable[str]) -> None:
-        """Or the first record to each topic waits up to a second for that."""
-        for topic in topics:
-            self._producer.list_topics(topic, TIMEOUT)
+        find_leaders(self._producer, topics)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

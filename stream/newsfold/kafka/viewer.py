@@ -21,6 +21,7 @@ from newsfold.kafka.clients import (
     NO_LEADER_YET,
     answer_of,
     ask_patiently,
+    find_leaders,
     kafka_errors,
     make_admin,
     make_consumer,
@@ -53,6 +54,8 @@ class Viewer:
     def __init__(self, settings: Servers, *, fetch_bytes: int = 64 * 1024) -> None:
         self.settings = settings
         self._fetch_bytes = fetch_bytes
+        self._located: set[str] = set()
+        """The topics whose leaders the consumer knows."""
 
     @cached_property
     def _admin(self) -> AdminClient:
@@ -78,6 +81,7 @@ class Viewer:
 
     def close(self) -> None:
         vars(self).pop("_admin", None)
+        self._located.clear()
         for name in ("_consumer", "_group_reader"):
             if (consumer := vars(self).pop(name, None)) is not None:
                 consumer.close()
@@ -169,6 +173,9 @@ class Viewer:
         if not stops:
             return
         with self._asking():
+            topics = {topic for topic, _ in stops}
+            find_leaders(self._consumer, topics - self._located, TIMEOUT)
+            self._located |= topics
             self._consumer.assign([TopicPartition(*partition, ranges[partition].start) for partition in stops])
             while stops:
                 message = self._next_message()
