@@ -44,7 +44,6 @@ class Buckets:
         self._hashes = (np.concatenate([_NONE, *own]) ^ salted) & np.uint64(_LOW_32)
         self._ids = np.array([_id_hash(entry.article.id) for entry in entries], np.uint64)
         self._periods: dict[int, int] = {}
-        self._sizes: dict[int, int] = {}
         self._planned: dict[int, int] = {}
         self._stored: dict[int, Packed] = {}
 
@@ -62,7 +61,7 @@ class Buckets:
             hashes = np.concatenate([self._hashes[reaches.take(self._owners)], self._ids[is_own]])
             blocks = np.concatenate([_blocks_of(hashes, slice_.blocks), _to_split(slice_.blocks, planned)])
             wanted[layout.table(layout.BUCKETS, number)] = _fields(_distinct(blocks))
-            self._periods[number], self._sizes[number], self._planned[number] = slice_.period, slice_.size, planned
+            self._periods[number], self._planned[number] = slice_.period, planned
         return wanted
 
     def load(self, found: Found) -> None:
@@ -74,21 +73,21 @@ class Buckets:
         mask = len(sieve) - 1
         sieve[self._hashes.view(np.int64) & mask] = True
         hits = [Postings(_NONE, np.empty(0, np.intp), np.empty(0, np.int64))]
-        numbers = sorted(self._stored)
-        starts = np.cumsum([0, *(self._sizes[number] for number in numbers)])  # articles are numbered slice by slice
-        for number, start in zip(numbers, starts.tolist(), strict=False):
+        numbers, starts = sorted(self._stored), [0]  # articles are numbered slice by slice, and then the entries
+        for number in numbers:
             stored = self._stored[number]
             found = stored[sieve.take(stored.view(np.int64) >> 32 & mask)]
             low = found.view(np.int64) & _KEPT - 1
             times = self._periods[number] * self._length + ((low & (1 << _TIME_BITS) - 1) * self._length >> _TIME_BITS)
-            hits.append(Postings(found >> np.uint64(32), start + (low >> _TIME_BITS), times))
+            hits.append(Postings(found >> np.uint64(32), starts[-1] + (low >> _TIME_BITS), times))
+            starts.append(int(hits[-1].article.max(initial=starts[-1])) + 1)
         new, earlier = choose_candidates(
             Postings._make(map(np.concatenate, zip(*hits, strict=True))),
             Postings(self._hashes, self._owners + starts[-1], self._times.take(self._owners)),
             self._window + (self._length >> _TIME_BITS) + 1,  # a posting's time is rounded down
         )
         part = np.searchsorted(starts, earlier, "right") - 1
-        own = earlier - starts.take(part)
+        own = earlier - np.take(starts, part)
         refs = np.array([*numbers, 0]).take(part) << layout.NUMBER_BITS | own
         return new - starts[-1], np.where(part < len(numbers), refs, ~own)
 

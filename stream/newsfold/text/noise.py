@@ -27,7 +27,7 @@ _AGE = re.compile(
 _TALLY = re.compile(r"(?:(?:[^\W\d]+ ){0,3}\d[\d,.]*+(?: [^\W\d]+){0,2}(?: [|·•/])? ?){1,3}")
 _WORD = re.compile(r"[^\W\d]{4,}|[가-힣一-鿿]{2,}")
 _CREDIT = re.compile(r"/|\d{4}\.|ⓒ|©|사진|연합뉴스|뉴스1|뉴시스|.{0,20}(?:기자|제공)\b")
-_PHOTO_DATE = re.compile(r"\. ?\d{4}\. ?\d\d?\. ?\d\d?\.?(?: ?/\S+)?$")
+_PHOTO_DATE = re.compile(r"[가-힣)]\. ?\d{4}\.\d\d?\.\d\d?(?:\.|\.? ?/\S+)$")
 _LIST_FOLLOWS = re.compile(r"(?:다음|아래)[과와] 같")
 
 

@@ -261,7 +261,7 @@ def test_another_frame_of_an_agency_photo_with_a_long_caption_is_dropped():
     scenes = "항구로 돌아온 경비함정", "방파제에 모인 유람객"
     frames = [{"title": KOREAN.title, "body": caption.format(scene)} for scene in scenes]
     assert is_dropped(*frames)
-    assert not is_dropped(*(each | {"body": each["body"].removesuffix(" 2026.4.9/누리통신")} for each in frames))
+    assert not is_dropped(*(each | {"body": each["body"].removesuffix("/누리통신")} for each in frames))
 
 
 @pytest.mark.parametrize(("start", "is_correction"), [("정정호 ", False), ("정정 ", True), ("[바로잡음] ", True)])

@@ -44,9 +44,8 @@ def stray_body(p: _Pairs) -> Mask:
     """One of the two has a body that does not belong to its title. The titles of a photo series often do not fit."""
     fits_worse = p.earlier_title_tied < np.maximum(0.45, p.new_title_tied - 0.15 - p.title_cosine / 2)
     fits_worse |= (p.title_cosine < 0.05) & (p.earlier_title_in_lead < 0.3)  # a long body has many words by chance
-    is_stray = (fits_worse | (p.earlier_title_echo < 1.5) | (p.new_title_tied < 0.12)) & (
-        p.title_cosine < np.where(p.is_short, 0.25, 0.5)
-    )
+    titles_differ = p.title_cosine < np.where(p.is_short, 0.25, 0.5)  # an excerpt often says little of its title
+    is_stray = (fits_worse | (p.earlier_title_echo < 1.5) | (p.new_title_tied < 0.12)) & titles_differ
     same_body = (p.one_body_copied + p.same_body >= 0.75) & is_stray & (p.new_caption * p.earlier_caption == 0)
     is_untied = (p.earlier_title_tied < 0.3) & (p.earlier_title_in_lead < 0.15) & (p.earlier_leads > 1.2)
     like_body = is_untied & (p.title_cosine < 0.05) & (p.body_cosine >= 0.2) & (p.earlier_caption == 0)
