@@ -54,8 +54,11 @@ class Comparisons:
 
     def score(self, view: View, new: int, earlier: int, *, only_body: bool = False) -> Score:
         """Quick for a prepared pair. Any other is fetched and scored by itself."""
-        self.prepare(view, [(new, earlier)], only_body=only_body)
-        return self._scores.get((new, earlier)) or self._bodies[new, earlier]
+        pair = new, earlier
+        known = self._bodies if only_body and pair not in self._scores else self._scores
+        if pair not in known:
+            self.prepare(view, [pair], only_body=only_body)
+        return known[pair]
 
     def _score(
         self, view: View, new: Numbers, earlier: Numbers, *, window: int | None = None, only_body: bool = False

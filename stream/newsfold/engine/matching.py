@@ -34,9 +34,10 @@ class Matcher:
     def prepare(self) -> None:
         """Work out together what would else be asked for one at a time."""
         pairs = list(self._likely_pairs_with_kept())
-        self._comparisons.prepare(self._draft, pairs, only_body=self._only_body)
-        founders = {kept for _, kept in pairs if kept < 0 or not self._draft.clusters.known.get(kept)}
-        members = founders | {~new for new, _ in pairs}
+        self._comparisons.prepare(self._draft, [(new, kept) for new, kept, _ in pairs], only_body=self._only_body)
+        matches = [(new, kept) for new, kept, is_match in pairs if is_match]
+        founders = {kept for _, kept in matches if kept < 0 or not self._draft.clusters.known.get(kept)}
+        members = founders | {~new for new, _ in matches}
         self._draft.sketch(packed_and_time(each, self._entries, self._draft)[0] for each in members)
 
     def decide(self, new: int, *, must_keep: bool) -> tuple[Decision, list[Candidate]]:
@@ -61,8 +62,8 @@ class Matcher:
             decision = other if other.verdict == "duplicate" else kept
         return decision, close
 
-    def _likely_pairs_with_kept(self) -> Iterator[tuple[int, int]]:
-        """Those that `decide` will ask for, if each entry joins the cluster of its best match."""
+    def _likely_pairs_with_kept(self) -> Iterator[tuple[int, int, bool]]:
+        """Those that `decide` will ask for, if each entry joins the cluster of its best match, and which match."""
         kept_of: dict[int, int] = {}
         for new, close in sorted(self._comparisons.close.items()):
             best = 0.0
@@ -71,7 +72,7 @@ class Matcher:
                 kept = article.cluster_ref if article else kept_of.get(earlier, earlier)
                 is_match = score.match >= self._policy.duplicate
                 if is_match or not self._only_body:
-                    yield new, kept
+                    yield new, kept, is_match
                 if is_match and score.match > best:
                     kept_of[~new], best = kept, score.match
 

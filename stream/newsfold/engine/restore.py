@@ -108,7 +108,7 @@ def enter_all(
             times = [entry.time for entry, _ in todo.values()]
         stream_time = timeline.advance(head, times, now)
         draft.generation = timeline.open_generation(head, stream_time)
-        draft.sketch(_clustered(draft, todo))
+        draft.sketch(_clustered(todo))
         for entry, result in todo.values():
             _enter(draft, entry, result)
             for name, field in replacing[entry.event_id] if replacing else ():
@@ -139,7 +139,7 @@ def _fetch(view: View, entries: Sequence[Entry], results: Sequence[Result]) -> N
     view.fetch_around((), refs, (bytes.fromhex(event.story_id) for event in events))
 
 
-def _clustered(draft: Draft, todo: Mapping[bytes, Restored]) -> Iterator[bytes]:
+def _clustered(todo: Mapping[bytes, Restored]) -> Iterator[bytes]:
     """The fingerprints of the duplicates, and of those kept articles that come with them."""
     for entry, result in todo.values():
         if isinstance(result, Event) and result.verdict == "duplicate":

@@ -36,8 +36,9 @@ class Mecab:
         self.shape = {"analyzer": "mecab"}
 
     def words(self, text: str) -> list[Word]:
-        fields = iter(_mecab().parse(text).split("\t")[:-1])
-        return [(word, tag) for word in fields if (tag := self._tag(next(fields)))]
+        fields = _mecab().parse(text).split("\t")
+        tags = map(self._tag, fields[1::2])
+        return [(word, tag) for word, tag in zip(fields[::2], tags, strict=False) if tag]
 
     @staticmethod
     @cache

@@ -76,13 +76,12 @@ class Unpacked:
         counts = self.heads["terms"].astype(np.intp)
         self.sizes: Places = counts.sum(1)
         self.starts: Places = self.sizes.cumsum() - self.sizes
-        first = HEAD.itemsize
-        ends = first + 3 * self.sizes
+        ends = HEAD.itemsize + 3 * self.sizes
         title_ends = ends + 2 * self.heads["title_tokens"]
         body_ends = title_ends + 2 * self.heads["body_tokens"].astype(np.intp)
         self._bounds: list[list[int]] = [ends.tolist(), title_ends.tolist(), body_ends.tolist()]
 
-        joined = b"".join([*(one[first:end] for one, end in zip(packed, self._bounds[0], strict=True)), b"0"])
+        joined = b"".join([*(one[HEAD.itemsize : end] for one, end in zip(packed, self._bounds[0], strict=True)), b"0"])
         terms = np.ndarray(len(joined) // 3, "<u4", joined, strides=3) & 0xFFFFFF
         self.slots: NDArray[np.uint32] = terms >> 6
         self.weights: NDArray[np.float32] = _LEVELS.astype(np.float32).take(terms & 63)
