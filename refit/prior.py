@@ -23,13 +23,13 @@ _FEWEST_ARTICLES = 300
 def tally_terms(texts: Sequence[Text], analyzers: Mapping[Language, Analyzer]) -> Tally:
     tally = np.zeros((len(LANGUAGES), TERM_SLOTS + 1), np.int32)
     texts = [text for text in texts if text.body]
-    with TermCounts().trial() as count:
-        for start in range(0, len(texts), MOST_PASSAGES):
-            passages = read_passages(texts[start : start + MOST_PASSAGES], count, analyzers)
-            terms = find_terms(passages, Tokens.of(passages))
-            rows = np.array([LANGUAGES.index(passage.language) for passage in passages])
-            np.add.at(tally, (rows[terms.owners], terms.slots), 1)
-            np.add.at(tally[:, TERM_SLOTS], rows, 1)
+    count = TermCounts().trial()
+    for start in range(0, len(texts), MOST_PASSAGES):
+        passages = read_passages(texts[start : start + MOST_PASSAGES], count, analyzers)
+        terms = find_terms(passages, Tokens.of(passages))
+        rows = np.array([LANGUAGES.index(passage.language) for passage in passages])
+        np.add.at(tally, (rows[terms.owners], terms.slots), 1)
+        np.add.at(tally[:, TERM_SLOTS], rows, 1)
     return tally
 
 

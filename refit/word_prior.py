@@ -19,11 +19,11 @@ from refit.prior import Tally, make_prior, save_prior
 
 def tally_words(texts: Sequence[Text]) -> Tally:
     tally = np.zeros((len(LANGUAGES), TERM_SLOTS + 1), np.int32)
-    with TermCounts().trial() as count:
-        for passage, words in read_words([text for text in texts if text.body], count, make_analyzers(Settings())):
-            row = tally[LANGUAGES.index(passage.language)]
-            row[slots_of([word.lower() for word, _ in words])] += 1
-            row[TERM_SLOTS] += 1
+    count = TermCounts().trial()
+    for passage, words in read_words([text for text in texts if text.body], count, make_analyzers(Settings())):
+        row = tally[LANGUAGES.index(passage.language)]
+        row[slots_of([word.lower() for word, _ in words])] += 1
+        row[TERM_SLOTS] += 1
     return tally
 
 

@@ -59,7 +59,7 @@ class Filing(Struct, frozen=True, omit_defaults=True):
     """For a withdrawal, the digests of the pages that it named."""
 
 
-class Event(Struct, kw_only=True):
+class Event(Struct, kw_only=True, gc=False):
     """An article with its verdict."""
 
     schema_version: int = SCHEMA_VERSION
@@ -109,7 +109,7 @@ class Mention(Struct, frozen=True):
     url: str | None
 
 
-class ClusterState(Struct, kw_only=True):
+class ClusterState(Struct, kw_only=True, gc=False):
     """A cluster as it stands. Several workers publish it, so readers keep the highest version."""
 
     schema_version: int = SCHEMA_VERSION

@@ -1,5 +1,7 @@
 """Two crawls of one version have the same news, and any change of content shows."""
 
+from operator import attrgetter
+
 import pytest
 
 from newsfold.article import Article
@@ -14,6 +16,11 @@ KO, ZH, EN = KOREAN.whole(), CHINESE.whole(), ENGLISH.whole()
 def news(article, title="{}", body="{}", n=0):
     fields = {"title": title.format(article["title"], n=n), "body": body.format(article["body"], n=n)}
     return news_of(clean(Article(id="", **fields)))
+
+
+def said(*arguments, **options):
+    found = news(*arguments, **options)
+    return found.title, found.body
 
 
 @pytest.mark.parametrize(
@@ -40,7 +47,7 @@ def news(article, title="{}", body="{}", n=0):
     ],
 )
 def test_a_counter_or_an_age_is_noise(article, body):
-    assert news(article, body=body, n=17)[:2] == news(article)[:2]
+    assert said(article, body=body, n=17) == said(article)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +62,7 @@ def test_a_counter_or_an_age_is_noise(article, body):
     ],
 )
 def test_a_titles_counter_tag_and_outlet_are_noise(article, title):
-    assert news(article, title, n=17)[:2] == news(article)[:2]
+    assert said(article, title, n=17) == said(article)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +83,7 @@ def test_a_titles_counter_tag_and_outlet_are_noise(article, title):
     ids=range(11),
 )
 def test_a_figure_that_only_looks_like_a_counter_is_content(article, title, body):
-    assert news(article, title, body, 3)[:2] != news(article, title, body, 4)[:2]
+    assert said(article, title, body, 3) != said(article, title, body, 4)
 
 
 @pytest.mark.parametrize("article", [KO, ZH, EN, GERMAN], ids=["ko", "zh", "en", "de"])
@@ -99,7 +106,7 @@ def test_a_summary_that_repeats_the_title_and_the_outlet_is_no_body():
     article = Article(
         id="", title="Ferry runs aground - Lantern", body="Ferry runs aground \xa0 Lantern", source="Lantern"
     )
-    assert news_of(clean(article))[:2] == ("Ferryrunsaground", "")
+    assert attrgetter("title", "body")(news_of(clean(article))) == (b"Ferryrunsaground", b"")
 
 
 @pytest.mark.parametrize(
@@ -114,4 +121,4 @@ def test_a_summary_that_repeats_the_title_and_the_outlet_is_no_body():
     ],
 )
 def test_a_part_of_a_title_is_an_outlet_only_on_evidence(title, evidence, headline, labels):
-    assert headline_of(title, **evidence)[:2] == (headline, labels)
+    assert attrgetter("text", "labels")(headline_of(title, **evidence)) == (headline, labels)

@@ -127,13 +127,13 @@ class _Batch:
         event_ids = [entry.event_id for entry in self.entries]
         draft.pending.update(event_ids if self.progress else ())
         fetch((draft.verdicts, event_ids), (draft.pages, [entry.page for entry in self.entries]))
-        self.verdicts = [draft.verdicts.known[event_id] for event_id in event_ids]
+        self.verdicts = [draft.verdicts[event_id] for event_id in event_ids]
         self.fresh = {n: entry for n, entry in enumerate(self.entries) if self.verdicts[n] is None}
 
     def _find_copies(self) -> None:
         """Tell re-crawls and exact copies, which need no fingerprint, from the rest. Give each its time."""
         draft, decider = self.draft, self.decider
-        self.traces = [v.trace for page in draft.pages.known.values() if page for v in page.versions[-8:] if v.trace]
+        self.traces = [v.trace for page in draft.pages.values() if page for v in page.versions[-8:] if v.trace]
         self._fetch_withdrawn([trace for trace in self.traces if trace.duplicate_of])
         self.articles: dict[int, Entry] = {}
         seen: set[bytes | None] = set()
@@ -145,13 +145,13 @@ class _Batch:
         self._assign_times()
 
         fetch((draft.texts, [digest for entry in self.articles.values() for digest in decider.digests(entry)]))
-        self.originals = [known.trace for known in draft.texts.known.values() if known]
+        self.originals = [known.trace for known in draft.texts.values() if known]
         self._fetch_withdrawn(self.originals)
         fetch((draft.articles, [trace.kept.ref for trace in self.originals if self.settings.avoid_sources]))
         self.to_score = []
         for n, entry in self.articles.items():
             is_copy = (entry.digest and entry.digest in seen) or (self.originals and decider.original_of(entry))
-            if n in self.unscored or not is_copy or entry.page in seen or draft.pages.known[entry.page]:
+            if n in self.unscored or not is_copy or entry.page in seen or draft.pages[entry.page]:
                 self.to_score.append(entry)
             seen.update((entry.digest, entry.page))
 

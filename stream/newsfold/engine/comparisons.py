@@ -93,5 +93,5 @@ def packed_and_time(article: int, entries: Sequence[Entry], view: View) -> tuple
     if article < 0:
         entry = entries[~article]
         return entry.fingerprint.packed if entry.fingerprint else b"", entry.time
-    stored = view.articles.get(article)
+    stored = view.articles[article]
     return (stored.fingerprint, stored.time) if stored else (b"", 0)

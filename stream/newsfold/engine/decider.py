@@ -33,7 +33,7 @@ class Decider:
         return [entry.digest] if entry.digest else []
 
     def repeat_of(self, entry: Entry) -> Repeat | None:
-        page = self._draft.pages.get(entry.page)
+        page = self._draft.pages[entry.page]
         if page is None or (repeat := page.repeated_by(entry, self._draft.stands)) is None:
             return None
         return None if repeat.version and self._is_own(entry, repeat.version) else repeat
@@ -46,7 +46,9 @@ class Decider:
             return None
         if draft.sources.avoided:
             outlet, kept = outlet_of(article.source, article.url), draft.card(known.trace.kept.ref)
-            if not (draft.sources.may_hide(kept, outlet) if kept else known.avoided in ("", outlet)):
+            if not (
+                draft.sources.may_hide(kept, article.source, article.url) if kept else known.avoided in ("", outlet)
+            ):
                 return None
         date = believable_date(entry.arrival, self._now)
         is_issued_again = date and known.time and date - known.time > self._window
@@ -61,7 +63,7 @@ class Decider:
 
         # A kept article whose replay comes after its verdict was evicted meets its own page and text, and stays kept.
         page, original = draft.page(entry.page), self.original_of(entry)
-        known = draft.texts.get(entry.digest) if entry.digest else None
+        known = draft.texts[entry.digest] if entry.digest else None
         is_own = any(self._is_own(entry, each) for each in page.versions)
         must_keep = is_own or bool(known and known.trace.kept.event_id == entry.event_id)
         if (
@@ -116,7 +118,7 @@ class Decider:
         changed_back = page.changed_back_from(entry)
         for version in [changed_back] if changed_back else page.revisable(entry.key):
             assert version.trace
-            earlier = self._draft.articles.get(version.trace.article.ref)
+            earlier = self._draft.articles[version.trace.article.ref]
             if earlier and earlier.fingerprint:
                 score = matcher.score(new, earlier.card.ref)
                 is_alike = _is_alike(entry, earlier, score)
@@ -140,7 +142,7 @@ class Decider:
             or (article.is_row and not source and each.lane == withdrawal.arrival.lane)
             or source in (each.card.outlet, outlet_of(each.card.source, None))
         }
-        if self._draft.pages.get(name := digest("event", article.id)):
+        if self._draft.pages[name := digest("event", article.id)]:
             return [name]
         return list({withdrawal.page: None} | (pages if source or len(pages) == 1 else {}))
 

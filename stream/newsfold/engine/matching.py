@@ -6,7 +6,6 @@ from math import inf
 from newsfold.engine.comparisons import Comparisons, packed_and_time
 from newsfold.index.draft import Draft
 from newsfold.index.entry import Entry
-from newsfold.match.cards import outlet_of
 from newsfold.match.decide import Candidate, Decision, decide
 from newsfold.match.scorer import Policy, Score
 from newsfold.settings import Judging
@@ -36,7 +35,7 @@ class Matcher:
         pairs = list(self._likely_pairs_with_kept())
         self._comparisons.prepare(self._draft, [(new, kept) for new, kept, _ in pairs], only_body=self._only_body)
         matches = [(new, kept) for new, kept, is_match in pairs if is_match]
-        founders = {kept for _, kept in matches if kept < 0 or not self._draft.clusters.known.get(kept)}
+        founders = {kept for _, kept in matches if kept < 0 or not self._draft.clusters[kept]}
         members = founders | {~new for new, _ in matches}
         self._draft.sketch(packed_and_time(each, self._entries, self._draft)[0] for each in members)
 
@@ -53,12 +52,12 @@ class Matcher:
 
         def may_hide(candidate: Candidate) -> bool:
             kept = self._draft.card(candidate.kept_ref)
-            return kept is not None and self._draft.sources.may_hide(kept, outlet_of(article.source, article.url))
+            return kept is not None and self._draft.sources.may_hide(kept, article.source, article.url)
 
         decision = among(close)
         if decision.verdict == "duplicate" and decision.candidate and not may_hide(decision.candidate):
             other = among(list(filter(may_hide, close)))
-            kept = decision._replace(verdict="related", rule="avoided_source")
+            kept = Decision("related", decision.reason, decision.candidate, "avoided_source")
             decision = other if other.verdict == "duplicate" else kept
         return decision, close
 
@@ -68,7 +67,7 @@ class Matcher:
         for new, close in sorted(self._comparisons.close.items()):
             best = 0.0
             for earlier, score in close:
-                article = self._draft.articles.get(earlier) if earlier >= 0 else None
+                article = self._draft.articles[earlier] if earlier >= 0 else None
                 kept = article.cluster_ref if article else kept_of.get(earlier, earlier)
                 is_match = score.match >= self._policy.duplicate
                 if is_match or not self._only_body:
@@ -80,8 +79,8 @@ class Matcher:
         entry, policy, draft = self._entries[new], self._policy, self._draft
         for earlier, score in self._comparisons.close.get(new, ()):
             ref = self._refs.get(earlier, 0) if earlier < 0 else earlier
-            article = draft.articles.get(ref)
-            kept = article and draft.articles.get(article.cluster_ref)
+            article = draft.articles[ref]
+            kept = article and draft.articles[article.cluster_ref]
             if not (article and article.fingerprint and kept) or kept.card.withdrawn:
                 continue
             if kept.key != entry.key or abs(kept.time - entry.time) > self._window:

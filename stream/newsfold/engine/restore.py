@@ -38,7 +38,7 @@ def states_around(engine: Engine, results: Sequence[Result]) -> States:
         raise Rebuilding
     entries = [entry_of(result, None) for result in results]
     _fetch(view, entries, results)
-    return states_of([(entry, stored) for entry in entries if (stored := view.verdicts.get(entry.event_id))], view)
+    return states_of([(entry, stored) for entry in entries if (stored := view.verdicts[entry.event_id])], view)
 
 
 def needs_fingerprint(result: Result) -> bool:
@@ -95,7 +95,7 @@ def enter_all(
         draft = Draft(index, head, engine.scorer, now)
         draft.pending.update(map(bytes.fromhex, unpublished))
         _fetch(draft, [entry for entry, _ in pairs], [result for _, result in pairs])
-        todo = {pair[0].event_id: pair for pair in pairs if draft.verdicts.known[pair[0].event_id] is None}
+        todo = {pair[0].event_id: pair for pair in pairs if draft.verdicts[pair[0].event_id] is None}
         articles = [entry for entry, result in todo.values() if isinstance(result, Event) and not is_resent(result)]
         buckets = Buckets(articles, index.window)
         wanted = buckets.wanted(head.slices, only_own=True)
@@ -113,7 +113,7 @@ def enter_all(
             _enter(draft, entry, result)
             for name, field in replacing[entry.event_id] if replacing else ():
                 draft.change.table(name)[field] = b""
-        entered = [draft.verdicts.known[entry.event_id] or StoredVerdict(0) for entry in articles]
+        entered = [draft.verdicts[entry.event_id] or StoredVerdict(0) for entry in articles]
         buckets.write(draft.change, head.slices, [v.ref for v in entered], [v.verdict != "duplicate" for v in entered])
         dropped = timeline.evict(head, stream_time, watermark, index.window, index.store.spare) if watermark else []
         if not index.commit(head, draft.finish(dropped)):
@@ -135,7 +135,7 @@ def _fetch(view: View, entries: Sequence[Entry], results: Sequence[Result]) -> N
     events = [each for each in results if isinstance(each, Event) and each.match]
     named = [bytes.fromhex(link.event_id) for event in events for link in (event.match, event.compared) if link]
     fetch((view.verdicts, [*named, *(each.event_id for each in entries)]), (view.pages, [e.page for e in entries]))
-    refs = [stored.ref for stored in view.verdicts.known.values() if stored]
+    refs = [stored.ref for stored in view.verdicts.values() if stored]
     view.fetch_around((), refs, (bytes.fromhex(event.story_id) for event in events))
 
 
@@ -157,7 +157,7 @@ def _enter(draft: Draft, entry: Entry, result: Result) -> None:
 
 
 def _link(draft: Draft, event_id: str, id: str, *, is_gone: bool = False) -> Link:
-    stored = None if is_gone else draft.verdicts.get(bytes.fromhex(event_id))
+    stored = None if is_gone else draft.verdicts[bytes.fromhex(event_id)]
     return Link(stored.ref if stored else 0, bytes.fromhex(event_id), id)
 
 
@@ -184,7 +184,7 @@ def _enter_article(draft: Draft, entry: Entry, event: Event) -> None:
         stored.left.append(dropped.trace)
         dropped.replaced_by = page.versions[-1].number + 1
     draft.enter(entry, stored)
-    if event.adds and (article := draft.articles.get(stored.ref)):
+    if event.adds and (article := draft.articles[stored.ref]):
         article.note_adds(event.adds, entry.whole_text)
 
 
@@ -211,7 +211,7 @@ def _repeat(draft: Draft, entry: Entry, event: Event) -> None:
 def _forgotten(draft: Draft, entry: Entry, trace: Trace) -> Version:
     """Kafka no longer has the version that the entry repeats, but their texts are the same."""
     version = draft.page(entry.page).add(entry, trace, 0)
-    version.withdrawn = bool(draft.withdrawn.get(trace.article.event_id))
+    version.withdrawn = bool(draft.withdrawn[trace.article.event_id])
     return version
 
 

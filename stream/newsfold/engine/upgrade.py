@@ -212,7 +212,7 @@ def _texts(engine: Engine, name: str, texts: list[tuple[bytes, bytes]], head: He
     generation = int(name.partition(":")[2])
     head.generations[generation] = head.sequence
     for digest, value in texts:
-        stored = view.verdicts.get(value[8:20])
+        stored = view.verdicts[value[8:20]]
         kept = Link(stored.ref if stored else 0, value[8:20], value[35:].decode())
         known = KnownText(Trace.of(kept, None, value[20:32]), stored.time if stored else generation * layout.GENERATION)
         change.table(layout.table(layout.TEXTS, generation))[digest] = encode(known)

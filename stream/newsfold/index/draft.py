@@ -43,7 +43,7 @@ class Draft(View):
         card, match, page = entry.card(ref), stored.match, self.page(entry.page)
         story_id, is_duplicate = stored.story_id or entry.event_id, stored.verdict == "duplicate"
         trace = Trace.of(Link.to(card), match if is_duplicate else None, story_id)
-        matched = self.articles.get(match.ref) if match else None
+        matched = self.articles[match.ref] if match else None
         depth = matched.depth + (stored.reason != "revision" and not is_duplicate) if matched else 0
         article = StoredArticle(
             card=card,
@@ -63,7 +63,7 @@ class Draft(View):
             page.versions.remove(earlier)
         self._outdate(page, entry, stored)
         if match is None:
-            self.clusters.known[ref] = self.stories.known[story_id] = None  # they follow from the article
+            self.clusters[ref] = self.stories[story_id] = None  # they follow from the article
         else:
             self._join_story(article, stored, match, is_new_page=not page.is_in_story(story_id))
 
@@ -109,7 +109,7 @@ class Draft(View):
             stored.left += traces
             self.pages.put(name, page, self.generation)
         clusters = {trace.kept.event_id for trace in stored.left}
-        stories = (self.stories.get(trace.story_id) for trace in reversed(stored.left))
+        stories = (self.stories[trace.story_id] for trace in reversed(stored.left))
         if best := next(filter(None, (story and story.best(self.sources, clusters) for story in stories)), None):
             stored.match = Link.to(best)
         return stored
@@ -189,7 +189,7 @@ class Draft(View):
             if story is None:  # only a digest of its kept article is left
                 return
         else:
-            self.clusters.known[card.ref] = None
+            self.clusters[card.ref] = None
             cluster = self.cluster(card.ref)
         if story is None:
             story, is_new_page = Story(article.key, time, time, 0), True
@@ -210,7 +210,7 @@ class Draft(View):
         text_ref = article.card.ref if article.fingerprint or not stored.compared else stored.compared.ref
         member = Member(article.card.ref, text_ref)
         for each in (cluster.members[0], member) if cluster.has_room else ():
-            if not each.sketch and (text := self.articles.get(each.text_ref)) and text.fingerprint:
+            if not each.sketch and (text := self.articles[each.text_ref]) and text.fingerprint:
                 self.sketch([text.fingerprint])
                 each.sketch = self._sketches[text.fingerprint]
         cluster.add(member, article.card.source, article.time, self.card)
@@ -221,7 +221,7 @@ class Draft(View):
 
     def _remember_text(self, digest: bytes, trace: Trace, time: int) -> None:
         """Make its exact copies known for 30 days from now, whatever its date. Each copy starts them again."""
-        known = self.texts.get(digest)
+        known = self.texts[digest]
         if known is None or not trace.duplicate_of or known.trace.kept != trace.kept or not self.stands(known.trace):
             kept = self.card(trace.kept.ref)
             known = KnownText(trace, time, kept.outlet if kept and self.sources.avoids(kept) else "")
@@ -237,7 +237,7 @@ class Draft(View):
             self.leave(trace)
         if (story := self.story(trace.story_id, trace.kept.ref)) and not page.is_in_story(trace.story_id):
             story.count_page(version.outlet, -1)
-        if article := self.articles.get(ref):
+        if article := self.articles[ref]:
             blank = replace(article, card=article.card.blank(), fingerprint=b"", adds=[])
             self.articles.put(ref, blank, layout.slice_of(ref))
         self.withdrawn.put(trace.article.event_id, True, self.generation)

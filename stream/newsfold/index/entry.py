@@ -28,7 +28,7 @@ class Entry:
         self.event_id = bytes.fromhex(arrival.event_id)
         self.key = key_of(article, self.text, key_field) if key_field else ""
         self.page = page_name(article, arrival.event_id)
-        self.raw = mmh3.hash_bytes(f"{article.title}\0{article.body}".encode())[:6]
+        self.raw = mmh3.hash_bytes(f"{article.title}\0{article.body}".encode("utf-16"))[:6]  # quicker than UTF-8
         """Of the text as it came."""
         self.edited = int(article.updated_at.timestamp()) if article.updated_at else 0
         self.stamp: Stamp | None = None
@@ -58,7 +58,8 @@ class Entry:
     @cached_property
     def outlines(self) -> tuple[bytes, bytes]:
         """Of its title and body, apart from noise."""
-        return outline(self.news.title.removesuffix("...").rstrip()), outline(self.news.body)
+        news = self.news
+        return outline(news.title.removesuffix(b"...").rstrip()), outline(news.body)
 
     @cached_property
     def digest(self) -> bytes | None:

@@ -75,7 +75,7 @@ def look_up(store: Store, name: str) -> list[Finding]:
     return [
         _finding(view, article, stored)
         for article in sorted(articles.values(), key=lambda each: each.sequence)
-        if (stored := view.verdicts.get(article.card.event_id))
+        if (stored := view.verdicts[article.card.event_id])
     ]
 
 
@@ -92,7 +92,7 @@ def _finding(view: View, article: StoredArticle, stored: StoredVerdict) -> Findi
     entry = Entry(arrival, None)
     entry.key = article.key
     link = stored.compared or stored.match
-    compared = view.articles.get(link.ref) if link else None
+    compared = view.articles[link.ref] if link else None
     theirs = compared.fingerprint if compared else b""
     ours = theirs if stored.reason == "exact_copy" and not card.withdrawn else article.fingerprint
     event, cluster = event_of(entry, stored, view), view.cluster(article.cluster_ref)

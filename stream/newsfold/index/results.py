@@ -33,9 +33,9 @@ def event_of(entry: Entry, stored: StoredVerdict, view: View) -> Event:
         match, compared, story_id, scores = trace.kept, trace.article, trace.story_id, _IDENTICAL
         center_id = _center_then(view, match.ref, stored.center_index) if stored.center_index else None
     kept = match if verdict == "duplicate" else None
-    matched = view.articles.get(match.ref) if match else None
+    matched = view.articles[match.ref] if match else None
     card = view.card(match.ref) if match else None
-    own = view.articles.get(stored.ref) if verdict == "related" else None
+    own = view.articles[stored.ref] if verdict == "related" else None
     kept_at = (matched.lane, matched.position) if matched and (kept or stored.judged) else None
     return Event(
         event_id=arrival.event_id,

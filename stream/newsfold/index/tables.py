@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from newsfold.index import layout
 from newsfold.index.records import encode
@@ -12,22 +12,24 @@ K = TypeVar("K", int, bytes)
 T = TypeVar("T")
 
 
-class Records(ABC, Generic[K, T]):
+class Records(dict[K, T | None], ABC):
+    """It holds those that were asked for so far, with None where the store has none."""
+
     def __init__(self, store: Store, kind: str, decode: Callable[[bytes], T]) -> None:
         self.store = store
-        self.known: dict[K, T | None] = {}
         self._kind, self._decode = kind, decode
         self._changed: dict[K, int] = {}
 
-    def get(self, key: K) -> T | None:
-        """Quick after `fetch`. Otherwise it takes a round trip."""
-        if key not in self.known:
-            fetch((self, [key]))
-        return self.known[key]
+    def __missing__(self, key: K) -> T | None:
+        """It takes a round trip, so `fetch` many at once first."""
+        fetch((self, [key]))
+        return self[key]
+
+    get = dict.__getitem__  # type: ignore[assignment]  # so that it reads too
 
     def put(self, key: K, record: T, part: int) -> None:
         """Store it in this slice or generation. It is encoded last, so it may still be changed."""
-        self.known[key], self._changed[key] = record, part
+        self[key], self._changed[key] = record, part
 
     @abstractmethod
     def ask(self, keys: Iterable[K]) -> dict[str, list[bytes]]:
@@ -50,33 +52,33 @@ class ByRef(Records[int, T]):
         self._slices, self._cache = slices, cache
 
     def ask(self, keys: Iterable[int]) -> dict[str, list[bytes]]:
-        known, cache = self.known, self._cache or {}
+        cache = self._cache or {}
         fields: dict[int, list[bytes]] = {}
-        for ref in set(keys).difference(known):
+        for ref in set(keys).difference(self):
             part = ref >> layout.NUMBER_BITS
             if part not in self._slices:
-                known[ref] = None
+                self[ref] = None
             elif ref in cache:
-                known[ref] = cache[ref] = cache.pop(ref)  # now the most recently used
+                self[ref] = cache[ref] = cache.pop(ref)  # now the most recently used
             else:
-                known[ref] = None
+                self[ref] = None
                 fields.setdefault(part, []).append(_field(ref))
         return {layout.table(self._kind, part): wanted for part, wanted in fields.items()}
 
     def load(self, name: str, found: dict[bytes, bytes]) -> None:
         first = int(name.partition(":")[2]) << layout.NUMBER_BITS
         records = {first + int.from_bytes(field): self._decode(value) for field, value in found.items()}
-        self.known |= records
+        self.update(records)
         if self._cache is not None:
             self._cache |= records
 
     def write(self, change: Change) -> None:
         for ref, part in self._changed.items():
-            change.table(layout.table(self._kind, part))[_field(ref)] = encode(self.known[ref])
+            change.table(layout.table(self._kind, part))[_field(ref)] = encode(self[ref])
 
     def cache_written(self) -> None:
         if self._cache is not None:
-            self._cache.update((ref, record) for ref in self._changed if (record := self.known[ref]))
+            self._cache.update((ref, record) for ref in self._changed if (record := self[ref]))
 
 
 class ByName(Records[bytes, T]):
@@ -88,20 +90,22 @@ class ByName(Records[bytes, T]):
         self._found_in: dict[bytes, str] = {}
 
     def ask(self, keys: Iterable[bytes]) -> dict[str, list[bytes]]:
-        unknown = list(set(keys).difference(self.known))
-        self.known |= dict.fromkeys(unknown)
+        unknown = list(set(keys).difference(self))
+        self.update(dict.fromkeys(unknown))
         return dict.fromkeys(self.names, unknown) if unknown else {}
 
     def load(self, name: str, found: dict[bytes, bytes]) -> None:
-        self.known.update(zip(found, map(self._decode, found.values()), strict=True))
+        self.update(zip(found, map(self._decode, found.values()), strict=True))
         self._found_in |= dict.fromkeys(found, name)
 
     def write(self, change: Change) -> None:
-        names = {part: layout.table(self._kind, part) for part in set(self._changed.values())}
-        for key, part in self._changed.items():
-            change.table(names[part])[key] = encode(self.known[key])
-            if (old := self._found_in.get(key, names[part])) != names[part]:
-                change.table(old)[key] = b""
+        for part in set(self._changed.values()):
+            name = layout.table(self._kind, part)
+            keys = [key for key, own in self._changed.items() if own == part]
+            change.table(name).update(zip(keys, map(encode, map(self.__getitem__, keys)), strict=True))
+            for key in self._found_in.keys() & keys:
+                if self._found_in[key] != name:
+                    change.table(self._found_in[key])[key] = b""
 
 
 def fetch(*wanted: tuple[Records[Any, Any], Iterable[Any]], also: dict[str, Sequence[bytes]] | None = None) -> Found:

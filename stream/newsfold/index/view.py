@@ -39,13 +39,13 @@ class View:
 
     def page(self, name: bytes) -> Page:
         """An empty one if it is not known."""
-        if (page := self.pages.get(name)) is None:
-            page = self.pages.known[name] = Page()
+        if (page := self.pages[name]) is None:
+            page = self.pages[name] = Page()
         return page
 
     def card(self, ref: int) -> Card | None:
         """None once the article is evicted or withdrawn."""
-        article = self.articles.get(ref)
+        article = self.articles[ref]
         return article.card if article and not article.card.withdrawn else None
 
     def stands(self, trace: Trace) -> bool:
@@ -57,17 +57,17 @@ class View:
 
     def cluster(self, kept_ref: int) -> Cluster | None:
         """None once its kept article is evicted."""
-        cluster = self.clusters.get(kept_ref)
-        if cluster is None and (kept := self.articles.get(kept_ref)):
+        cluster = self.clusters[kept_ref]
+        if cluster is None and (kept := self.articles[kept_ref]):
             cluster = Cluster.of(kept.card, kept.story_id, kept.key, kept.time, kept.sequence)
-            self.clusters.known[kept_ref] = cluster
+            self.clusters[kept_ref] = cluster
         return cluster
 
     def story(self, story_id: bytes, kept_ref: int) -> Story | None:
         """`kept_ref` is that of one of its clusters, which must not have been changed yet."""
-        story = self.stories.get(story_id)
+        story = self.stories[story_id]
         if story is None and (cluster := self.cluster(kept_ref)):
-            story = self.stories.known[story_id] = self.story_of(cluster)
+            story = self.stories[story_id] = self.story_of(cluster)
         return story
 
     def story_of(self, cluster: Cluster) -> Story:
@@ -80,9 +80,9 @@ class View:
     def with_id(self, id: str) -> list[StoredArticle]:
         """The articles that have this id or event id, oldest first."""
         refs = refs_with_id(self.store, self.head.slices, id)
-        if len(id) == 24 and set(id) <= set(hexdigits) and (stored := self.verdicts.get(bytes.fromhex(id))):
+        if len(id) == 24 and set(id) <= set(hexdigits) and (stored := self.verdicts[bytes.fromhex(id)]):
             refs.append(stored.ref)
         fetch((self.articles, refs))
-        known = filter(None, self.articles.known.values())  # with those of this batch, which are in no bucket yet
+        known = filter(None, self.articles.values())  # with those of this batch, which are in no bucket yet
         found = [each for each in known if each.card.id == id or each.card.event_id.hex() == id]
         return sorted(found, key=lambda article: article.sequence)

@@ -3,11 +3,12 @@
 import re
 
 _SCHEME = re.compile(r"(?:https?:)?//", re.IGNORECASE)
-_TRACKING = re.compile(
-    r"""(?: utm_\w+ | fbclid | gclid | dclid | gbraid | wbraid | msclkid | yclid | twclid | ttclid | igshid | _ga | _gl
-          | mc_cid | mc_eid | ref(?!=.*\d) | ref_src | referrer | cmpid | ocid | ncid | smid | spm | scm | wfr | ntype
-          | n_media | n_query | napm | kakao_from
-        ) (?:=|$)""",
+_UNTRACKED = re.compile(
+    r"""& (?! (?: utm_\w+ | fbclid | gclid | dclid | gbraid | wbraid | msclkid | yclid | twclid | ttclid | igshid | _ga
+                | _gl | mc_cid | mc_eid | ref(?!=[^&]*\d) | ref_src | referrer | cmpid | ocid | ncid | smid | spm | scm
+                | wfr | ntype | n_media | n_query | napm | kakao_from
+              ) (?:[=&]|$)
+          ) ([^&]+)""",
     re.IGNORECASE | re.VERBOSE,
 )
 """A `ref` such as `rss` says where the reader came from. With a digit in it, it may be the page's number."""
@@ -22,8 +23,8 @@ def canonical_url(url: str, *, keep_empty: bool = False) -> str:
     url, _, query = url.partition("?")
     host, _, path = url.partition("/")
     canonical = f"{host.lower()}/{path}"
-    pairs = (pair for pair in query.split("&") if pair and (keep_empty or pair.partition("=")[1:] != ("=", "")))
-    if query and (parameters := [pair for pair in pairs if not _TRACKING.match(pair)]):
+    pairs = _UNTRACKED.findall(f"&{query}")
+    if parameters := [pair for pair in pairs if keep_empty or pair.find("=") != len(pair) - 1]:
         canonical += "?" + "&".join(sorted(parameters))
     if fragment.startswith(("/", "!")):  # the route of a single-page site
         canonical += "#" + fragment

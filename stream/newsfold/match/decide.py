@@ -1,7 +1,8 @@
 """Turns an article's scored candidates into its verdict."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from newsfold.events import Reason, Verdict
 from newsfold.match.scorer import Policy, Score
@@ -11,7 +12,7 @@ _MOST_DOUBT = 0.3
 _REPRINT = 0.9
 
 
-class Candidate(NamedTuple):
+class Candidate(Struct, gc=False):
     """An earlier article that reached one of the policy's thresholds."""
 
     ref: int
@@ -23,7 +24,7 @@ class Candidate(NamedTuple):
     """How many `related` links lie between its cluster and its story's first article."""
 
 
-class Decision(NamedTuple):
+class Decision(Struct, gc=False):
     verdict: Verdict
     reason: Reason
     candidate: Candidate | None

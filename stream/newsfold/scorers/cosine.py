@@ -51,7 +51,7 @@ class CosineScorer:
     def sketches(self, packed: Sequence[bytes]) -> list[bytes]:
         """Signed-hash projections of the TF-IDF vectors."""
         articles, width = Unpacked(packed), 2 * _SKETCH
-        cells = np.arange(0, width * len(packed), width).repeat(articles.sizes) + articles.slots % width
+        cells = np.arange(0, width * len(packed), width).repeat(articles.sizes) + (articles.slots & width - 1)
         sums = np.bincount(cells, articles.weights, width * len(packed)).reshape(-1, width)
         return in_bytes(sums[:, :_SKETCH] - sums[:, _SKETCH:])
 
@@ -89,7 +89,9 @@ class CosineScorer:
         novelty = np.bincount(sentence, rarity * (is_new & (rarity >= COMMON)), len(owners))
 
         is_joined = languages == LANGUAGES.index("zh")
-        old = ["".join(articles.title(n) + articles.body(n) for n in range(*span)) for span in bounds]
+        every = np.arange(len(articles.sizes))
+        said = list(map(str.__add__, articles.titles(every), articles.bodies(every)))
+        old = ["".join(said[start:end]) for start, end in bounds]
         for n, (wording, owner) in enumerate(zip(wordings(tokens, is_joined), owners.tolist(), strict=True)):
             inner = wording[1:-1] if is_joined[n] and len(wording) > 4 else wording
             novelty[n] = 0 if inner in old[owner] else novelty[n] + 1

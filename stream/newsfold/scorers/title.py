@@ -36,8 +36,8 @@ class TitleScorer(Method):
         self._measure = MEASURES[settings.measure]
 
     def fingerprint(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
-        with counts.trial() as count:
-            passages = read_passages([replace(text, body="", lines="") for text in texts], count, self.analyzers)
+        count = counts.trial()
+        passages = read_passages([replace(text, body="", lines="") for text in texts], count, self.analyzers)
         titles = [plain_title(passage.title) for passage in passages]
         words = [Vector.counting(word.lower() for word, _ in passage.title_words) for passage in passages]
         grams = [Vector.counting(ngrams(title)) for title in titles]

@@ -51,11 +51,15 @@ def normal(text: str) -> str:
     text = _INVISIBLE.sub("", text)
     if text.isascii():
         return text
+    return _in_nfkc(text) if len(text) <= 2000 else "".join(map(_in_nfkc, _PIECE.findall(text)))
+
+
+def _in_nfkc(text: str) -> str:
+    if unicodedata.is_normalized("NFKC", text):
+        return text
     for old, new in _COMMON:  # without these most texts are in NFKC already, which is far quicker to find
         text = text.replace(old, new)
-    if len(text) <= 2000:
-        return unicodedata.normalize("NFKC", text)
-    return "".join(unicodedata.normalize("NFKC", piece) for piece in _PIECE.findall(text))
+    return unicodedata.normalize("NFKC", text)
 
 
 def _text(title: str, body: str, article: Article) -> Text:

@@ -1,8 +1,7 @@
 """Live counts of the articles that each term and each sentence has been seen in."""
 
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -17,6 +16,7 @@ FIRST_LANGUAGE = FIRST_SENTENCE + SENTENCE_SLOTS
 _ARTICLES = FIRST_LANGUAGE + 7
 _MEMORY = 12_000
 """At this many articles all counts are halved, so the past fades and nothing overflows."""
+_ONE = np.array(1, np.uint16)
 
 Slots = NDArray[np.uint32]
 
@@ -38,27 +38,22 @@ class TermCounts:
     def add(self, terms: Sequence[Slots]) -> None:
         """Count admitted articles."""
         for slots in terms:
-            self._all[slots.astype(np.intp)] += 1
+            self._all[slots.astype(np.intp)] += _ONE
             self._all[_ARTICLES] += 1
             self._age()
         self.unshared += len(terms)
 
-    @contextmanager
-    def trial(self) -> Iterator[Count]:
-        """Count a batch's articles one by one, so that each sees those before it, and then take them all back."""
-        undo: list[tuple[NDArray[np.intp], NDArray[np.uint16]]] = []
+    def trial(self) -> Count:
+        """Count a batch's articles one by one in a copy, so that each sees those before it."""
+        counted = self._all.copy()
 
         def count(slots: NDArray[np.intp], step: int = 1) -> NDArray[np.uint16]:
-            before = self._all.take(slots)
-            undo.append((slots, before))
-            self._all[slots] = before + step
+            before = counted.take(slots)
+            if step:
+                counted[slots] = before + _ONE
             return before
 
-        try:
-            yield count
-        finally:
-            for slots, before in reversed(undo):
-                self._all[slots] = before
+        return count
 
     def pack(self) -> bytes:
         # High and low bytes apart: the first are nearly all zero.

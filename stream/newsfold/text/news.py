@@ -1,13 +1,13 @@
 """What an article says, apart from noise. It depends on no counts, so two crawls of one version give the same."""
 
 import re
-from typing import NamedTuple
 
+from msgspec import Struct
 from rapidfuzz.distance import Prefix
 
 from newsfold.text.clean import Text
 from newsfold.text.language import LEAD
-from newsfold.text.noise import STOPS, is_photo, news_sentences
+from newsfold.text.noise import LONGEST_PHOTO, STOPS, is_photo, news_sentences
 from newsfold.text.titles import Headline, headline_of
 
 _CUT_OFF = re.compile(
@@ -15,16 +15,19 @@ _CUT_OFF = re.compile(
 )
 _LONGEST_CUT, _LONGEST_LINK = 50, 18
 _LONGEST_NAME = 6
+_STOPS = tuple(map(str.encode, STOPS))
 _LEAST_HEADLINE, _BEFORE_HEADLINE = 10, 60
 _AFTER_HEADLINE = re.compile(r"$|\s++(?![a-z])")
 _LABEL = re.compile(r"\[([^\[\]\d]{1,14})\] ?")
 
 
-class News(NamedTuple):
-    title: str
+class News(Struct, gc=False):
+    title: bytes
     """The headline and its labels. Like `body`, it has no spaces: the two are for hashing."""
-    body: str
+    body: bytes
     """Without its mark of a cut, so that the body of a teaser is the start of the whole one."""
+    length: int
+    """Of that body, in characters."""
     is_cut: bool
     """The body stops short: in mid-sentence, or at a mark such as an ellipsis."""
     is_whole: bool
@@ -47,17 +50,18 @@ def _read(text: Text) -> News:
     if sentences and (label := _LABEL.match(sentences[0])):
         headline.labels.extend(headline_of(f"{label[0]}{'-' * 20}", text.source).labels)
         sentences[0] = sentences[0][label.end() :]
-    bare = _squeezed("".join(sentences))
-    is_long = len(bare) > LEAD[text.language] and not is_photo(bare, text.language)
-    is_cut = cut is not None or (bool(bare) and not bare.endswith(STOPS))
-    title = _squeezed("|".join([*headline.labels, headline.text]))
-    return News(title, bare, is_cut, is_long and cut is None, headline, sentences)
+    bare, length = _squeezed("".join(sentences))
+    is_long = length > LEAD[text.language] and (length >= LONGEST_PHOTO or not is_photo(bare.decode(), text.language))
+    is_cut = cut is not None or (bool(bare) and not bare.endswith(_STOPS))
+    title, _ = _squeezed("|".join([*headline.labels, headline.text]))
+    return News(title, bare, length, is_cut, is_long and cut is None, headline, sentences)
 
 
-def _squeezed(text: str) -> str:
-    for old, new in (" ", ""), ("\t", ""), ("\r", ""), '“"', '”"', "‘'", "’'":
-        text = text.replace(old, new)
-    return text
+def _squeezed(text: str) -> tuple[bytes, int]:
+    """With plain quotation marks and no spaces, and how many characters that leaves."""
+    spaced = text.replace("“", '"').replace("”", '"').replace("‘", "'").replace("’", "'").encode()
+    bare = spaced.translate(None, b" \t\r")
+    return bare, len(text) - len(spaced) + len(bare)
 
 
 def _cut_at(body: str) -> int | None:

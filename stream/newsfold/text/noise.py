@@ -12,7 +12,7 @@ STOPS = tuple(".!?。\"'”’")
 
 _ASIAN_STOPS = ("다.", "。")
 _LONGEST_NOTICE, _LONGEST_CAPTION, _LONGEST_LINE = 300, 200, 60
-_LONGEST_PHOTO = 450
+LONGEST_PHOTO = 450
 _LONGEST_COUNT = 20
 """Of a counter that is a whole sentence."""
 _LONGEST_LINKS, _LEAST_REPORT = 600, 80
@@ -82,7 +82,7 @@ def without_noise(sentences: Iterable[str], language: Language) -> list[str]:
 def is_counter(words: str, body: str = "") -> bool:
     """Known words of counters and ages. Beside a `body`, also bare numbers with a few words that it never uses."""
     lower = words.lower()
-    if _COUNT.search(lower) and _KNOWN.fullmatch(lower) and _COUNTED.search(lower):
+    if _KNOWN.fullmatch(lower) and _COUNT.search(lower) and _COUNTED.search(lower):
         return True
     if not (body and len(words) < _LONGEST_LINE and _TALLY.fullmatch(words)):
         return False
@@ -93,12 +93,12 @@ def is_counter(words: str, body: str = "") -> bool:
 
 def is_caption(text: str, language: Language) -> bool:
     """It is a sentence or two, and tells what someone is doing."""
-    return len(text) < _LONGEST_CAPTION and text.count("다.") <= 2 and bool(_patterns(language).captions.search(text))
+    return len(text) < _LONGEST_CAPTION and bool(_patterns(language).captions.search(text)) and text.count("다.") <= 2
 
 
 def is_photo(text: str, language: Language) -> bool:
     """The whole text is a caption. An agency's may be longer, and then ends with the picture's date and its credit."""
-    return is_caption(text, language) or (len(text) < _LONGEST_PHOTO and bool(_PHOTO_DATE.search(text[-40:])))
+    return is_caption(text, language) or (len(text) < LONGEST_PHOTO and bool(_PHOTO_DATE.search(text[-40:])))
 
 
 def is_site_talk(sentence: str, language: Language) -> bool:
@@ -125,8 +125,8 @@ def _without_links(sentences: list[str]) -> list[str]:
 
 def _without_caption(sentences: list[str]) -> list[str]:
     """Drop a photo's caption from the top of a report. Where the caption is the whole article, it stays."""
-    for number, sentence in enumerate(sentences[:-1][:5]):
-        if is_caption(sentence, "ko") and _CREDIT.match(sentences[number + 1]):
+    for number, found in enumerate(map(_patterns("ko").captions.search, sentences[:-1][:5])):
+        if found and is_caption(found.string, "ko") and _CREDIT.match(sentences[number + 1]):
             after = sentences[number + 1 :]
             if sum(map(len, after)) > _LONGEST_CAPTION:
                 return sentences[:number] + after[len(after[0]) < 25 :]

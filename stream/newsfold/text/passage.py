@@ -51,7 +51,8 @@ def read_passages(texts: Sequence[Text], count: Count, analyzers: Mapping[Langua
     """Each step has a loop of its own, which keeps its patterns or its dictionary in the processor's cache."""
     readable = list(map(_readable, texts))
     sentences = [news_of(text).sentences for text in readable]
-    hashes = np.fromiter(map(crc32, map(str.encode, chain(*sentences))), np.intp) % SENTENCE_SLOTS + FIRST_SENTENCE
+    checksums = [crc32(each.encode("utf-16")) for each in chain(*sentences)]  # quicker than UTF-8
+    hashes = np.array(checksums, np.intp) % SENTENCE_SLOTS + FIRST_SENTENCE
     slots = [hashes[start:end] for start, end in pairwise(accumulate(map(len, sentences), initial=0))]
     sightings = [count(own).tolist() for own in slots]
     passages = list(map(_passage, readable, slots, sightings))
@@ -78,12 +79,13 @@ def _passage(text: Text, slots: NDArray[np.intp], sightings: list[int]) -> Passa
     title = in_digits(news.headline.text, language)
     sentences = _without_recurring(title, news.sentences, sightings)
     flaw: Flaw | None = "error_title" if news.headline.is_error else None
-    if len(news.body) < _LONGEST_WALL and _is_wall(text, sentences):
+    if news.length < _LONGEST_WALL and _is_wall(text, sentences):
         sentences, flaw = [], "wall"
     body = " ".join(sentences)
     if len(body) > _LONGEST_BODY:
         # What is not read stands as one figure, so that a change in it is a changed figure.
-        body = f"{body[: _LONGEST_BODY - _END]} {body[-_END:]} {crc32(news.body[_LONGEST_BODY // 2 :].encode())}"
+        unread = news.body.decode()[_LONGEST_BODY // 2 :]
+        body = f"{body[: _LONGEST_BODY - _END]} {body[-_END:]} {crc32(unread.encode())}"
     is_reprint = bool(sightings) and sorted(sightings)[len(sightings) // 3] >= _MANY_SIGHTINGS
     title = in_hangul(title) if language == "ko" else title
     return Passage(title, body, language, news, sentences, slots, is_reprint, flaw)
@@ -91,9 +93,10 @@ def _passage(text: Text, slots: NDArray[np.intp], sightings: list[int]) -> Passa
 
 def _is_wall(text: Text, sentences: list[str]) -> bool:
     """There is a body, but all of it is the site's own words, which say nothing of the title."""
+    for sentence in sentences:
+        if not is_site_talk(sentence, text.language):
+            return False
     if not text.title or len(text.body.encode()) < len(text.title.encode()) + _SHORTEST_RECURRING:
-        return False
-    if not all(is_site_talk(each, text.language) for each in sentences):
         return False
     said = " ".join(sentences).lower()
     return not any(piece in said for piece in _subject(text.title))

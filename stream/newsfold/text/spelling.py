@@ -40,7 +40,8 @@ _KO_NUMBER = re.compile(
     rf"|(?!한[번달]|세대|세곳)({any_of(_KO_TENS)})?({any_of(_KO_ONES)})? ?(?<! {{2}})(?={_counted('ko')}))"
 )
 _KO_MIXED = re.compile(r"천(?<=\d천)(?:(\d)백)?(\d{1,3}(?![\d.]))?")
-_KO_HANJA = str.maketrans(vocabulary("ko").abbreviations)
+_KO_SPELLED = vocabulary("ko").abbreviations
+_KO_HANJA = re.compile(f"[{''.join(_KO_SPELLED)}]")
 
 _ZH_DIGITS = _numbered("zh", "ones") | {"零": 0}
 _ZH_NUMBER = re.compile(
@@ -64,7 +65,7 @@ def in_digits(text: str, language: Language) -> str:
 
 def in_hangul(title: str) -> str:
     """Spell out the Hanja and the arrows of a Korean headline."""
-    return title.translate(_KO_HANJA)
+    return _KO_HANJA.sub(lambda found: _KO_SPELLED[found[0]], title)
 
 
 def in_simplified(text: str) -> str:

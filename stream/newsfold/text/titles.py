@@ -1,7 +1,8 @@
 """Tells a headline from what stands around it. A part is noise only on evidence, and is otherwise content."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from newsfold.text.language import in_any_language
 from newsfold.text.noise import is_counter
@@ -24,7 +25,7 @@ _HAN = re.compile("[一-鿿]")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
-class Headline(NamedTuple):
+class Headline(Struct, gc=False):
     text: str
     labels: list[str]
     """What stood in brackets or before a bar, and is no known tag. It may name a column, or what this is about."""

@@ -75,7 +75,7 @@ def kept_terms(terms: Terms, steps: Weights, passages: Sequence[Passage]) -> tup
     owners = terms.owners.take(later)
     worth = steps.take(later) * _FOR_REPEATS.take(terms.repeats.take(later), mode="clip") / STEPS
     order = np.argsort((owners << 8 | 255 - np.minimum(worth, 255).astype(np.intp)).astype(np.uint16), kind="stable")
-    kinds = terms.roles % len(KINDS)
+    kinds = terms.roles & len(KINDS) - 1
     is_common = (steps < COMMON) & (kinds != NUMBER)
     keep = ~is_common | (terms.roles < IN_LEAD * len(KINDS))
     most = np.array([_MOST_LATER[passage.language] for passage in passages])

@@ -25,14 +25,12 @@ def wordings(tokens: Tokens, is_joined: NDArray[np.bool_]) -> list[str]:
     """One string for each title and each body. `is_joined` marks the parts whose tokens are single characters."""
     hashes = tokens.hashes
     listed_hashes, listed_codes = _listed()
-    place = (hashes % _LISTED).astype(np.intp)
-    codes = np.where(tokens.kinds == DIGIT, ord(FIRST_FIGURE) + hashes % _FIGURES, hashes % _WORDS)
-    is_unit = (
-        (tokens.kinds == LETTER)
-        & (tokens.scripts.take(tokens.starts - 1) == DIGIT)
-        & (tokens.ends - tokens.starts == 1)
-    )
-    codes = np.where((listed_hashes.take(place) == hashes) & ~is_unit, listed_codes.take(place), codes).astype("<u2")
+    low = hashes.astype("<u2")
+    codes = np.where(tokens.kinds == DIGIT, ord(FIRST_FIGURE) + (low & _FIGURES - 1), low & _WORDS - 1)
+    listed = np.flatnonzero(listed_hashes.take(low) == hashes)
+    starts, ends = tokens.starts.take(listed), tokens.ends.take(listed)
+    is_unit = (tokens.kinds.take(listed) == LETTER) & (tokens.scripts.take(starts - 1) == DIGIT) & (ends - starts == 1)
+    codes[listed[~is_unit]] = listed_codes.take(low.take(listed[~is_unit]))
     for start, end in pairwise(tokens.first.tolist()):
         if end - start > _WHOLE:
             _abridge(codes[start:end])

@@ -146,14 +146,14 @@ class Outcomes:
         fetch((view.verdicts, list(map(bytes.fromhex, wanted))))
         recrawls = []
         for event_id in wanted:
-            stored = view.verdicts.get(bytes.fromhex(event_id))
+            stored = view.verdicts[bytes.fromhex(event_id)]
             if stored is None:
                 tally.unindexed.add(event_id)
             elif stored.version and stored.reason == "recrawl":
                 with suppress(Unusable):
                     recrawls.append((self._entry(event_id, tally), stored))
         fetch((view.pages, [entry.page for entry, _ in recrawls]))
-        traces = [v.trace for page in view.pages.known.values() if page for v in page.versions[-1:] if v.trace]
+        traces = [v.trace for page in view.pages.values() if page for v in page.versions[-1:] if v.trace]
         fetch((view.articles, [link.ref for trace in traces for link in (trace.article, trace.kept)]))
         for entry, stored in recrawls:
             tally.settle(entry.arrival.event_id, event_of(entry, stored, view))

@@ -48,15 +48,15 @@ _SHARES = ("new_body_copied", "earlier_body_copied", "new_start_copied", "new_ti
 
 def wording_features(overlap: Overlap, lead_share: Floats, same_body: Mask) -> dict[str, Floats]:
     """How much is the same word for word, and what was changed there. Zeros for pairs that are further apart."""
-    articles, new, earlier = overlap.articles, overlap.new.tolist(), overlap.earlier.tolist()
+    articles, new, earlier = overlap.articles, overlap.new, overlap.earlier
     bodies, titles = np.zeros((2, len(new), 3 + len(Edits._fields) + 1), np.float32)
     bodies[same_body, :3] = 1  # even if a sentence had come to count as recurring for only one of the two
     rows = np.flatnonzero((np.maximum(overlap.cosine("body"), lead_share / 2) >= _WORTH_ALIGNING) & ~same_body)
     if len(rows):
-        bodies[rows, :-1] = [_bodies(articles.body(new[row]), articles.body(earlier[row])) for row in rows.tolist()]
+        bodies[rows, :-1] = list(map(_bodies, articles.bodies(new[rows]), articles.bodies(earlier[rows])))
     rows = np.flatnonzero((overlap.cosine("title") >= _WORTH_ALIGNING) | (bodies[:, 0] >= _NEAR_COPY))
     if len(rows):
-        titles[rows] = [_titles(articles.title(new[row]), articles.title(earlier[row])) for row in rows.tolist()]
+        titles[rows] = list(map(_titles, articles.titles(new[rows]), articles.titles(earlier[rows])))
     columns = [*bodies.T[:3], *titles.T[:2], *np.log1p(bodies.T[3:-1]), *np.log1p(titles.T[2:])]
     names = (*_SHARES, *Edits._fields, "title_start_shared", "title_exchange", *_TITLE_EDITS)
     return dict(zip(names, columns, strict=True))

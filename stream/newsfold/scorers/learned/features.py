@@ -158,15 +158,16 @@ def _other_figures(overlap: Overlap, features: Features, by_one_word: Mask) -> M
     both_lack = np.minimum(
         features["new_top_numbers_in_text_missing"], features["earlier_text_numbers_in_text_missing"]
     )
-    for row in np.flatnonzero((both_lack > 0) & (features["top_cosine"] >= CLOSE)).tolist():
-        new, earlier = overlap.new[row], overlap.earlier[row]
-        title, old = articles.title(new), articles.title(earlier) + articles.body(earlier)
-        found[row] = has_other_figure(title + articles.body(new), old, len(title) + _TOP, by_one_word=by_one_word[row])
+    rows = np.flatnonzero((both_lack > 0) & (features["top_cosine"] >= CLOSE))
+    texts = (part(side[rows]) for side in (overlap.new, overlap.earlier) for part in (articles.titles, articles.bodies))
+    found[rows] = [
+        has_other_figure(title + body, old_title + old_body, len(title) + _TOP, by_one_word=by_one)
+        for title, body, old_title, old_body, by_one in zip(*texts, by_one_word[rows].tolist(), strict=True)
+    ]
     return found
 
 
 def _stock_phrases(overlap: Overlap, same_clause: Mask) -> Mask:
-    found, title = same_clause & (overlap.cosine("body") < _WORTH_SCORING), overlap.articles.title
-    for row in np.flatnonzero(found).tolist():
-        found[row] = shares_only_its_end(title(overlap.new[row]), title(overlap.earlier[row]))
+    found, titles = same_clause & (overlap.cosine("body") < _WORTH_SCORING), overlap.articles.titles
+    found[found] = list(map(shares_only_its_end, titles(overlap.new[found]), titles(overlap.earlier[found])))
     return found

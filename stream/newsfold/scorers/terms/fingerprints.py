@@ -36,9 +36,9 @@ class Fingerprinter:
         return {"fingerprint": FORMAT, "minhash": SCHEME, **self.analyzers["ko"].shape}
 
     def __call__(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
-        with counts.trial() as count:
-            groups = (texts[start : start + MOST_PASSAGES] for start in range(0, len(texts), MOST_PASSAGES))
-            return [made for group in groups for made in self._fingerprint(group, count)]
+        count = counts.trial()
+        groups = (texts[start : start + MOST_PASSAGES] for start in range(0, len(texts), MOST_PASSAGES))
+        return [made for group in groups for made in self._fingerprint(group, count)]
 
     def _fingerprint(self, texts: Sequence[Text], count: Count) -> Iterator[Fingerprint]:
         passages = read_passages(texts, count, self.analyzers)
@@ -67,9 +67,8 @@ class Fingerprinter:
 
 def _facts(passages: Sequence[Passage], tokens: Tokens) -> Iterator[Facts]:
     figures = np.flatnonzero(tokens.kinds == DIGIT)
-    places = map(slice, tokens.starts.take(figures).tolist(), tokens.ends.take(figures).tolist())
-    numbers = list(map(tokens.text.__getitem__, places))
+    text, starts, ends = tokens.text, tokens.starts.take(figures).tolist(), tokens.ends.take(figures).tolist()
     bounds = pairwise(np.searchsorted(figures, tokens.first[::2]).tolist())
     for passage, (first, last) in zip(passages, bounds, strict=True):
         names = [word for word, tag in passage.title_words + passage.lead_names if tag == "name"]
-        yield Facts(names, numbers[first : min(last, first + _MOST_NUMBERS)])
+        yield Facts(names, [text[starts[n] : ends[n]] for n in range(first, last)[:_MOST_NUMBERS]])

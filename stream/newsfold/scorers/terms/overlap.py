@@ -99,8 +99,9 @@ def _shared_terms(articles: Unpacked, new: Places, earlier: Places) -> tuple[Pla
     """Each new article's terms go in a table for a moment, and those of its candidates are looked up there."""
     starts, sizes = articles.starts.take(earlier), articles.sizes.take(earlier)
     bounds = np.concatenate([[0], sizes.cumsum()])
-    runs = map(articles.slots.__getitem__, map(slice, starts.tolist(), (starts + sizes).tolist()))
-    slots = np.concatenate([articles.slots[:0], *runs], dtype=np.intp)
+    view = articles.slots.data
+    runs = [view[start:end] for start, end in pairwise([*articles.starts.tolist(), len(view)])]
+    slots = np.frombuffer(b"".join(map(runs.__getitem__, earlier.tolist())), np.uint32)
     table, found = np.zeros(TERM_SLOTS, np.uint16), np.empty(len(slots), np.uint16)
     numbers = np.arange(1, articles.sizes.max(initial=0) + 1, dtype=np.uint16)
     groups = np.flatnonzero(firsts(new))

@@ -1,7 +1,7 @@
 """The bytes of a fingerprint: a fixed head, the weighted terms, the wording, and the facts for people."""
 
-from codecs import utf_16_le_decode
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -77,9 +77,10 @@ class Unpacked:
         self.sizes: Places = counts.sum(1)
         self.starts: Places = self.sizes.cumsum() - self.sizes
         ends = HEAD.itemsize + 3 * self.sizes
-        title_ends = ends + 2 * self.heads["title_tokens"]
-        body_ends = title_ends + 2 * self.heads["body_tokens"].astype(np.intp)
-        self._bounds: list[list[int]] = [ends.tolist(), title_ends.tolist(), body_ends.tolist()]
+        self._bounds: list[list[int]] = [
+            ends.tolist(),
+            (ends + 2 * (self.heads["title_tokens"].astype(np.intp) + self.heads["body_tokens"])).tolist(),
+        ]
 
         joined = b"".join([*(one[HEAD.itemsize : end] for one, end in zip(packed, self._bounds[0], strict=True)), b"0"])
         terms = np.ndarray(len(joined) // 3, "<u4", joined, strides=3) & 0xFFFFFF
@@ -95,11 +96,23 @@ class Unpacked:
         """Each article's weights, summed by role."""
         self.squares: NDArray[np.float32] = sums[1].reshape(-1, len(ZONES), len(KINDS)).sum(2)
 
-    def title(self, article: int) -> str:
-        return utf_16_le_decode(self._packed[article][self._bounds[0][article] : self._bounds[1][article]])[0]
+    def titles(self, articles: Places) -> list[str]:
+        """Their wording."""
+        return self._parts(2 * articles)
 
-    def body(self, article: int) -> str:
-        return utf_16_le_decode(self._packed[article][self._bounds[1][article] : self._bounds[2][article]])[0]
+    def bodies(self, articles: Places) -> list[str]:
+        return self._parts(2 * articles + 1)
 
     def facts(self, article: int) -> Facts:
-        return Facts(*map(str.split, self._packed[article][self._bounds[2][article] :].decode().split("\n")))
+        return Facts(*map(str.split, self._packed[article][self._bounds[1][article] :].decode().split("\n")))
+
+    def _parts(self, numbers: Places) -> list[str]:
+        text, starts = self._wordings
+        return list(map(text.__getitem__, map(slice, starts.take(numbers).tolist(), starts.take(numbers + 1).tolist())))
+
+    @cached_property
+    def _wordings(self) -> tuple[str, Places]:
+        """Every title and body in turn, and where each starts."""
+        text = b"".join([one[start:end] for one, start, end in zip(self._packed, *self._bounds, strict=True)])
+        lengths = np.column_stack([self.heads["title_tokens"], self.heads["body_tokens"]])
+        return text.decode("utf-16-le"), np.append(0, lengths).cumsum()

@@ -14,7 +14,7 @@ from newsfold.text.language import LANGUAGES, LEAD, in_any_language, vocabulary
 from newsfold.text.noise import is_caption, is_photo, is_site_talk
 from newsfold.text.passage import Passage
 
-_NOT_A_WORD = re.compile(r"(?:[^\w.+-]|[.+-](?!\d))+")
+_NOT_A_WORD = re.compile(r"\W(?!(?<=[.+-])\d)")
 _CORRECTION = re.compile(rf"(?:^\W*|[(\[【<] ?)(?:{in_any_language('corrections')})(?:\w{{0,3}} ?[-:)\]】>]| )")
 _DAY_OF_MONTH = re.compile(r"([1-9](?<![\d.].)\d?)[일日](?![간째])")
 _LAST_CLAUSE = re.compile(r"(?:[,:;?!]|\.\.) ?([^,:;?!.\d]{3,})$")
@@ -32,7 +32,7 @@ def heads_of(texts: Sequence[Text], passages: Sequence[Passage]) -> NDArray[np.v
         "flags": np.packbits(list(map(_flags, texts, passages)), bitorder="little"),
         "days": list(map(_days, passages)),
         "title": [title_hash(each.title) for each in passages],
-        "body": [crc32(each.news.body.encode()) if each.body else 0 for each in passages],
+        "body": [crc32(each.news.body) if each.body else 0 for each in passages],
         "labels": [mmh3.hash("|".join(each.news.headline.labels), signed=False) for each in passages],
         "source": [mmh3.hash(each.source, signed=False) for each in texts],
         "first_sentence": [_first_statement(each.sentences, each) for each in passages],
@@ -51,7 +51,7 @@ def title_hash(title: str) -> int:
 
 
 def _body_length(passage: Passage) -> int:
-    return min(max(len(passage.body), len(passage.news.body) if len(passage.body) > 10_000 else 0), 0xFFFF)
+    return min(max(len(passage.body), passage.news.length if len(passage.body) > 10_000 else 0), 0xFFFF)
 
 
 def _flags(text: Text, passage: Passage) -> tuple[bool, ...]:

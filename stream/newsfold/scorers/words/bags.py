@@ -41,8 +41,8 @@ class Bag(NamedTuple):
 
 
 def read_bags(texts: Sequence[Text], counts: TermCounts, analyzers: Mapping[Language, Analyzer]) -> list[Bag]:
-    with counts.trial() as count:
-        return [_bag(passage, words, count) for passage, words in read_words(texts, count, analyzers)]
+    count = counts.trial()
+    return [_bag(passage, words, count) for passage, words in read_words(texts, count, analyzers)]
 
 
 def read_words(
