@@ -1,5 +1,7 @@
 """The processes that fingerprint for a rebuild."""
 
+from contextlib import closing
+
 import psutil
 import pytest
 from msgspec import json
@@ -22,11 +24,12 @@ def test_they_give_what_one_process_does_also_beside_a_jvm_or_when_they_die(anal
     others = set(psutil.Process().children())
 
     def prepared(count):
-        for pairs, _ in pool.prepare_all(feed.engine, tasks, count, lambda: None):
-            yield from ((e.event_id, e.key, e.digest, e.outlines, e.is_whole, bool(e.fingerprint)) for e, _ in pairs)
-            for child in set(psutil.Process().children()) - others if they_die else ():
-                if "LokyProcess" in " ".join(child.cmdline()):
-                    child.kill()
+        with closing(pool.Preparer(feed.engine, count)) as preparer:
+            for pairs, _ in preparer.prepare(tasks, lambda: None):
+                yield [(e.event_id, e.key, e.digest, e.outlines, e.is_whole, bool(e.fingerprint)) for e, _ in pairs]
+                for child in set(psutil.Process().children()) - others if they_die else ():
+                    if "LokyProcess" in " ".join(child.cmdline()):
+                        child.kill()
 
     assert list(prepared(pool.LEAST_EVENTS)) == list(prepared(0))
     assert ("has died" in caplog.text) == they_die

@@ -218,10 +218,7 @@ class _Batch:
     def _admit(self) -> Judged | None:
         draft, head, index = self.draft, self.head, self.index
         self._note_what_is_added()
-        entered = list(map(self._stored, self.articles))
-        self.buckets.write(
-            draft.change, head.slices, [v.ref for v in entered], [v.verdict != "duplicate" for v in entered]
-        )
+        self.buckets.write(draft.change, head.slices, list(map(self._stored, self.articles)))
         verdicts = [(entry, self._stored(n)) for n, entry in enumerate(self.entries)]
         results = {
             entry.arrival.event_id: (withdrawal_of if stored.kind == WITHDRAWAL else event_of)(entry, stored, draft)

@@ -1,14 +1,14 @@
 """Puts published events back into an index, with the verdicts and ids that they have. Nothing is judged again."""
 
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
 from newsfold.article import Arrival, Article
 from newsfold.engine.batch import Engine
 from newsfold.events import ClusterState, Event, Result, StoryState, Withdrawal
 from newsfold.index import timeline
-from newsfold.index.buckets import Buckets
+from newsfold.index.buckets import Buckets, Packed, post
 from newsfold.index.draft import Draft
 from newsfold.index.entry import Entry, add_fingerprints
 from newsfold.index.head import Rebuilding
@@ -79,11 +79,13 @@ def enter_all(
     unpublished: Collection[str] = (),
     watermark: timeline.Watermark | None = None,
     replacing: Mapping[bytes, Iterable[tuple[str, bytes]]] | None = None,
+    post_later: Callable[[Mapping[int, Packed]], None] | None = None,
 ) -> None:
     """Enter events in order, skipping those already there. Raises `Rebuilding` if the index is not that of `epoch`.
 
     Those in `unpublished` await their replay. With a `watermark`, what is due is evicted. `replacing` gives, by event
-    id, the tables and fields to delete in the commit that enters it.
+    id, the tables and fields to delete in the commit that enters it. `post_later` takes the postings, which then are
+    not written.
     """
     index = engine.index
 
@@ -97,9 +99,7 @@ def enter_all(
         _fetch(draft, [entry for entry, _ in pairs], [result for _, result in pairs])
         todo = {pair[0].event_id: pair for pair in pairs if draft.verdicts[pair[0].event_id] is None}
         articles = [entry for entry, result in todo.values() if isinstance(result, Event) and not is_resent(result)]
-        buckets = Buckets(articles, index.window)
-        wanted = buckets.wanted(head.slices, only_own=True)
-        buckets.load(fetch((draft.texts, filter(None, (entry.digest for entry in articles))), also=wanted))
+        fetch((draft.texts, filter(None, (entry.digest for entry in articles))))
 
         times = []
         if head.rebuild_beat is not None or head.is_old:  # the time of an open index is its workers'
@@ -114,10 +114,14 @@ def enter_all(
             for name, field in replacing[entry.event_id] if replacing else ():
                 draft.change.table(name)[field] = b""
         entered = [draft.verdicts[entry.event_id] or StoredVerdict(0) for entry in articles]
-        buckets.write(draft.change, head.slices, [v.ref for v in entered], [v.verdict != "duplicate" for v in entered])
+        postings = Buckets(articles, index.window).postings(entered)
+        for number, new in () if post_later else postings.items():
+            post(index.store, draft.change, number, head.slices[number], new)
         dropped = timeline.evict(head, stream_time, watermark, index.window, index.store.spare) if watermark else []
         if not index.commit(head, draft.finish(dropped)):
             return None
+        if post_later:
+            post_later(postings)
         draft.articles.cache_written()
         index.counts.add([entry.fingerprint.terms for entry in articles if entry.fingerprint])
         return True
@@ -128,7 +132,15 @@ def enter_all(
         if len(pairs) < 2:
             raise
         for half in (pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]):
-            enter_all(engine, half, epoch=epoch, unpublished=unpublished, watermark=watermark, replacing=replacing)
+            enter_all(
+                engine,
+                half,
+                epoch=epoch,
+                unpublished=unpublished,
+                watermark=watermark,
+                replacing=replacing,
+                post_later=post_later,
+            )
 
 
 def _fetch(view: View, entries: Sequence[Entry], results: Sequence[Result]) -> None:

@@ -16,6 +16,7 @@ from newsfold.index import layout
 from newsfold.index.entry import Entry
 from newsfold.index.head import Slice
 from newsfold.index.keys import digest
+from newsfold.index.records import StoredVerdict
 from newsfold.match.candidates import BUCKET_SIZE, Numbers, Postings, choose_candidates, firsts
 from newsfold.store.protocol import Change, Found, Store
 
@@ -47,20 +48,18 @@ class Buckets:
         self._planned: dict[int, int] = {}
         self._stored: dict[int, Packed] = {}
 
-    def wanted(self, slices: Mapping[int, Slice], *, only_own: bool = False) -> dict[str, Sequence[bytes]]:
+    def wanted(self, slices: Mapping[int, Slice]) -> dict[str, Sequence[bytes]]:
         """From each slice, the blocks of the entries whose window reaches it, and those that are to be split."""
-        reach = 0 if only_own else self._window
-        first, own, last = ((self._times + shift) // self._length for shift in (-reach, 0, reach))
+        first, own, last = ((self._times + shift) // self._length for shift in (-self._window, 0, self._window))
         wanted: dict[str, Sequence[bytes]] = {}
         for number, slice_ in slices.items():
             reaches, is_own = (first <= slice_.period) & (slice_.period <= last), own == slice_.period
             if not reaches.any():
                 continue
             coming = int(is_own.sum() + is_own.take(self._owners).sum())
-            planned = max(slice_.blocks, (slice_.postings + coming) // _POSTINGS_IN_A_BLOCK)
+            planned = _blocks_after(slice_, coming)
             hashes = np.concatenate([self._hashes[reaches.take(self._owners)], self._ids[is_own]])
-            blocks = np.concatenate([_blocks_of(hashes, slice_.blocks), _to_split(slice_.blocks, planned)])
-            wanted[layout.table(layout.BUCKETS, number)] = _fields(_distinct(blocks))
+            wanted[layout.table(layout.BUCKETS, number)] = _fields(_distinct(_touched(slice_, hashes, planned)))
             self._periods[number], self._planned[number] = slice_.period, planned
         return wanted
 
@@ -91,38 +90,30 @@ class Buckets:
         refs = np.array([*numbers, 0]).take(part) << layout.NUMBER_BITS | own
         return new - starts[-1], np.where(part < len(numbers), refs, ~own)
 
-    def write(self, change: Change, slices: Mapping[int, Slice], refs: Sequence[int], kept: Sequence[bool]) -> None:
-        """Post each entry under its ref, unless that is 0."""
-        places, is_kept = np.array(refs, np.int64), np.array(kept, np.bool_)
+    def postings(self, verdicts: Sequence[StoredVerdict]) -> dict[int, Packed]:
+        """By slice, those of each entry that its verdict has given a ref."""
+        places = np.array([each.ref for each in verdicts], np.int64)
+        is_kept = np.array([each.verdict != "duplicate" for each in verdicts], np.bool_)
         ticks = (self._times % self._length << _TIME_BITS) // self._length
         low = ((places & layout.LAST_NUMBER) << _TIME_BITS | ticks).view(np.uint64)
         flagged = (low | is_kept * np.uint64(_KEPT)).take(self._owners)
         postings = np.concatenate([self._hashes << np.uint64(32) | flagged, self._ids << np.uint64(32) | low])
         parts = np.concatenate([places.take(self._owners), places]) >> layout.NUMBER_BITS
-        for number in {layout.slice_of(ref) for ref in refs if ref}:
-            self._merge(
-                change.table(layout.table(layout.BUCKETS, number)), number, slices[number], postings[parts == number]
-            )
+        return {number: postings[parts == number] for number in {layout.slice_of(v.ref) for v in verdicts if v.ref}}
 
-    def _merge(self, table: dict[bytes, bytes], number: int, slice_: Slice, new: Packed) -> None:
-        stored = self._stored.get(number, _NONE)
-        blocks = self._planned.get(number) or max(1, len(new) // _POSTINGS_IN_A_BLOCK)
-        split = _to_split(slice_.blocks, blocks)
-        touched = np.concatenate([_blocks_of(new >> np.uint64(32), slice_.blocks), split])
-        old = stored[np.isin(_blocks_of(stored >> np.uint64(32), slice_.blocks), touched)]
+    def write(self, change: Change, slices: Mapping[int, Slice], verdicts: Sequence[StoredVerdict]) -> None:
+        """Into the blocks that were loaded."""
+        for number, new in self.postings(verdicts).items():
+            blocks = self._planned.get(number) or _blocks_after(slices[number], len(new))
+            table = change.table(layout.table(layout.BUCKETS, number))
+            table |= _merged(slices[number], self._stored.get(number, _NONE), new, blocks)
 
-        # A full bucket loses its oldest duplicate before any kept article, so a flood displaces only itself.
-        merged = np.sort(np.concatenate([old, new]))
-        hashes = merged >> np.uint64(32)
-        stays = np.ones(len(merged), np.bool_)
-        stays[:-BUCKET_SIZE] = hashes[:-BUCKET_SIZE] != hashes[BUCKET_SIZE:]
-        merged, places = merged[stays], _blocks_of(hashes[stays], blocks)
 
-        starts, data = np.flatnonzero(firsts(places)), merged.astype("<u8", copy=False).tobytes()
-        bounds = pairwise([*(8 * starts).tolist(), len(data)])
-        table |= dict.fromkeys(_fields(split), b"")
-        table.update(zip(_fields(places.take(starts)), [data[start:end] for start, end in bounds], strict=True))
-        slice_.blocks, slice_.postings = blocks, slice_.postings + len(merged) - len(old)
+def post(store: Store, change: Change, number: int, slice_: Slice, new: Packed) -> None:
+    """Read the blocks of a slice that these postings go in, and write them back."""
+    name, blocks = layout.table(layout.BUCKETS, number), _blocks_after(slice_, len(new))
+    found = store.read({name: _fields(_distinct(_touched(slice_, new >> np.uint64(32), blocks)))})
+    change.table(name).update(_merged(slice_, _postings(found[name]), new, blocks))
 
 
 def refs_with_id(store: Store, slices: Mapping[int, Slice], id: str) -> list[int]:
@@ -145,6 +136,34 @@ def salt_of(key: str) -> int:
 
 def _id_hash(id: str) -> int:
     return mmh3.hash(id, signed=False)
+
+
+def _merged(slice_: Slice, stored: Packed, new: Packed, blocks: int) -> dict[bytes, bytes]:
+    """The fields that change when the slice takes the new postings and grows to this many blocks."""
+    touched = _touched(slice_, new >> np.uint64(32), blocks)
+    old = stored[np.isin(_blocks_of(stored >> np.uint64(32), slice_.blocks), touched)]
+
+    # A full bucket loses its oldest duplicate before any kept article, so a flood displaces only itself.
+    merged = np.sort(np.concatenate([old, new]))
+    hashes = merged >> np.uint64(32)
+    stays = np.ones(len(merged), np.bool_)
+    stays[:-BUCKET_SIZE] = hashes[:-BUCKET_SIZE] != hashes[BUCKET_SIZE:]
+    merged, places = merged[stays], _blocks_of(hashes[stays], blocks)
+
+    starts, data = np.flatnonzero(firsts(places)), merged.astype("<u8", copy=False).tobytes()
+    bounds = pairwise([*(8 * starts).tolist(), len(data)])
+    fields = dict.fromkeys(_fields(_to_split(slice_.blocks, blocks)), b"")
+    fields.update(zip(_fields(places.take(starts)), [data[start:end] for start, end in bounds], strict=True))
+    slice_.blocks, slice_.postings = blocks, slice_.postings + len(merged) - len(old)
+    return fields
+
+
+def _blocks_after(slice_: Slice, coming: int) -> int:
+    return max(slice_.blocks, (slice_.postings + coming) // _POSTINGS_IN_A_BLOCK)
+
+
+def _touched(slice_: Slice, hashes: Packed, planned: int) -> Numbers:
+    return np.concatenate([_blocks_of(hashes, slice_.blocks), _to_split(slice_.blocks, planned)])
 
 
 def _blocks_of(hashes: Packed, count: int) -> Numbers:

@@ -1,12 +1,12 @@
 """Records of one kind, wherever they are stored: read when first wanted, and written back when changed."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, TypeVar
 
 from newsfold.index import layout
 from newsfold.index.records import encode
-from newsfold.store.protocol import Change, Found, Store
+from newsfold.store.protocol import Change, Store
 
 K = TypeVar("K", int, bytes)
 T = TypeVar("T")
@@ -108,15 +108,14 @@ class ByName(Records[bytes, T]):
                     change.table(self._found_in[key])[key] = b""
 
 
-def fetch(*wanted: tuple[Records[Any, Any], Iterable[Any]], also: dict[str, Sequence[bytes]] | None = None) -> Found:
-    """Read records of several kinds, and any other fields, in one round trip."""
+def fetch(*wanted: tuple[Records[Any, Any], Iterable[Any]]) -> None:
+    """Read records of several kinds in one round trip."""
     asked = [(records, records.ask(keys)) for records, keys in wanted]
     fields = {name: own for _, tables in asked for name, own in tables.items()}
-    found = wanted[0][0].store.read(fields | (also or {})) if fields or also else {}
+    found = wanted[0][0].store.read(fields) if fields else {}
     for records, tables in asked:
         for name in tables:
             records.load(name, found[name])
-    return found
 
 
 def _field(ref: int) -> bytes:

@@ -24,7 +24,8 @@ from newsfold.worker.lookup import FETCH_BYTES
 from newsfold.worker.offsets import PartitionOffsets, survey
 from newsfold.worker.recovery.claim import Watchdog, amend, claim, holding
 from newsfold.worker.recovery.plan import TURN, Plan
-from newsfold.worker.recovery.pool import Task, prepare_all
+from newsfold.worker.recovery.pool import Preparer, Task
+from newsfold.worker.recovery.postings import HeldPostings
 from newsfold.worker.recovery.promises import keep_promises
 from newsfold.worker.recovery.spool import Listing, Spool, SpoolFull
 
@@ -44,7 +45,7 @@ def rebuild(engine: Engine, idle: Callable[[], None], lost: IndexLost | None = N
     """Gives the number of events restored. None if another process has seen to `lost`, or the index was converted."""
     with closing(Spool()) as spool, spool.naming_lack_of_space():
         run, head = _Rebuild(engine, spool, idle), read_head(engine.index.store)
-        if not lost:
+        if head and not lost:
             run.read_ahead()
         elif head and head.is_old and head.rebuild_beat is None and not run.can_replace():
             log.warning("converting the index to the current format")
@@ -92,16 +93,21 @@ class _Rebuild:
         return all(map(has, recent)) and sum(map(has, kept)) >= _LEAST_KEPT_IN_KAFKA * len(kept)
 
     def remake(self, epoch: int, why: str) -> None:
-        engine, settings, spool = self._engine, self._settings, self._spool
+        published = sum(offsets_at(self._admin, self._topics, OffsetSpec.latest()).values())
+        deleted = sum(offsets_at(self._admin, self._topics, OffsetSpec.earliest()).values())
+        with closing(Preparer(self._engine, published - deleted)) as preparer:
+            # 1. Let batches that were admitted to the old index reach the broker. Reading then waits for their commits.
+            if published:
+                log.warning("rebuilding the index from Kafka%s", why)
+                deadline = time.monotonic() + PUBLISH_SECONDS * 1.5
+                self._read()
+                while time.monotonic() < deadline:
+                    self._beat()
+                    time.sleep(0.1)
+            self._restore(epoch, preparer)
 
-        # 1. Let batches that were admitted to the old index reach the broker. Reading then waits for their commits.
-        if any(offsets_at(self._admin, self._topics, OffsetSpec.latest()).values()):
-            log.warning("rebuilding the index from Kafka%s", why)
-            deadline = time.monotonic() + PUBLISH_SECONDS * 1.5
-            self._read()
-            while time.monotonic() < deadline:
-                self._beat()
-                time.sleep(0.1)
+    def _restore(self, epoch: int, preparer: Preparer) -> None:
+        engine, settings, spool = self._engine, self._settings, self._spool
 
         # 2. Read what was published. The topics of states are no source: they may count what never was.
         self._read()
@@ -116,10 +122,12 @@ class _Rebuild:
         steps = plan.steps(spool.batches(settings.batch_size))
         tasks = (Task(spool.read(step.rows), step.stays, step.watermark) for step in steps)
         unpublished = {event.event_id for event in promised}
-        with closing(prepare_all(engine, tasks, len(spool), self._beat)) as prepared:
-            for pairs, watermark in prepared:
-                enter_all(engine, pairs, epoch=epoch, unpublished=unpublished, watermark=watermark)
-                self._beat()
+        held = HeldPostings(engine.index, epoch, self._beat)
+        for pairs, watermark in preparer.prepare(tasks, self._beat):
+            enter_all(engine, pairs, epoch=epoch, unpublished=unpublished, watermark=watermark, post_later=held.add)
+            held.write(if_many=True)
+            self._beat()
+        held.write()
         if any(each.next_offset < each.latest for each in positions.values()):
             self._correct_states(epoch, spool.latest(TURN * settings.batch_size))
 

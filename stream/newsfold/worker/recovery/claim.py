@@ -53,7 +53,7 @@ def claim(index: Index, lost: IndexLost | None) -> int | None:
     return claimed.epoch
 
 
-def amend(index: Index, epoch: int, edit: Callable[[Head], None]) -> None:
+def amend(index: Index, epoch: int, edit: Callable[[Head], Change | None]) -> None:
     """Raises `Rebuilding` if the right to rebuild is lost."""
 
     def attempt() -> bool | None:
@@ -61,8 +61,7 @@ def amend(index: Index, epoch: int, edit: Callable[[Head], None]) -> None:
         if head is None or head.epoch != epoch or head.rebuild_beat is None:
             raise Rebuilding
         head.rebuild_beat += 1
-        edit(head)
-        return index.commit(head, Change()) or None
+        return index.commit(head, edit(head) or Change()) or None
 
     index.retry(attempt)
 

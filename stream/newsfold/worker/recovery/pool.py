@@ -7,8 +7,8 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future, wait
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from loky import ProcessPoolExecutor, cpu_count
 
+from newsfold.article import Article
 from newsfold.engine.batch import Engine
 from newsfold.engine.restore import Restored, entry_of, needs_fingerprint
 from newsfold.garbage import collect_less_often
@@ -24,6 +25,7 @@ from newsfold.index.timeline import Watermark
 from newsfold.match.scorer import Scorer
 from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
+from newsfold.text.clean import clean
 from newsfold.text.counts import TermCounts
 from newsfold.worker.recovery.spool import Stored
 
@@ -31,7 +33,6 @@ LEAST_EVENTS = 30_000
 """For fewer, starting the processes takes longer than they save."""
 _MOST_PROCESSES = 4
 """The one process that writes to Redis cannot keep up with more."""
-_SHARE_COUNTS_EVERY = 4_000
 _MEMORY_LIMIT = Path("/sys/fs/cgroup/memory.max")
 _WORKED_OUT = ("key", "outlines", "digest", "is_whole", "fingerprint")
 
@@ -44,20 +45,32 @@ class Task(NamedTuple):
     watermark: Watermark
 
 
-def prepare_all(
-    engine: Engine, tasks: Iterable[Task], count: int, beat: Callable[[], None]
-) -> Generator[tuple[list[Restored], Watermark], None, None]:
-    """In order. Enter each before asking for the next, which is weighed by the term counts so far."""
-    tasks = iter(tasks)
-    if count >= LEAST_EVENTS and (processes := _processes(engine.settings)) > 1:
+class Preparer:
+    """For about `count` events. Its processes start at once, and so are ready by the time those are read."""
+
+    def __init__(self, engine: Engine, count: int) -> None:
+        self._engine, self._pool = engine, None
+        self._processes = _processes(engine.settings) if count >= LEAST_EVENTS else 1
+        if self._processes > 1:  # they start afresh, since neither a JVM nor librdkafka survives a fork
+            env = {"PYTHONFAULTHANDLER": ""}  # or loky takes over the signals that a JVM works with
+            arguments = engine.settings, os.getpid()
+            self._pool = ProcessPoolExecutor(self._processes, initializer=_start, initargs=arguments, env=env)
+            self._pool.submit(int)  # they wait for a first task
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown()
+
+    def prepare(self, tasks: Iterable[Task], beat: Callable[[], None]) -> Iterator[tuple[list[Restored], Watermark]]:
+        """In order. Enter each before asking for the next, which is weighed by the term counts so far."""
+        tasks, engine = iter(tasks), self._engine
         unfinished: deque[Task] = deque()
         try:
-            yield from _in_pool(engine, tasks, processes, unfinished, beat)
+            yield from _in_pool(self._pool, self._processes, tasks, unfinished, beat) if self._pool else ()
         except BrokenExecutor:
             log.warning("one of the rebuild's processes has died: going on without them")
-        tasks = chain(unfinished, tasks)
-    for task in tasks:
-        yield _prepare(task, engine.settings.key, engine.scorer, engine.index.counts), task.watermark
+        for task in chain(unfinished, tasks):
+            yield _prepare(task, engine.settings.key, engine.scorer, engine.index.counts), task.watermark
 
 
 def _prepare(task: Task, key_field: str | None, scorer: Scorer, counts: TermCounts) -> list[Restored]:
@@ -89,39 +102,29 @@ def _processes(settings: Settings) -> int:
 
 
 def _in_pool(
-    engine: Engine, tasks: Iterator[Task], processes: int, unfinished: deque[Task], beat: Callable[[], None]
+    pool: Executor, processes: int, tasks: Iterator[Task], unfinished: deque[Task], beat: Callable[[], None]
 ) -> Iterator[tuple[list[Restored], Watermark]]:
-    """The processes start afresh, since neither a JVM nor librdkafka survives a fork."""
-    env = {"PYTHONFAULTHANDLER": ""}  # or loky takes over the signals that a JVM works with
-    pool = ProcessPoolExecutor(processes, initializer=_start, initargs=(engine.settings, os.getpid()), env=env)
     answers: deque[Future[list[list[Any]]]] = deque()
-    shared, unshared = b"", 0
-    try:
-        while True:
-            while len(answers) <= processes and (task := next(tasks, None)):
-                unfinished.append(task)
-                if (unshared := unshared + sum(task.stays)) >= _SHARE_COUNTS_EVERY:
-                    shared, unshared = engine.index.counts.pack(), 0
-                answers.append(pool.submit(_work, task, shared))
-            if not answers:
-                return
-            while not wait([answers[0]], 0.2).done:
-                beat()
-            worked_out, pairs = answers.popleft().result(), _decode(unfinished[0], None)
-            for (entry, _), values in zip(pairs, worked_out, strict=True):
-                vars(entry).update(zip(_WORKED_OUT, values, strict=False))
-            yield pairs, unfinished.popleft().watermark
-    finally:
-        pool.shutdown()
+    while True:
+        while len(answers) < 2 * processes and (task := next(tasks, None)):
+            unfinished.append(task)
+            answers.append(pool.submit(_work, task))
+        if not answers:
+            return
+        while not wait([answers[0]], 0.2).done:
+            beat()
+        worked_out, pairs = answers.popleft().result(), _decode(unfinished[0], None)
+        for (entry, _), values in zip(pairs, worked_out, strict=True):
+            vars(entry).update(zip(_WORKED_OUT, values, strict=False))
+        yield pairs, unfinished.popleft().watermark
 
 
 class _Own:
-    """What a process in the pool keeps between tasks."""
+    """What a process in the pool keeps between tasks. The batches that it gets are a fair sample to count terms in."""
 
     settings: Settings
     scorer: Scorer
     counts: TermCounts
-    shared = b""
 
 
 def _start(settings: Settings, parent: int) -> None:
@@ -133,13 +136,11 @@ def _start(settings: Settings, parent: int) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _Own.settings, _Own.scorer, _Own.counts = settings, make_scorer(settings), TermCounts()
+    _Own.scorer.fingerprint([clean(Article(id="", title="첫 기사"))], _Own.counts)  # loads what it needs
     collect_less_often()
 
 
-def _work(task: Task, shared: bytes) -> list[list[Any]]:
-    if shared != _Own.shared:
-        _Own.shared, _Own.counts = shared, TermCounts()
-        _Own.counts.adopt(shared)
+def _work(task: Task) -> list[list[Any]]:
     pairs = _prepare(task, _Own.settings.key, _Own.scorer, _Own.counts)
     _Own.counts.add([entry.fingerprint.terms for entry, _ in pairs if entry.fingerprint])
     return [
