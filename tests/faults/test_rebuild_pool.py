@@ -1,6 +1,6 @@
 """The processes that fingerprint for a rebuild."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -28,8 +28,9 @@ def test_they_give_what_one_process_does_also_beside_a_jvm_or_when_they_die(anal
             for pairs, _ in preparer.prepare(tasks, lambda: None):
                 yield [(e.event_id, e.key, e.digest, e.outlines, e.is_whole, bool(e.fingerprint)) for e, _ in pairs]
                 for child in set(psutil.Process().children()) - others if they_die else ():
-                    if "LokyProcess" in " ".join(child.cmdline()):
-                        child.kill()
+                    with suppress(psutil.NoSuchProcess):
+                        if "LokyProcess" in " ".join(child.cmdline()):
+                            child.kill()
 
     assert list(prepared(pool.LEAST_EVENTS)) == list(prepared(0))
     assert ("has died" in caplog.text) == they_die

@@ -16,7 +16,8 @@ from newsfold.text.counts import TermCounts
 T = TypeVar("T")
 
 _CACHED_ARTICLES = 8_192
-_SHARE_COUNTS_EVERY = 2_000
+_SHARE_COUNTS_EVERY = 6_000
+"""Articles. It holds a batch up for several milliseconds. A worker also shares them once a minute."""
 
 
 class Index:

@@ -73,7 +73,7 @@ def negation(p: _Pairs) -> Mask:
 
 def fuller_text(p: _Pairs) -> Mask:
     """Much more text after a cut-off one, a flash or a bare headline."""
-    least = np.select([p.earlier_body_copied >= 0.95, p.same_title > 0], [0.15, 0.35], 0.8)
+    least = np.where(p.earlier_body_copied >= 0.95, 0.15, np.where(p.same_title, 0.35, 0.8))
     was_cut = (p.earlier_cut > 0) & (p.growth > least)
     continues = p.extended & (p.growth > np.where(p.other_last_sentence, 0.35, 0.55))
     was_flash = (p.growth > 1) & (p.earlier_leads < 1) & ((p.new_cut == 0) | (p.new_leads > 2.5))
@@ -85,7 +85,7 @@ def changed_headline(p: _Pairs) -> Mask:
     """The old headline nearly whole, with a word that the earlier article lacks, or with its actors exchanged."""
     share = np.maximum(p.earlier_title_copied, (p.earlier_title_copied >= 0.5) * p.ko * p.earlier_title_terms_in_title)
     at_one_place = p.title_changes == 1
-    is_kept = share >= np.select([p.no_body & at_one_place, p.title_changes <= 2], [0.39, 0.64], 0.85)
+    is_kept = share >= np.where(p.no_body & at_one_place, 0.39, np.where(p.title_changes <= 2, 0.64, 0.85))
     a_word = p.new_title_words_in_text_missing + p.new_title_numbers_in_text_missing > 0
     only_more = (p.earlier_title_copied == 1) & (p.title_changes > 0)
     any_word = only_more | (at_one_place & (p.both_titles_copied >= 0.65) & (p.new_title_terms_in_text_missing > 0))
@@ -121,17 +121,20 @@ def changed_word(p: _Pairs) -> Mask:
     is_copy = (p.both_bodies_copied >= np.where(p.is_short, 0.6, 0.85)) & (np.maximum(p.prefixed, p.appended) <= 2)
     both_lack = np.minimum(p.new_body_terms_in_text_missing, p.earlier_body_terms_in_text_missing)
     # In Korean and Chinese, spacing or a particle alone changes the wording, and a term may only join two words.
-    least = np.select([p.ko + p.zh == 0, p.new_leads < 0.6, p.ko > 0], [0, 0.3, 0.6], 1.15)
+    least = (p.ko + p.zh) * np.where(p.new_leads < 0.6, 0.3, np.where(p.ko, 0.6, 1.15))
     replaced = (p.swaps == 1) & (both_lack >= least) & (p.new_cut * p.appended == 0)
     added = (
         (p.places == 1)
-        & np.isin(p.inserted, (1, 2, 3))
+        & (p.inserted >= 1)
+        & (p.inserted <= 3)
         & (p.new_lead_terms_in_text_missing > np.maximum(least, _A_WORD))
     )
     names = np.minimum(p.new_opening_names_in_text_missing, p.earlier_opening_names_in_text_missing)
     like_titles = (p.both_titles_copied >= 0.65) | (p.new_no_title + p.earlier_no_title > 0)
     a_name = ((both_lack > _A_NAME) | (names > _A_RARE_WORD)) & (p.swaps == p.changes) & like_titles
-    return is_copy & p.is_report & np.where(p.changes == 1, replaced | added, a_name & np.isin(p.changes, (2, 3)))
+    return (
+        is_copy & p.is_report & np.where(p.changes == 1, replaced | added, a_name & (p.changes >= 2) & (p.changes <= 3))
+    )
 
 
 def new_sentence(p: _Pairs) -> Mask:
@@ -176,4 +179,4 @@ def ruled(features: Features, match: Floats, story: Floats) -> tuple[Floats, Flo
     holds = np.array([np.zeros(len(match), np.bool_), *(rule(pairs) for rule in _RULES)])
     number = holds.argmax(0)
     match = np.where(number == len(_RULES), np.maximum(match, _SURE), np.where(number, 0, np.maximum(match, _LEAST)))
-    return match, np.where(np.isin(number, (1, 2)), 0, np.maximum(story, match)), number
+    return match, np.where((number == 1) | (number == 2), 0, np.maximum(story, match)), number
