@@ -3,9 +3,14 @@
 import numpy as np
 import pytest
 
+from newsfold.article import Article
 from newsfold.library import dedupe
+from newsfold.match.scorer import Pairs, Score
+from newsfold.scorers.factory import make_scorer
 from newsfold.scorers.learned import rules
 from newsfold.settings import Settings
+from newsfold.text.clean import clean
+from newsfold.text.counts import TermCounts
 from tests.scorers.learned.reports import CHINESE, ENGLISH, KOREAN
 
 
@@ -57,3 +62,16 @@ def test_a_rule_alone_decides(name, monkeypatch):
 
 def test_no_rule_is_named_where_the_model_decides():
     assert [dedupe([KOREAN.whole(), later])[-1].rule for later in (KOREAN.rewrite, KOREAN.other)] == [None, None]
+
+
+@pytest.mark.parametrize(("source", "is_known"), [("Lantern", True), ("Bugle", False)])
+def test_only_a_change_to_one_text_is_known_to_be_meant(source, is_known):
+    """A match of 0 would also keep other candidates from hiding the article."""
+    articles = [Article(id="", **each) for each in PAIRS["changed_figure"]]
+    articles[0].source, articles[1].source = "Lantern", source
+    scorer = make_scorer(Settings())
+    packed = [each.packed for each in scorer.fingerprint(list(map(clean, articles)), TermCounts())]
+    [row] = scorer.score(Pairs(packed, np.zeros(2, np.int64), np.array([1]), np.array([0])))
+    score = Score(*row.tolist())
+    assert rules.RULES[int(score.rule) - 1] == "changed_figure"
+    assert score.match < 0.001 and (score.match == 0) == is_known

@@ -24,6 +24,8 @@ class _Pairs:
         self.no_body = self.new_no_body + self.earlier_no_body > 0
         self.is_report = self.new_caption == 0
         self.is_short = self.no_body | ((self.new_leads < 1.2) & self.is_report)
+        self.rewritten = (self.same_source == 0) & ((self.one_body_copied < 0.68) | (self.places > 8)) & ~self.is_short
+        """Another outlet's own version, perhaps of one press release. It differs all the way through."""
         self.retouched = (self.one_body_copied >= 0.8) & (self.places <= 3)
         """The same body but for a few places, so that each change was meant."""
         loses_nothing = self.swaps * self.earlier_body_terms_in_text_missing == 0
@@ -146,7 +148,7 @@ def new_sentence(p: _Pairs) -> Mask:
     added = (at_top | (at_end | inside) & is_update) & (p.new_body_terms_in_text_missing > _A_RARE_WORD)
     new_lead = np.minimum(p.title_news, p.new_gist_terms_in_top_missing) > _A_RARE_WORD
     starts_anew = (p.new_start_copied < 0.85) & (p.other_first_sentence > 0)
-    return p.is_report & (added | (new_lead & starts_anew & (p.both_bodies_copied >= 0.6)))
+    return p.is_report & (added | (new_lead & starts_anew & (p.both_bodies_copied >= 0.6) & ~p.rewritten))
 
 
 def later_day(p: _Pairs) -> Mask:
@@ -178,5 +180,7 @@ def ruled(features: Features, match: Floats, story: Floats) -> tuple[Floats, Flo
     pairs = _Pairs(features)
     holds = np.array([np.zeros(len(match), np.bool_), *(rule(pairs) for rule in _RULES)])
     number = holds.argmax(0)
-    match = np.where(number == len(_RULES), np.maximum(match, _SURE), np.where(number, 0, np.maximum(match, _LEAST)))
+    # With a match of 0, no less alike candidate may hide the article. In a rewrite, the change need not be meant.
+    kept = _LEAST * (pairs.rewritten & ~correction(pairs))
+    match = np.where(number == len(_RULES), np.maximum(match, _SURE), np.where(number, kept, np.maximum(match, _LEAST)))
     return match, np.where((number == 1) | (number == 2), 0, np.maximum(story, match)), number
