@@ -11,7 +11,7 @@ VERSION, LEASE = "#version", "#lease"
 """Keys beside the tables. No table's name starts with #."""
 
 _NEVER_SET = "#nothing"
-_MOST_ARGUMENTS = 4_000  # Lua's unpack takes fewer than 8,000
+_MOST_ARGUMENTS = 1_000  # so that Redis and its client work at the same time. Lua's unpack takes under 8,000.
 
 # A script that has begun to write may go on when Redis is full, so this one starts by deleting a key that nothing
 # sets. It sets its guard last, and so may be run again if it was cut short.
@@ -46,6 +46,10 @@ def present(fields: Sequence[bytes], values: Sequence[bytes]) -> Iterator[tuple[
     return compress(zip(fields, values, strict=True), values)
 
 
+def in_parts(arguments: Sequence[bytes]) -> list[Sequence[bytes]]:
+    return [arguments[start : start + _MOST_ARGUMENTS] for start in range(0, len(arguments), _MOST_ARGUMENTS)]
+
+
 def writes(prefix: str, change: Change, delete: str = "UNLINK") -> Iterator[RedisCommand]:
     for name in change.drop:
         yield (delete, prefix + name)
@@ -53,8 +57,8 @@ def writes(prefix: str, change: Change, delete: str = "UNLINK") -> Iterator[Redi
         puts = list(chain.from_iterable(compress(fields.items(), fields.values())))
         deletes = [field for field, value in fields.items() if not value] if len(puts) < 2 * len(fields) else []
         for verb, arguments in (("HSET", puts), ("HDEL", deletes)):
-            for start in range(0, len(arguments), _MOST_ARGUMENTS):
-                yield (verb, prefix + name, *arguments[start : start + _MOST_ARGUMENTS])
+            for some in in_parts(arguments):
+                yield (verb, prefix + name, *some)
 
 
 def guarded(prefix: str, change: Change, before: bytes, after: bytes, token: bytes = ANY_HOLDER) -> RedisCommand:

@@ -15,6 +15,7 @@ from newsfold.store.url import Address, address_of, connection_for
 RedisCommand = tuple[Any, ...]
 
 _FREEING_SECONDS = 30
+_PIECE_BYTES = 8_000
 _SUBCOMMANDS = ("CLUSTER", "SENTINEL")
 
 
@@ -59,7 +60,7 @@ class Node:
 
     def send(self, commands: Sequence[RedisCommand]) -> None:
         with self._closing_on_failure():
-            self._connection.send_packed_command([b"".join(map(hiredis.pack_command, commands))])
+            self._connection.send_packed_command(_in_pieces(commands))
 
     def receive(self, commands: Sequence[RedisCommand]) -> list[Any]:
         """Takes the reply to each command, even if it then raises the first error among them."""
@@ -127,3 +128,13 @@ class Node:
             raise self.explain(error, ("SELECT",)) from None
         except (exceptions.RedisError, OSError) as error:
             raise RedisUnreachable(f"cannot use {self.name}: {error}") from None
+
+
+def _in_pieces(commands: Sequence[RedisCommand]) -> Iterator[bytes]:
+    """Redis works on one while the next is made."""
+    piece = b""
+    for command in commands:
+        if len(piece := piece + hiredis.pack_command(command)) >= _PIECE_BYTES:
+            yield piece
+            piece = b""
+    yield piece

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from newsfold.store.backend import Snapshot, pages, pairs
-from newsfold.store.commands import LEASE, VERSION, empty_write, guarded, new_version, present, writes
+from newsfold.store.commands import LEASE, VERSION, empty_write, guarded, in_parts, new_version, present, writes
 from newsfold.store.node import Node, NotAllowed, RedisCommand, RedisFull
 from newsfold.store.protocol import Change, Found, Wanted
 from newsfold.store.sentinel import Sentinels
@@ -31,11 +31,11 @@ class SingleBackend:
         self.call(empty_write(self.prefix))
 
     def read(self, wanted: Wanted, *first: RedisCommand) -> Snapshot:
-        asked = {name: fields for name, fields in wanted.items() if fields}
-        reads = [("HMGET", self.prefix + name, *fields) for name, fields in asked.items()]
+        asked = [(name, some) for name, fields in wanted.items() for some in in_parts(fields)]
+        reads = [("HMGET", self.prefix + name, *fields) for name, fields in asked]
         (version, holder), *replies = self.call(*first, ("MGET", *self._guards), *reads)[len(first) :]
         found: Found = {name: {} for name in wanted}
-        for (name, fields), values in zip(asked.items(), replies, strict=True):
+        for (name, fields), values in zip(asked, replies, strict=True):
             found[name].update(present(fields, values))
         return Snapshot(found, version or b"", holder)
 
