@@ -114,6 +114,7 @@ def run_on_redis(workload: Workload, redis: Redis) -> RedisRun:
             before = store.round_trips
             driver.measure(batch)
             round_trips.append(store.round_trips - before)
+        driver.engine.flush()  # the term counts are part of the cost
         held = min(summarize(store).articles, len(workload))
         cost, run = meter.cost(len(workload)), driver.result()
         lasting = (_lasting_bytes(redis) - lasting_before) / len(workload)

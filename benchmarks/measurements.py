@@ -76,6 +76,15 @@ class Measurements:
             return stream.latencies(rate)
 
     @cached_property
+    def released_latencies(self) -> list[float]:
+        """At a fifth of its own top rate."""
+        _announce("the release's latency")
+        with open_stream(self._kafka, self._redis, self._folder, self.workload, of_release=True) as stream:
+            rate = stream.throughput().rate / 5
+        with open_stream(self._kafka, self._redis, self._folder, self.workload, of_release=True) as stream:
+            return stream.latencies(rate)
+
+    @cached_property
     def crowding(self) -> tuple[CrowdedRun, CrowdedRun]:
         """Without the crowd, and with it."""
         _announce("a crowded window")

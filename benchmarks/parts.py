@@ -121,6 +121,8 @@ def latency(measured: Measurements) -> Iterator[Figure]:
     yield Figure("p95", p95, MILLISECONDS)
     yield Figure("p99", p99, MILLISECONDS, at_most=50)
     yield Figure("Longest", most, MILLISECONDS)
+    for name, theirs in zip(("Median", "p99"), np.percentile(measured.released_latencies, [50, 99]), strict=True):
+        yield Figure(f"{name} with release 0.1.0", theirs * 1000, MILLISECONDS)
 
 
 def workers(measured: Measurements) -> Iterator[Figure]:

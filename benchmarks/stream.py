@@ -12,8 +12,9 @@ from confluent_kafka import Message, Producer
 from benchmarks.engine import SETTINGS, batches
 from benchmarks.meter import empty
 from benchmarks.workload import Workload
+from dev import released
 from dev.kafka_server import Kafka
-from dev.pipeline import Pipeline
+from dev.pipeline import NEWSFOLD, Pipeline
 from dev.redis_server import Redis
 from dev.topics import open_reader, partitions_of, record_of
 from dev.waiting import wait_until
@@ -34,12 +35,14 @@ class StreamRun(NamedTuple):
 class Stream:
     """Warm workers, and a producer that is already connected."""
 
-    def __init__(self, pipeline: Pipeline, workload: Workload, workers: int) -> None:
+    def __init__(self, pipeline: Pipeline, workload: Workload, workers: int, *, of_release: bool) -> None:
         self._pipeline, self._workload = pipeline, workload
         self._producer = Producer(pipeline.client_config | {"message.max.bytes": 4 << 20})
         self._sent = 0
         pipeline.create_topics(PARTITIONS)
-        self._workers = [psutil.Process(pipeline.start_worker().pid) for _ in range(workers)]
+        command, env = (released.COMMAND, released.import_path()) if of_release else ((NEWSFOLD,), {})
+        started = [pipeline.start_worker(command=(*command, "worker"), env=env) for _ in range(workers)]
+        self._workers = [psutil.Process(each.pid) for each in started]
         wait_until(lambda: pipeline.members() == [PARTITIONS // workers] * workers, "the workers to share the input")
         for _ in range(3):  # the broker's compiler needs more than the workers do
             self._push(workload.warm_up())
@@ -103,8 +106,10 @@ class Stream:
 
 
 @contextmanager
-def open_stream(kafka: Kafka, redis: Redis, folder: Path, workload: Workload, workers: int = 1) -> Iterator[Stream]:
+def open_stream(
+    kafka: Kafka, redis: Redis, folder: Path, workload: Workload, workers: int = 1, *, of_release: bool = False
+) -> Iterator[Stream]:
     empty(redis)
     with Pipeline(kafka, redis, folder) as pipeline:
-        yield Stream(pipeline, workload, workers)
+        yield Stream(pipeline, workload, workers, of_release=of_release)
     pipeline.delete_topics()

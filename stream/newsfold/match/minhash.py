@@ -12,10 +12,10 @@ SCHEME = "affine32"
 
 @cache
 def _permutations(count: int, seed: int) -> tuple[Hashes, Hashes]:
-    from datasketch import MinHash
-
-    factors, offsets = MinHash(count, seed, scheme=SCHEME).permutations
-    return factors[:, None], offsets[:, None]
+    """Odd factors and any offsets. NumPy never changes what a `RandomState` draws, so stored buckets stay valid."""
+    draw = np.random.RandomState(seed).randint
+    halves, offsets = (draw(0, 1 << bits, (count, 1), np.uint32) for bits in (31, 32))
+    return halves << 1 | 1, offsets
 
 
 def minhashes(members: Hashes, first: Places, count: int, seed: int) -> Hashes:

@@ -22,7 +22,7 @@ class Judging(Group):
     prefer_sources: tuple[str, ...] = setting((), "Sources or hosts to show first as a story's best article, in order.")
     avoid_sources: tuple[str, ...] = setting((), "Sources or hosts whose articles never hide another source's.")
     publish_recrawls: bool = setting(True, "Publish a duplicate for each page that is sent again unchanged.")
-    batch_size: int = setting(500, "The most articles judged at once.")
+    batch_size: int = setting(1_000, "The most articles judged at once.")
 
     @property
     def window_seconds(self) -> int:
