@@ -86,7 +86,7 @@ class Inbox:
         """Even a full inbox asks for one message: that is how the worker hears of a rebalance."""
         messages = self._consumer.consume(1, timeout)
         if self._bytes < _MOST_BYTES:
-            messages += self._consumer.consume(500, 0)
+            messages += self._consumer.consume(1_000, 0)
         if self.void:
             raise OutOfStep
         for message in messages:
