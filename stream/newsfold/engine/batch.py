@@ -176,6 +176,7 @@ class _Batch:
         flawed = {each.digest for each in self.to_score if each.digest and each.fingerprint and each.fingerprint.flaw}
         copies = [entry for entry in self.articles.values() if entry.digest in flawed]
         add_fingerprints(copies, self.scorer, self.index.counts)
+        outline_all(self.articles.values())
 
     def _find_candidates(self) -> None:
         self.buckets = Buckets(list(self.articles.values()), self.index.window)
@@ -209,7 +210,6 @@ class _Batch:
 
     def _decide(self) -> None:
         if not self.index.store.disturbed:
-            outline_all(self.articles.values())
             for n in self.fresh:
                 self.verdicts[n] = self.decider.decide(n, self.matcher)
                 if n not in self.articles and self._stored(n).ref:

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from newsfold.article import Article
 from newsfold.errors import NewsfoldError
 from newsfold.evaluation.labels import Letter, Stream
-from newsfold.match.candidates import Postings, choose_candidates
+from newsfold.match.candidates import Postings, choose_candidates, chunks
 from newsfold.match.scorer import Fingerprint
 from newsfold.scorers.learned.features import Features, pair_features, worth_judging
 from newsfold.scorers.learned.scorer import pair_keys
 from newsfold.scorers.terms.fingerprints import Fingerprinter
-from newsfold.scorers.terms.overlap import Overlap, chunks
+from newsfold.scorers.terms.overlap import Overlap
 from newsfold.scorers.terms.packing import Unpacked
 from newsfold.text.clean import clean
 from newsfold.text.counts import TermCounts

@@ -5,7 +5,7 @@ Redis spends 60 bytes on each field, so a field is a block of about 20 postings 
 the leaves of a binary tree, numbered as in a heap, and a growing slice splits them in turn (linear hashing).
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 import mmh3
@@ -23,6 +23,7 @@ from newsfold.store.protocol import Change, Found, Store
 Packed = NDArray[np.uint64]
 
 _POSTINGS_IN_A_BLOCK = 20
+_BLOCKS_AT_ONCE = 2048
 _TIME_BITS = 7
 _KEPT = 1 << (layout.NUMBER_BITS + _TIME_BITS)
 _LOW_32 = 0xFFFF_FFFF
@@ -46,7 +47,7 @@ class Buckets:
         self._ids = np.array([_id_hash(entry.article.id) for entry in entries], np.uint64)
         self._periods: dict[int, int] = {}
         self._planned: dict[int, int] = {}
-        self._stored: dict[int, Packed] = {}
+        self._found: Found = {}
 
     def wanted(self, slices: Mapping[int, Slice]) -> dict[str, Sequence[bytes]]:
         """From each slice, the blocks of the entries whose window reaches it, and those that are to be split."""
@@ -59,12 +60,12 @@ class Buckets:
             coming = int(is_own.sum() + is_own.take(self._owners).sum())
             planned = _blocks_after(slice_, coming)
             hashes = np.concatenate([self._hashes[reaches.take(self._owners)], self._ids[is_own]])
-            wanted[layout.table(layout.BUCKETS, number)] = _fields(_distinct(_touched(slice_, hashes, planned)))
+            wanted[layout.table(layout.BUCKETS, number)] = _touched(slice_, hashes, planned)
             self._periods[number], self._planned[number] = slice_.period, planned
         return wanted
 
     def load(self, found: Found) -> None:
-        self._stored = {number: _postings(found[layout.table(layout.BUCKETS, number)]) for number in self._planned}
+        self._found = found
 
     def candidates(self) -> tuple[Numbers, Numbers]:
         """Pairs of an entry and a candidate, by entry and then best first. A candidate is a ref, or ~n for entry n."""
@@ -72,10 +73,11 @@ class Buckets:
         mask = len(sieve) - 1
         sieve[self._hashes.view(np.int64) & mask] = True
         hits = [Postings(_NONE, np.empty(0, np.intp), np.empty(0, np.int64))]
-        numbers, starts = sorted(self._stored), [0]  # articles are numbered slice by slice, and then the entries
+        numbers, starts = sorted(self._planned), [0]  # articles are numbered slice by slice, and then the entries
         for number in numbers:
-            stored = self._stored[number]
-            found = stored[sieve.take(stored.view(np.int64) >> 32 & mask)]
+            blocks = list(self._found[layout.table(layout.BUCKETS, number)].values())
+            parts = (_postings(blocks[at : at + _BLOCKS_AT_ONCE]) for at in range(0, len(blocks), _BLOCKS_AT_ONCE))
+            found = np.concatenate([_NONE, *(x.compress(sieve.take(x.view("<u4")[1::2] & mask)) for x in parts)])
             low = found.view(np.int64) & _KEPT - 1
             times = self._periods[number] * self._length + ((low & (1 << _TIME_BITS) - 1) * self._length >> _TIME_BITS)
             hits.append(Postings(found >> np.uint64(32), starts[-1] + (low >> _TIME_BITS), times))
@@ -105,15 +107,15 @@ class Buckets:
         """Into the blocks that were loaded."""
         for number, new in self.postings(verdicts).items():
             blocks = self._planned.get(number) or _blocks_after(slices[number], len(new))
-            table = change.table(layout.table(layout.BUCKETS, number))
-            table |= _merged(slices[number], self._stored.get(number, _NONE), new, blocks)
+            name = layout.table(layout.BUCKETS, number)
+            change.table(name).update(_merged(slices[number], self._found.get(name, {}), new, blocks))
 
 
 def post(store: Store, change: Change, number: int, slice_: Slice, new: Packed) -> None:
     """Read the blocks of a slice that these postings go in, and write them back."""
     name, blocks = layout.table(layout.BUCKETS, number), _blocks_after(slice_, len(new))
-    found = store.read({name: _fields(_distinct(_touched(slice_, new >> np.uint64(32), blocks)))})
-    change.table(name).update(_merged(slice_, _postings(found[name]), new, blocks))
+    found = store.read({name: _touched(slice_, new >> np.uint64(32), blocks)})
+    change.table(name).update(_merged(slice_, found[name], new, blocks))
 
 
 def refs_with_id(store: Store, slices: Mapping[int, Slice], id: str) -> list[int]:
@@ -124,7 +126,7 @@ def refs_with_id(store: Store, slices: Mapping[int, Slice], id: str) -> list[int
     return [
         number << layout.NUMBER_BITS | posting >> _TIME_BITS & layout.LAST_NUMBER
         for number, name in names.items()
-        for posting in _postings(found[name]).tolist()
+        for posting in _postings(found[name].values()).tolist()
         if posting >> 32 == wanted[0]
     ]
 
@@ -138,22 +140,23 @@ def _id_hash(id: str) -> int:
     return mmh3.hash(id, signed=False)
 
 
-def _merged(slice_: Slice, stored: Packed, new: Packed, blocks: int) -> dict[bytes, bytes]:
+def _merged(slice_: Slice, stored: Mapping[bytes, bytes], new: Packed, blocks: int) -> dict[bytes, bytes]:
     """The fields that change when the slice takes the new postings and grows to this many blocks."""
-    touched = _touched(slice_, new >> np.uint64(32), blocks)
-    old = stored[np.isin(_blocks_of(stored >> np.uint64(32), slice_.blocks), touched)]
+    old = _postings(filter(None, map(stored.get, _touched(slice_, new >> np.uint64(32), blocks))))
 
     # A full bucket loses its oldest duplicate before any kept article, so a flood displaces only itself.
-    merged = np.sort(np.concatenate([old, new]))
-    hashes = merged >> np.uint64(32)
-    stays = np.ones(len(merged), np.bool_)
-    stays[:-BUCKET_SIZE] = hashes[:-BUCKET_SIZE] != hashes[BUCKET_SIZE:]
-    merged, places = merged[stays], _blocks_of(hashes[stays], blocks)
+    merged = np.concatenate([old, new], dtype="<u8")
+    merged.sort()
+    hashes = merged.view("<u4")[1::2]
+    merged = np.delete(merged, np.flatnonzero(hashes[:-BUCKET_SIZE] == hashes[BUCKET_SIZE:]))
 
-    starts, data = np.flatnonzero(firsts(places)), merged.astype("<u8", copy=False).tobytes()
+    places = _blocks_of(merged >> np.uint64(32), blocks)
+    starts, data = np.flatnonzero(firsts(places)), merged.tobytes()
     bounds = pairwise([*(8 * starts).tolist(), len(data)])
     fields = dict.fromkeys(_fields(_to_split(slice_.blocks, blocks)), b"")
-    fields.update(zip(_fields(places.take(starts)), [data[start:end] for start, end in bounds], strict=True))
+    for field, (start, end) in zip(_fields(places.take(starts)), bounds, strict=True):
+        if (block := data[start:end]) != stored.get(field):  # a duplicate often finds no room
+            fields[field] = block
     slice_.blocks, slice_.postings = blocks, slice_.postings + len(merged) - len(old)
     return fields
 
@@ -162,8 +165,10 @@ def _blocks_after(slice_: Slice, coming: int) -> int:
     return max(slice_.blocks, (slice_.postings + coming) // _POSTINGS_IN_A_BLOCK)
 
 
-def _touched(slice_: Slice, hashes: Packed, planned: int) -> Numbers:
-    return np.concatenate([_blocks_of(hashes, slice_.blocks), _to_split(slice_.blocks, planned)])
+def _touched(slice_: Slice, hashes: Packed, planned: int) -> list[bytes]:
+    """The fields of these hashes' blocks, and of those that are to be split."""
+    blocks = np.sort(np.concatenate([_blocks_of(hashes, slice_.blocks), _to_split(slice_.blocks, planned)]))
+    return _fields(blocks[firsts(blocks)])
 
 
 def _blocks_of(hashes: Packed, count: int) -> Numbers:
@@ -176,15 +181,10 @@ def _to_split(count: int, planned: int) -> Numbers:
     return np.arange(count, min(planned, 2 * count))
 
 
-def _distinct(numbers: Numbers) -> Numbers:
-    ordered = np.sort(numbers)
-    return ordered[firsts(ordered)]
-
-
 def _fields(blocks: Numbers) -> list[bytes]:
     fields: list[bytes] = blocks.astype(">u4").view("V4").tolist()
     return fields
 
 
-def _postings(blocks: Mapping[bytes, bytes]) -> Packed:
-    return np.frombuffer(b"".join(blocks.values()), "<u8")
+def _postings(blocks: Iterable[bytes]) -> Packed:
+    return np.frombuffer(b"".join(blocks), "<u8")

@@ -1,5 +1,6 @@
 """Chooses the few earlier articles that are worth scoring, from the buckets they share with a new one."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,11 @@ from numpy.typing import NDArray
 
 BUCKET_SIZE = 16
 CANDIDATES = 10
+_ROWS_AT_ONCE = 2048
+"""Small arrays stay in the processor's cache, and need no fresh memory."""
 
-# A hit votes 1/(bucket size). Whole numbers, so that the order of a sum cannot break a tie.
-_VOTES = 4096 // np.arange(BUCKET_SIZE + 1).clip(1)
+_VOTE = 4096
+"""A bucket's articles in the window share it. A whole number, so that the order of a sum cannot break a tie."""
 _VOTE_BITS = 19
 """That leaves 44 for a pair: 30 for its earlier article in a batch of the largest size, or 22 each in training."""
 
@@ -31,23 +34,32 @@ def choose_candidates(indexed: Postings, batch: Postings, window: int) -> tuple[
     order. The index's buckets have 32 bits. The work for one article is bounded, however large the index is.
     """
     order = np.argsort(batch.bucket, kind="stable")
-    bucket, article, time = (column.take(order) for column in batch)
-    own_place = np.arange(len(bucket))
-    batch_row, batch_place = _ranges(np.maximum(np.searchsorted(bucket, bucket), own_place - BUCKET_SIZE), own_place)
-
     numbered = np.sort(indexed.bucket << 32 | np.arange(len(indexed.bucket), dtype=np.uint64))  # quicker than argsort
-    known, order = numbered >> 32, numbered.astype(np.uint32)
-    index_row, index_place = _ranges(np.searchsorted(known, bucket), np.searchsorted(known, bucket, side="right"))
-    index_place = order.take(index_place).astype(np.intp)
+    bucket, known, index_order = batch.bucket.take(order), numbered >> 32, numbered.astype(np.uint32)
+    articles = np.concatenate([batch.article.take(order), indexed.article.take(index_order)])
+    times = np.concatenate([batch.time.take(order), indexed.time.take(index_order)])
 
-    row = np.concatenate([batch_row, index_row])
-    earlier = np.concatenate([article.take(batch_place), indexed.article.take(index_place)])
-    apart = time.take(row) - np.concatenate([time.take(batch_place), indexed.time.take(index_place)])
-    in_window = np.abs(apart) <= window
-    row, earlier = row[in_window], earlier[in_window]
+    # Each of the batch's postings meets two stretches of those: one from the batch, and one from the index.
+    own_place, (starts, stops) = np.arange(len(bucket)), np.empty((2, len(bucket), 2), np.intp)
+    starts[order, 0], stops[order, 0] = np.maximum(np.searchsorted(bucket, bucket), own_place - BUCKET_SIZE), own_place
+    starts[order, 1] = len(bucket) + np.searchsorted(known, bucket)
+    stops[order, 1] = len(bucket) + np.searchsorted(known, bucket, "right")
 
-    votes = _VOTES.take(np.bincount(row, minlength=len(bucket)), mode="clip")
-    return _best(article.take(row), earlier, votes.take(row))
+    chosen = [(own_place[:0], own_place[:0])]
+    for some in chunks(batch.article):
+        stretch, place = _ranges(starts[some].ravel(), stops[some].ravel())
+        in_window = np.abs(batch.time[some].take(stretch >> 1) - times.take(place)) <= window
+        row, earlier = stretch[in_window] >> 1, articles.take(place[in_window])
+        votes = _VOTE // np.bincount(row).clip(1)
+        chosen.append(_best(batch.article[some].take(row), earlier, votes.take(row)))
+    new, earlier = map(np.concatenate, zip(*chosen, strict=True))
+    return new, earlier
+
+
+def chunks(articles: Numbers) -> Iterator[slice]:
+    """Runs of rows, which never part those of one article. `articles` is ascending."""
+    starts = np.unique(np.searchsorted(articles, articles[::_ROWS_AT_ONCE])).tolist()
+    return map(slice, starts, [*starts[1:], len(articles)])
 
 
 def _best(new: Numbers, earlier: Numbers, votes: Numbers) -> tuple[Numbers, Numbers]:

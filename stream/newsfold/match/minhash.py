@@ -15,7 +15,7 @@ def _permutations(count: int, seed: int) -> tuple[Hashes, Hashes]:
     """Odd factors and any offsets. NumPy never changes what a `RandomState` draws, so stored buckets stay valid."""
     draw = np.random.RandomState(seed).randint
     halves, offsets = (draw(0, 1 << bits, (count, 1), np.uint32) for bits in (31, 32))
-    return halves << 1 | 1, offsets
+    return halves + halves + np.uint32(1), offsets
 
 
 def minhashes(members: Hashes, first: Places, count: int, seed: int) -> Hashes:

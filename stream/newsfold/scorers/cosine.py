@@ -7,10 +7,11 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from newsfold.match.candidates import chunks
 from newsfold.match.scorer import Facts, Fingerprint, Pairs, Policy, Score
 from newsfold.scorers.adds import most_novel, sentences_of
 from newsfold.scorers.terms.fingerprints import Fingerprinter
-from newsfold.scorers.terms.overlap import Floats, Overlap, chunks, roles, zones
+from newsfold.scorers.terms.overlap import Floats, Overlap, roles, zones
 from newsfold.scorers.terms.packing import Unpacked
 from newsfold.scorers.terms.upgrade import upgrade
 from newsfold.scorers.words.vectors import in_bytes

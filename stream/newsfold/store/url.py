@@ -10,7 +10,7 @@ from newsfold.errors import NewsfoldError
 Address = dict[str, Any]
 """What redis-py needs to connect to one server."""
 
-_DEFAULTS = {"protocol": 2, "socket_connect_timeout": 3, "socket_timeout": 15}
+_DEFAULTS = {"socket_read_size": 1 << 18, "protocol": 2, "socket_connect_timeout": 3, "socket_timeout": 15}
 _SENTINEL = "+sentinel"
 
 

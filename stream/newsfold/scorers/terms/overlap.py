@@ -1,6 +1,6 @@
 """How much weight two articles' terms have in common, by where the terms stand and what kind they are."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -17,8 +17,6 @@ from newsfold.text.tokens import Places
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
-_PAIRS_AT_ONCE = 4096
-"""It bounds the memory that their terms take."""
 _TITLE = (terms.TITLE_ONLY, terms.TITLE_AND_LEAD, terms.TITLE_AND_LATER)
 _ZONES = {
     "title": _TITLE,
@@ -49,12 +47,6 @@ def roles(zone: str, kind: str = "terms") -> Floats:
 
 _COSINE_ZONES = np.stack([zones(name) for name in COSINES], axis=1)
 _COSINE_CELLS = np.stack([np.outer(zones(name), zones(name)).ravel() for name in COSINES], axis=1)
-
-
-def chunks(new: Places) -> Iterator[slice]:
-    """Runs of pairs, which never part the candidates of one article."""
-    starts = np.unique(np.searchsorted(new, new[::_PAIRS_AT_ONCE])).tolist()
-    return map(slice, starts, [*starts[1:], len(new)])
 
 
 class Overlap:

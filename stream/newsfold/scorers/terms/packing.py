@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.match.scorer import Facts
+from newsfold.text.counts import TERM_SLOTS
 from newsfold.text.terms import KINDS, ROLES, ZONES
 from newsfold.text.tokens import Places
 
@@ -34,6 +35,7 @@ HEAD = np.dtype(
 _LEVELS = np.rint(np.arange(1, 65) * (1 + 3 * (np.arange(1, 65) / 64) ** 2)).clip(max=255).astype(np.uint8)
 """A term takes three bytes: its slot, and which of these 64 weights it has."""
 _LEVEL_OF = np.abs(np.arange(256)[:, None] - _LEVELS).argmin(1).astype(np.uint32)
+_WEIGHT_OF_BYTE = _LEVELS.tobytes() * 4
 _FACT_BYTES = 64
 
 
@@ -83,9 +85,9 @@ class Unpacked:
         ]
 
         joined = b"".join([*(one[HEAD.itemsize : end] for one, end in zip(packed, self._bounds[0], strict=True)), b"0"])
-        terms = np.ndarray(len(joined) // 3, "<u4", joined, strides=3) & 0xFFFFFF
-        self.slots: NDArray[np.uint32] = terms >> 6
-        self.weights: NDArray[np.float32] = _LEVELS.astype(np.float32).take(terms & 63)
+        self.slots: NDArray[np.uint32] = np.ndarray(len(joined) // 3, "<u4", joined, strides=3) >> 6
+        self.slots &= TERM_SLOTS - 1
+        self.weights = np.frombuffer(joined[:-1:3].translate(_WEIGHT_OF_BYTE), np.uint8).astype(np.float32)
         self.roles: NDArray[np.uint8] = np.tile(np.arange(ROLES, dtype=np.uint8), len(packed)).repeat(counts.ravel())
 
         filled = np.flatnonzero(counts)
