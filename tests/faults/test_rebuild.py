@@ -4,6 +4,7 @@ import resource
 import signal
 import subprocess
 from contextlib import closing
+from dataclasses import replace
 from datetime import timedelta
 from random import Random
 
@@ -19,7 +20,7 @@ from newsfold.events import decode_event, decode_withdrawal
 from newsfold.index.inspect import open_view, read_head, summarize
 from newsfold.store.redis import RedisStore
 from newsfold.worker.rebuild import rebuild
-from newsfold.worker.recovery import pool
+from newsfold.worker.recovery import pool, postings
 from tests.engine.feed import NOW, Feed
 from tests.faults import faulty_worker
 from tests.faults.promise import (
@@ -224,3 +225,20 @@ def test_memory_follows_the_window_over_28_days_whatever_one_source_does(fragile
         assert summarize(store).articles < 7 * 408
         assert fragile.run("rebuild").returncode == 0
         assert 4 * 400 <= summarize(store).articles < 7 * 408
+
+
+@pytest.mark.parametrize("most_held", [2_000, postings.MOST_HELD])
+def test_a_rebuild_finds_candidates_however_often_it_writes_their_buckets(pipeline, most_held, monkeypatch):
+    articles = list(make_articles(700, sentences=6))
+    pipeline.start_worker()
+    pipeline.produce(articles, partition=0)
+    pipeline.wait_until_done()
+    monkeypatch.setattr(postings, "MOST_HELD", most_held)
+    with store_of(pipeline) as store:
+        rebuild(Engine(replace(pipeline.settings, batch_size=50), store), lambda: None)
+
+    copies = [{"id": f"copy-{n}", "title": f"[속보] {a['title']}", "body": a["body"]} for n, a in enumerate(articles)]
+    pipeline.produce(copies[::7], partition=0)
+    pipeline.wait_until_done()
+    events = by_id(pipeline)
+    assert {events[copy["id"]]["reason"] for copy in copies[::7]} == {"copy"}
