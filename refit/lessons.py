@@ -49,7 +49,7 @@ def lesson_of(source: Source, corpus: list[Source]) -> Lesson:
     return lesson
 
 
-def learn(lessons: Sequence[Lesson], starts: int = 3) -> Model:
+def learn(lessons: Sequence[Lesson], starts: int = 6) -> Model:
     """A first model judges the whole articles behind the fragments, and the second learns from that too."""
     examples = [part for lesson in lessons for part in lesson.examples]
     teacher = fit(_balanced(examples))
