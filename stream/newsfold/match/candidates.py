@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 BUCKET_SIZE = 16
 CANDIDATES = 10
-_ROWS_AT_ONCE = 2048
+_ROWS_AT_ONCE = 4096
 """Small arrays stay in the processor's cache, and need no fresh memory."""
 
 _VOTE = 4096

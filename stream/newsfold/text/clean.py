@@ -59,7 +59,7 @@ def _in_nfkc(text: str) -> str:
         return text
     for old, new in _COMMON:  # without these most texts are in NFKC already, which is far quicker to find
         text = text.replace(old, new)
-    return unicodedata.normalize("NFKC", text)
+    return "".join([unicodedata.normalize("NFKC", line) for line in text.splitlines(True)])
 
 
 def _text(title: str, body: str, article: Article) -> Text:
@@ -81,8 +81,8 @@ def _single_spaced(text: str) -> str:
 
 def _is_garbled(text: str, part: int = 3) -> bool:
     """More than one `part` of its start is debris. A question mark or two are none."""
-    sample = text[:_SAMPLE]
-    return part * sum([len(run) for run in _DEBRIS.findall(sample) if run not in "??"]) > max(len(sample), 18)
+    runs = _DEBRIS.findall(text, 0, _SAMPLE)
+    return bool(runs) and part * sum(len(run) for run in runs if run not in "??") > max(len(text[:_SAMPLE]), 18)
 
 
 def _repair(text: str) -> str:

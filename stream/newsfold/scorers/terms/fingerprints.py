@@ -37,11 +37,11 @@ class Fingerprinter:
 
     def __call__(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
         count = counts.trial()
-        groups = (texts[start : start + MOST_PASSAGES] for start in range(0, len(texts), MOST_PASSAGES))
-        return [made for group in groups for made in self._fingerprint(group, count)]
-
-    def _fingerprint(self, texts: Sequence[Text], count: Count) -> Iterator[Fingerprint]:
         passages = read_passages(texts, count, self.analyzers)
+        groups = (slice(start, start + MOST_PASSAGES) for start in range(0, len(texts), MOST_PASSAGES))
+        return [made for some in groups for made in self._fingerprint(texts[some], passages[some], count)]
+
+    def _fingerprint(self, texts: Sequence[Text], passages: Sequence[Passage], count: Count) -> Iterator[Fingerprint]:
         tokens = Tokens.of(passages)
         terms = find_terms(passages, tokens)
         seen, added = [], []
