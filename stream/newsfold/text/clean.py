@@ -18,7 +18,6 @@ _PIECE = re.compile(r".{1,2000}\S{0,100}", re.DOTALL)
 _DEBRIS = runs_of("?\x80-\x9f\xa1-\xff\u0152-\u0192\u02c6\u02dc\u2020\u2021\u2030\u2039\u203a\u2122\ufffd")
 """What a syllable or two turn into when they are decoded with the wrong character set."""
 _COMMON = [(each, unicodedata.normalize("NFKC", each)) for each in "\xa0\u3000…，：；（）！？％．ⓒ"]
-_SPACES = re.compile("  +")
 _SAMPLE = 200
 _LONGEST_REPAIR = 12_000
 
@@ -76,7 +75,8 @@ def _text(title: str, body: str, article: Article) -> Text:
 
 def _single_spaced(text: str) -> str:
     flat = text.replace("\n", " ")
-    return _SPACES.sub(" ", flat).strip() if flat.isprintable() else " ".join(flat.split())  # the first is quicker
+    pieces = map(str.strip, flat.split("  ")) if flat.isprintable() else flat.split()  # the first is quicker
+    return " ".join(filter(None, pieces))
 
 
 def _is_garbled(text: str, part: int = 3) -> bool:

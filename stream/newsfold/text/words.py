@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any, Literal, Protocol
 
 from newsfold.text.language import vocabulary
@@ -65,7 +66,7 @@ class WordByWord:
         self._words = lru_cache(_REMEMBERED_WORDS)(analyzer.words)
 
     def words(self, text: str) -> list[Word]:
-        return [word for written in self._WRITTEN.findall(text) for word in self._words(written)]
+        return list(chain.from_iterable(map(self._words, self._WRITTEN.findall(text))))
 
 
 class Jieba:

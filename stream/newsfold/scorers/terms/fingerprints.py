@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from newsfold.match.minhash import SCHEME
 from newsfold.match.scorer import Facts, Fingerprint
@@ -38,10 +39,11 @@ class Fingerprinter:
     def __call__(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
         count = counts.trial()
         passages = read_passages(texts, count, self.analyzers)
+        heads = heads_of(texts, passages)
         groups = (slice(start, start + MOST_PASSAGES) for start in range(0, len(texts), MOST_PASSAGES))
-        return [made for some in groups for made in self._fingerprint(texts[some], passages[some], count)]
+        return [made for some in groups for made in self._fingerprint(heads[some], passages[some], count)]
 
-    def _fingerprint(self, texts: Sequence[Text], passages: Sequence[Passage], count: Count) -> Iterator[Fingerprint]:
+    def _fingerprint(self, heads: NDArray[np.void], passages: Sequence[Passage], count: Count) -> Iterator[Fingerprint]:
         tokens = Tokens.of(passages)
         terms = find_terms(passages, tokens)
         seen, added = [], []
@@ -54,7 +56,7 @@ class Fingerprinter:
         kept, roles = kept_terms(terms, steps, passages)
         is_joined = np.array([part and passage.language == "zh" for passage in passages for part in (False, True)])
         packed = pack(
-            heads_of(texts, passages),
+            heads,
             terms.owners.take(kept) * ROLES + roles,
             terms.slots.take(kept),
             weights.take(kept),
