@@ -5,7 +5,9 @@ import unicodedata
 import pytest
 
 from newsfold.library import dedupe
+from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
+from newsfold.text.counts import TermCounts
 from tests.scorers.learned.reports import CHINESE, ENGLISH, KOREAN, REPORTS
 
 KEPT = ("unique", "related")
@@ -244,3 +246,7 @@ def test_a_headline_filed_as_a_body_is_still_that_headline(report):
 def test_frames_of_one_photo_series_are_duplicates_whatever_their_titles():
     caption = "8일 오전 경남 통영시 강구안 선착장에서 어민들이 찢어진 멸치 그물을 손질하고 있다."
     assert last({"title": "바쁜 손놀림", "body": caption}, {"title": "내일도 만선을", "body": caption}) == "duplicate"
+
+
+def test_no_texts_give_no_fingerprints():
+    assert make_scorer(Settings()).fingerprint([], TermCounts()) == []

@@ -29,7 +29,7 @@ def heads_of(texts: Sequence[Text], passages: Sequence[Passage]) -> NDArray[np.v
         "title_length": [len(each.title) for each in passages],
         "body_length": list(map(_body_length, passages)),
         "language": [LANGUAGES.index(each.language) for each in passages],
-        "flags": np.packbits(list(map(_flags, texts, passages)), bitorder="little"),
+        "flags": np.packbits(np.array(list(map(_flags, texts, passages)), np.bool_), bitorder="little"),
         "days": list(map(_days, passages)),
         "title": [title_hash(each.title) for each in passages],
         "body": [crc32(each.news.body) if each.body else 0 for each in passages],
