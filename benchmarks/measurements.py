@@ -79,9 +79,9 @@ class Measurements:
     def released_latencies(self) -> list[float]:
         """At a fifth of its own top rate."""
         _announce("the release's latency")
-        with open_stream(self._kafka, self._redis, self._folder, self.workload, of_release=True) as stream:
+        with self._stream(of_release=True) as stream:
             rate = stream.throughput().rate / 5
-        with open_stream(self._kafka, self._redis, self._folder, self.workload, of_release=True) as stream:
+        with self._stream(of_release=True) as stream:
             return stream.latencies(rate)
 
     @cached_property
@@ -122,8 +122,8 @@ class Measurements:
     def _kafka(self) -> Kafka:
         return self._servers.enter_context(Kafka(self._folder / "kafka"))
 
-    def _stream(self, workers: int = 1) -> AbstractContextManager[Stream]:
-        return open_stream(self._kafka, self._redis, self._folder, self.workload, workers)
+    def _stream(self, workers: int = 1, *, of_release: bool = False) -> AbstractContextManager[Stream]:
+        return open_stream(self._kafka, self._redis, self._folder, self.workload, workers, of_release=of_release)
 
     def _throughput(self, workers: int) -> StreamRun:
         with self._stream(workers) as stream:

@@ -46,9 +46,7 @@ class Decider:
             return None
         if draft.sources.avoided:
             outlet, kept = outlet_of(article.source, article.url), draft.card(known.trace.kept.ref)
-            if not (
-                draft.sources.may_hide(kept, article.source, article.url) if kept else known.avoided in ("", outlet)
-            ):
+            if not (draft.sources.may_hide(kept, outlet) if kept else known.avoided in ("", outlet)):
                 return None
         date = believable_date(entry.arrival, self._now)
         is_issued_again = date and known.time and date - known.time > self._window

@@ -6,6 +6,7 @@ from math import inf
 from newsfold.engine.comparisons import Comparisons, packed_and_time
 from newsfold.index.draft import Draft
 from newsfold.index.entry import Entry
+from newsfold.match.cards import outlet_of
 from newsfold.match.decide import Candidate, Decision, decide
 from newsfold.match.scorer import Policy, Score
 from newsfold.settings import Judging
@@ -52,7 +53,7 @@ class Matcher:
 
         def may_hide(candidate: Candidate) -> bool:
             kept = self._draft.card(candidate.kept_ref)
-            return kept is not None and self._draft.sources.may_hide(kept, article.source, article.url)
+            return kept is not None and self._draft.sources.may_hide(kept, outlet_of(article.source, article.url))
 
         decision = among(close)
         if decision.verdict == "duplicate" and decision.candidate and not may_hide(decision.candidate):

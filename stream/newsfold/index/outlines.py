@@ -17,9 +17,8 @@ _SENTENCES = 12
 def outline(data: bytes) -> bytes:
     sentences = (data.replace(_ASIAN_STOP, b"  .") if _ASIAN_STOP[0] in data else data).split(_STOP, _SENTENCES)[:-1]
     stops = [*_LADDER[: bisect(_LADDER, len(data))], *accumulate([len(each) + 1 for each in sentences])]
-    stops.sort()
     marks, checksum, start = [], 0, 0
-    for stop in stops:
+    for stop in sorted(stops):
         checksum, start = crc32(data[start:stop], checksum), stop
         marks.append(checksum & 0xFF)
     return len(data).to_bytes(3) + crc32(data[start:], checksum).to_bytes(4) + bytes(marks)

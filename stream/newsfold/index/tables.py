@@ -99,13 +99,11 @@ class ByName(Records[bytes, T]):
         self._found_in |= dict.fromkeys(found, name)
 
     def write(self, change: Change) -> None:
-        for part in set(self._changed.values()):
-            name = layout.table(self._kind, part)
-            keys = [key for key, own in self._changed.items() if own == part]
-            change.table(name).update(zip(keys, map(encode, map(self.__getitem__, keys)), strict=True))
-            for key in self._found_in.keys() & keys:
-                if self._found_in[key] != name:
-                    change.table(self._found_in[key])[key] = b""
+        names = {part: layout.table(self._kind, part) for part in set(self._changed.values())}
+        for key, part in self._changed.items():
+            change.table(names[part])[key] = encode(self[key])
+            if (old := self._found_in.get(key, names[part])) != names[part]:
+                change.table(old)[key] = b""
 
 
 def fetch(*wanted: tuple[Records[Any, Any], Iterable[Any]]) -> None:

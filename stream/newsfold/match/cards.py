@@ -54,8 +54,8 @@ class Sources:
     def avoids(self, card: Card) -> bool:
         return bool(self.avoided) and not self.avoided.isdisjoint(_names(card))
 
-    def may_hide(self, kept: Card, source: str | None, url: str | None) -> bool:
-        return not self.avoids(kept) or kept.outlet == outlet_of(source, url)
+    def may_hide(self, kept: Card, outlet: str) -> bool:
+        return not self.avoids(kept) or kept.outlet == outlet
 
     def rank(self, card: Card) -> tuple[bool, bool, int]:
         """Higher is better."""

@@ -16,7 +16,6 @@ FIRST_LANGUAGE = FIRST_SENTENCE + SENTENCE_SLOTS
 _ARTICLES = FIRST_LANGUAGE + 7
 _MEMORY = 12_000
 """At this many articles all counts are halved, so the past fades and nothing overflows."""
-_ONE = np.array(1, np.uint16)
 
 Slots = NDArray[np.uint32]
 
@@ -38,7 +37,7 @@ class TermCounts:
     def add(self, terms: Sequence[Slots]) -> None:
         """Count admitted articles."""
         for slots in terms:
-            self._all[slots.astype(np.intp)] += _ONE
+            self._all[slots.astype(np.intp)] += 1
             self._all[_ARTICLES] += 1
             self._age()
         self.unshared += len(terms)
@@ -49,8 +48,7 @@ class TermCounts:
 
         def count(slots: NDArray[np.intp], step: int = 1) -> NDArray[np.uint16]:
             before = counted.take(slots)
-            if step:
-                counted[slots] = before + _ONE
+            counted[slots] = before + step
             return before
 
         return count

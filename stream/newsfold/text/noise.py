@@ -125,8 +125,8 @@ def _without_links(sentences: list[str]) -> list[str]:
 
 def _without_caption(sentences: list[str]) -> list[str]:
     """Drop a photo's caption from the top of a report. Where the caption is the whole article, it stays."""
-    for number, found in enumerate(map(_patterns("ko").captions.search, sentences[:-1][:5])):
-        if found and is_caption(found.string, "ko") and _CREDIT.match(sentences[number + 1]):
+    for number, sentence in enumerate(sentences[:-1][:5]):
+        if is_caption(sentence, "ko") and _CREDIT.match(sentences[number + 1]):
             after = sentences[number + 1 :]
             if sum(map(len, after)) > _LONGEST_CAPTION:
                 return sentences[:number] + after[len(after[0]) < 25 :]

@@ -93,9 +93,8 @@ def _passage(text: Text, slots: NDArray[np.intp], sightings: list[int]) -> Passa
 
 def _is_wall(text: Text, sentences: list[str]) -> bool:
     """There is a body, but all of it is the site's own words, which say nothing of the title."""
-    for sentence in sentences:
-        if not is_site_talk(sentence, text.language):
-            return False
+    if not all(is_site_talk(each, text.language) for each in sentences):
+        return False
     if not text.title or len(text.body.encode()) < len(text.title.encode()) + _SHORTEST_RECURRING:
         return False
     said = " ".join(sentences).lower()

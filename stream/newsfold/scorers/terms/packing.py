@@ -79,12 +79,11 @@ class Unpacked:
         self.sizes: Places = counts.sum(1)
         self.starts: Places = self.sizes.cumsum() - self.sizes
         ends = HEAD.itemsize + 3 * self.sizes
-        self._bounds: list[list[int]] = [
-            ends.tolist(),
-            (ends + 2 * (self.heads["title_tokens"].astype(np.intp) + self.heads["body_tokens"])).tolist(),
-        ]
+        tokens = self.heads["title_tokens"].astype(np.intp) + self.heads["body_tokens"]
+        self._term_ends: list[int] = ends.tolist()
+        self._wording_ends: list[int] = (ends + 2 * tokens).tolist()
 
-        joined = b"".join([*(one[HEAD.itemsize : end] for one, end in zip(packed, self._bounds[0], strict=True)), b"0"])
+        joined = b"".join([*(one[HEAD.itemsize : end] for one, end in zip(packed, self._term_ends, strict=True)), b"0"])
         self.slots: NDArray[np.uint32] = np.ndarray(len(joined) // 3, "<u4", joined, strides=3) >> 6
         self.slots &= TERM_SLOTS - 1
         self.weights = np.frombuffer(joined[:-1:3].translate(_WEIGHT_OF_BYTE), np.uint8).astype(np.float32)
@@ -106,7 +105,7 @@ class Unpacked:
         return self._parts(2 * articles + 1)
 
     def facts(self, article: int) -> Facts:
-        return Facts(*map(str.split, self._packed[article][self._bounds[1][article] :].decode().split("\n")))
+        return Facts(*map(str.split, self._packed[article][self._wording_ends[article] :].decode().split("\n")))
 
     def _parts(self, numbers: Places) -> list[str]:
         text, starts = self._wordings
@@ -115,6 +114,7 @@ class Unpacked:
     @cached_property
     def _wordings(self) -> tuple[str, Places]:
         """Every title and body in turn, and where each starts."""
-        text = b"".join([one[start:end] for one, start, end in zip(self._packed, *self._bounds, strict=True)])
+        spans = zip(self._packed, self._term_ends, self._wording_ends, strict=True)
+        text = b"".join([one[start:end] for one, start, end in spans])
         lengths = np.column_stack([self.heads["title_tokens"], self.heads["body_tokens"]])
         return text.decode("utf-16-le"), np.append(0, lengths).cumsum()

@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 
 from loky import ProcessPoolExecutor, cpu_count
 
-from newsfold.article import Article
 from newsfold.engine.batch import Engine
 from newsfold.engine.restore import Restored, entry_of, needs_fingerprint
 from newsfold.garbage import collect_less_often
@@ -25,7 +24,6 @@ from newsfold.index.timeline import Watermark
 from newsfold.match.scorer import Scorer
 from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
-from newsfold.text.clean import clean
 from newsfold.text.counts import TermCounts
 from newsfold.worker.recovery.spool import Stored
 
@@ -136,7 +134,6 @@ def _start(settings: Settings, parent: int) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _Own.settings, _Own.scorer, _Own.counts = settings, make_scorer(settings), TermCounts()
-    _Own.scorer.fingerprint([clean(Article(id="", title="첫 기사"))], _Own.counts)  # loads what it needs
     collect_less_often()
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -21,16 +22,14 @@ class HeldPostings:
     def __init__(self, index: Index, epoch: int, beat: Callable[[], None]) -> None:
         self._index, self._epoch, self._beat = index, epoch, beat
         self._by_slice: defaultdict[int, list[Packed]] = defaultdict(list)
-        self._count = 0
 
     def add(self, postings: Mapping[int, Packed]) -> None:
         for number, new in postings.items():
             self._by_slice[number].append(new)
-            self._count += len(new)
 
     def write(self, *, if_many: bool = False) -> None:
         """In the order of their buckets, so that each commit has blocks of its own."""
-        if if_many and self._count < MOST_HELD:
+        if if_many and sum(map(len, chain(*self._by_slice.values()))) < MOST_HELD:
             return
         while self._by_slice:
             number, parts = self._by_slice.popitem()
@@ -38,7 +37,6 @@ class HeldPostings:
             for start in range(0, len(ordered), _IN_A_COMMIT):
                 amend(self._index, self._epoch, partial(self._post, number, ordered[start : start + _IN_A_COMMIT]))
                 self._beat()
-        self._count = 0
 
     def _post(self, number: int, new: Packed, head: Head) -> Change:
         change = Change()
