@@ -17,6 +17,21 @@ def test_a_read_gives_every_table_and_only_the_fields_that_exist(store):
     assert found == {"a": {b"\x00\xff": b"\r\n", b"": b"\x00"}, "b": {}, "c": {}}
 
 
+def test_a_stream_gives_each_wanted_field_once_with_its_value(store):
+    stored = {number.to_bytes(2): b"%d" % number for number in range(0, 2500, 2)}
+    write(store, put={"a": stored})
+    fields = [number.to_bytes(2) for number in range(2500)]
+    parts = store.stream({"a": fields, "b": [b"x"], "c": []})
+    given = [(part.table, *each) for part in parts for each in zip(part.fields, part.values, strict=True)]
+    assert sorted(given) == [*(("a", field, stored.get(field)) for field in fields), ("b", b"x", None)]
+
+
+def test_a_stream_that_is_left_unread_answers_no_later_question(store):
+    write(store, put={"a": {b"x": b"1"}, "b": {b"x": b"2"}})
+    store.stream({"a": [b"x"]})
+    assert store.begin({"b": [b"x"]}) == {"b": {b"x": b"2"}}
+
+
 def test_a_put_leaves_other_fields_alone(store):
     write(store, put={"a": {b"x": b"1", b"y": b"1"}})
     write(store, put={"a": {b"x": b"2"}})

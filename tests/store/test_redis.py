@@ -24,6 +24,19 @@ def test_of_two_that_began_together_only_the_first_commits(connect):
     assert second.commit(put(b"second"))
 
 
+@pytest.mark.parametrize("reads_on", [False, True])
+def test_a_stream_that_is_left_unread_lets_no_late_commit_through(connect, reads_on):
+    first, second = connect(), connect()
+    second.begin({})
+    second.stream({"a": [b"x"]})
+    if reads_on:
+        second.read({})
+    first.begin({})
+    assert first.commit(put(b"first"))
+    assert not second.commit(put(b"second"))
+    assert first.read({"a": [b"x"]}) == {"a": {b"x": b"first"}}
+
+
 def test_a_read_tells_that_the_commit_is_doomed(connect):
     first, second = connect(), connect()
     second.begin({})

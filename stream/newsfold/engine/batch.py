@@ -176,13 +176,13 @@ class _Batch:
         flawed = {each.digest for each in self.to_score if each.digest and each.fingerprint and each.fingerprint.flaw}
         copies = [entry for entry in self.articles.values() if entry.digest in flawed]
         add_fingerprints(copies, self.scorer, self.index.counts)
-        outline_all(self.articles.values())
 
     def _find_candidates(self) -> None:
         self.buckets = Buckets(list(self.articles.values()), self.index.window)
         wanted = self.buckets.wanted(self.head.slices)
-        self.buckets.load(self.index.store.read(wanted) if wanted else {})
-        new, earlier = self.buckets.candidates()
+        parts = self.index.store.stream(wanted) if wanted else ()
+        outline_all(self.articles.values())  # while Redis looks for the buckets
+        new, earlier = self.buckets.candidates(parts)
         numbers = np.array(list(self.articles), np.int64)
         self.pairs = numbers.take(new), np.where(earlier < 0, ~numbers.take(~earlier, mode="clip"), earlier)
         fetch((self.draft.articles, earlier[earlier >= 0].tolist()))
@@ -230,7 +230,12 @@ class _Batch:
         if self.evicts:
             watermark = timeline.note_backlogs(head, self.arrivals, self.progress, self.now)
             dropped += timeline.evict(head, self.stream_time, watermark, index.window, index.store.spare)
-        if not index.commit(head, draft.finish(dropped)):
+        change = draft.finish(dropped)
+        if self.progress:
+            self.stopwatch.lap("admit")
+            self.progress.require_published()
+            self.stopwatch.skip()
+        if not index.commit(head, change):
             return None
         draft.articles.cache_written()
         index.counts.add([entry.fingerprint.terms for entry in self.articles.values() if entry.fingerprint])

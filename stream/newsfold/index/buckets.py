@@ -5,8 +5,8 @@ Redis spends 60 bytes on each field, so a field is a block of about 20 postings 
 the leaves of a binary tree, numbered as in a heap, and a growing slice splits them in turn (linear hashing).
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
 
 import mmh3
 import numpy as np
@@ -18,13 +18,13 @@ from newsfold.index.head import Slice
 from newsfold.index.keys import digest
 from newsfold.index.records import StoredVerdict
 from newsfold.match.candidates import BUCKET_SIZE, Numbers, Postings, choose_candidates, firsts
-from newsfold.store.protocol import Change, Found, Store
+from newsfold.store.protocol import Change, Found, Part, Store
 
 Packed = NDArray[np.uint64]
 
 _POSTINGS_IN_A_BLOCK = 20
-_BLOCKS_AT_ONCE = 2048
 _TIME_BITS = 7
+_TICKS = 1 << _TIME_BITS
 _KEPT = 1 << (layout.NUMBER_BITS + _TIME_BITS)
 _LOW_32 = 0xFFFF_FFFF
 _NONE = np.empty(0, np.uint64)
@@ -48,6 +48,7 @@ class Buckets:
         self._periods: dict[int, int] = {}
         self._planned: dict[int, int] = {}
         self._found: Found = {}
+        """The blocks of the slices that are to be written."""
 
     def wanted(self, slices: Mapping[int, Slice]) -> dict[str, Sequence[bytes]]:
         """From each slice, the blocks of the entries whose window reaches it, and those that are to be split."""
@@ -60,31 +61,28 @@ class Buckets:
             coming = int(is_own.sum() + is_own.take(self._owners).sum())
             planned = _blocks_after(slice_, coming)
             hashes = np.concatenate([self._hashes[reaches.take(self._owners)], self._ids[is_own]])
-            wanted[layout.table(layout.BUCKETS, number)] = _touched(slice_, hashes, planned)
+            name = layout.table(layout.BUCKETS, number)
+            wanted[name] = _touched(slice_, hashes, planned)
             self._periods[number], self._planned[number] = slice_.period, planned
+            if coming:
+                self._found[name] = {}
         return wanted
 
-    def load(self, found: Found) -> None:
-        self._found = found
-
-    def candidates(self) -> tuple[Numbers, Numbers]:
+    def candidates(self, parts: Iterable[Part]) -> tuple[Numbers, Numbers]:
         """Pairs of an entry and a candidate, by entry and then best first. A candidate is a ref, or ~n for entry n."""
-        sieve = np.zeros(1 << (64 * len(self._hashes)).bit_length(), np.bool_)
-        mask = len(sieve) - 1
-        sieve[self._hashes.view(np.int64) & mask] = True
-        hits = [Postings(_NONE, np.empty(0, np.intp), np.empty(0, np.int64))]
+        sifted = self._sift(parts)
+        hits = [Postings(*np.empty((3, 0), np.uint32))]
         numbers, starts = sorted(self._planned), [0]  # articles are numbered slice by slice, and then the entries
         for number in numbers:
-            blocks = list(self._found[layout.table(layout.BUCKETS, number)].values())
-            parts = (_postings(blocks[at : at + _BLOCKS_AT_ONCE]) for at in range(0, len(blocks), _BLOCKS_AT_ONCE))
-            found = np.concatenate([_NONE, *(x.compress(sieve.take(x.view("<u4")[1::2] & mask)) for x in parts)])
-            low = found.view(np.int64) & _KEPT - 1
-            times = self._periods[number] * self._length + ((low & (1 << _TIME_BITS) - 1) * self._length >> _TIME_BITS)
-            hits.append(Postings(found >> np.uint64(32), starts[-1] + (low >> _TIME_BITS), times))
-            starts.append(int(hits[-1].article.max(initial=starts[-1])) + 1)
+            low, hashes = _halves(np.concatenate([_NONE, *sifted[layout.table(layout.BUCKETS, number)]]))
+            times = self._periods[number] * self._length + (np.arange(_TICKS) * self._length >> _TIME_BITS)
+            articles = starts[-1] + (low >> _TIME_BITS & layout.LAST_NUMBER)
+            hits.append(Postings(hashes, articles, times.astype(np.uint32)[low % _TICKS]))
+            starts.append(int(articles.max(initial=starts[-1])) + 1)
+        batch = self._hashes, self._owners + starts[-1], self._times.take(self._owners)
         new, earlier = choose_candidates(
             Postings._make(map(np.concatenate, zip(*hits, strict=True))),
-            Postings(self._hashes, self._owners + starts[-1], self._times.take(self._owners)),
+            Postings._make(each.astype(np.uint32) for each in batch),
             self._window + (self._length >> _TIME_BITS) + 1,  # a posting's time is rounded down
         )
         part = np.searchsorted(starts, earlier, "right") - 1
@@ -109,6 +107,19 @@ class Buckets:
             blocks = self._planned.get(number) or _blocks_after(slices[number], len(new))
             name = layout.table(layout.BUCKETS, number)
             change.table(name).update(_merged(slices[number], self._found.get(name, {}), new, blocks))
+
+    def _sift(self, parts: Iterable[Part]) -> defaultdict[str, list[Packed]]:
+        """By table, the postings that may be in the entries' buckets. Redis finds the next part meanwhile."""
+        sieve = np.zeros(1 << (64 * len(self._hashes)).bit_length(), np.bool_)
+        mask = len(sieve) - 1
+        sieve[self._hashes.view(np.int64) & mask] = True
+        sifted: defaultdict[str, list[Packed]] = defaultdict(list)
+        for part in parts:
+            postings = _postings(filter(None, part.values))
+            sifted[part.table].append(postings.compress(sieve.take(_halves(postings)[1] & mask)))
+            if part.table in self._found:
+                self._found[part.table].update(part.present())
+        return sifted
 
 
 def post(store: Store, change: Change, number: int, slice_: Slice, new: Packed) -> None:
@@ -142,22 +153,24 @@ def _id_hash(id: str) -> int:
 
 def _merged(slice_: Slice, stored: Mapping[bytes, bytes], new: Packed, blocks: int) -> dict[bytes, bytes]:
     """The fields that change when the slice takes the new postings and grows to this many blocks."""
-    old = _postings(filter(None, map(stored.get, _touched(slice_, new >> np.uint64(32), blocks))))
+    hashes, split = new >> np.uint64(32), _to_split(slice_.blocks, blocks)
+    old = filter(None, map(stored.get, _touched(slice_, hashes, blocks)))
+    merged = np.frombuffer(bytearray().join([*old, new.astype("<u8").tobytes()]), "<u8")
+    merged.sort()
 
     # A full bucket loses its oldest duplicate before any kept article, so a flood displaces only itself.
-    merged = np.concatenate([old, new], dtype="<u8")
-    merged.sort()
-    hashes = merged.view("<u4")[1::2]
-    merged = np.delete(merged, np.flatnonzero(hashes[:-BUCKET_SIZE] == hashes[BUCKET_SIZE:]))
+    stays, sorted_hashes = np.ones(len(merged), np.bool_), _halves(merged)[1]
+    stays[:-BUCKET_SIZE] = sorted_hashes[:-BUCKET_SIZE] != sorted_hashes[BUCKET_SIZE:]
+    data = merged[stays].tobytes()
 
-    places = _blocks_of(merged >> np.uint64(32), blocks)
-    starts, data = np.flatnonzero(firsts(places)), merged.tobytes()
-    bounds = pairwise([*(8 * starts).tolist(), len(data)])
-    fields = dict.fromkeys(_fields(_to_split(slice_.blocks, blocks)), b"")
-    for field, (start, end) in zip(_fields(places.take(starts)), bounds, strict=True):
-        if (block := data[start:end]) != stored.get(field):  # a duplicate often finds no room
-            fields[field] = block
-    slice_.blocks, slice_.postings = blocks, slice_.postings + len(merged) - len(old)
+    places = _distinct(_blocks_of(hashes, blocks), np.arange(max(blocks, 2 * slice_.blocks), 2 * blocks))
+    lowest = places.astype(np.uint64) << (65 - np.frexp(places)[1]).astype(np.uint64)  # less the leading bit
+    order = lowest.argsort()
+    starts = (8 * np.searchsorted(_postings([data]), lowest.take(order))).tolist()
+    fields = dict.fromkeys(_fields(split), b"")
+    values = map(data.__getitem__, map(slice, starts, [*starts[1:], None]))
+    fields.update(zip(_fields(places.take(order)), values, strict=True))
+    slice_.blocks, slice_.postings = blocks, slice_.postings + len(new) - len(merged) + len(data) // 8
     return fields
 
 
@@ -167,8 +180,12 @@ def _blocks_after(slice_: Slice, coming: int) -> int:
 
 def _touched(slice_: Slice, hashes: Packed, planned: int) -> list[bytes]:
     """The fields of these hashes' blocks, and of those that are to be split."""
-    blocks = np.sort(np.concatenate([_blocks_of(hashes, slice_.blocks), _to_split(slice_.blocks, planned)]))
-    return _fields(blocks[firsts(blocks)])
+    return _fields(_distinct(_blocks_of(hashes, slice_.blocks), _to_split(slice_.blocks, planned)))
+
+
+def _distinct(*blocks: Numbers) -> Numbers:
+    ordered = np.sort(np.concatenate(blocks))
+    return ordered[firsts(ordered)]
 
 
 def _blocks_of(hashes: Packed, count: int) -> Numbers:
@@ -184,6 +201,11 @@ def _to_split(count: int, planned: int) -> Numbers:
 def _fields(blocks: Numbers) -> list[bytes]:
     fields: list[bytes] = blocks.astype(">u4").view("V4").tolist()
     return fields
+
+
+def _halves(postings: Packed) -> NDArray[np.uint32]:
+    """The rest of each, and its hash."""
+    return postings.view("<u4").reshape(-1, 2).T
 
 
 def _postings(blocks: Iterable[bytes]) -> Packed:

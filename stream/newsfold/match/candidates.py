@@ -15,16 +15,17 @@ _VOTE = 4096
 """A bucket's articles in the window share it. A whole number, so that the order of a sum cannot break a tie."""
 _VOTE_BITS = 19
 """That leaves 44 for a pair: 30 for its earlier article in a batch of the largest size, or 22 each in training."""
+_LOW_32 = 0xFFFF_FFFF
 
 Numbers = NDArray[np.intp]
 
 
 class Postings(NamedTuple):
-    """Row by row: an article is in a bucket."""
+    """Row by row: an article is in a bucket. A large index gives many rows, and 32 bits each are then quicker."""
 
-    bucket: NDArray[np.uint64]
-    article: Numbers
-    time: NDArray[np.int64]
+    bucket: NDArray[np.unsignedinteger]
+    article: NDArray[np.integer]
+    time: NDArray[np.integer]
 
 
 def choose_candidates(indexed: Postings, batch: Postings, window: int) -> tuple[Numbers, Numbers]:
@@ -34,43 +35,48 @@ def choose_candidates(indexed: Postings, batch: Postings, window: int) -> tuple[
     order. The index's buckets have 32 bits. The work for one article is bounded, however large the index is.
     """
     order = np.argsort(batch.bucket, kind="stable")
-    numbered = np.sort(indexed.bucket << 32 | np.arange(len(indexed.bucket), dtype=np.uint64))  # quicker than argsort
-    bucket, known, index_order = batch.bucket.take(order), numbered >> 32, numbered.astype(np.uint32)
-    articles = np.concatenate([batch.article.take(order), indexed.article.take(index_order)])
-    times = np.concatenate([batch.time.take(order), indexed.time.take(index_order)])
+    bucket, numbered = batch.bucket.take(order).astype(np.uint64), np.empty((len(indexed.bucket), 2), "<u4")
+    numbered[:, 0], numbered[:, 1] = np.arange(len(numbered), dtype=np.uint32), indexed.bucket
+    known = numbered.view("<u8").ravel()
+    known.sort()  # quicker than argsort
 
-    # Each of the batch's postings meets two stretches of those: one from the batch, and one from the index.
+    # Each of the batch's postings meets two stretches of the sorted ones: one from the batch, and one from the index.
     own_place, (starts, stops) = np.arange(len(bucket)), np.empty((2, len(bucket), 2), np.intp)
     starts[order, 0], stops[order, 0] = np.maximum(np.searchsorted(bucket, bucket), own_place - BUCKET_SIZE), own_place
-    starts[order, 1] = len(bucket) + np.searchsorted(known, bucket)
-    stops[order, 1] = len(bucket) + np.searchsorted(known, bucket, "right")
+    starts[order, 1] = len(bucket) + np.searchsorted(known, bucket << 32)
+    stops[order, 1] = len(bucket) + np.searchsorted(known, bucket << 32 | _LOW_32, "right")
+    known &= _LOW_32
+    articles, times = (
+        np.concatenate([own.take(order), old.take(known.view("<i8"))])
+        for own, old in ((batch.article, indexed.article), (batch.time, indexed.time))
+    )
 
     chosen = [(own_place[:0], own_place[:0])]
     for some in chunks(batch.article):
-        stretch, place = _ranges(starts[some].ravel(), stops[some].ravel())
-        in_window = np.abs(batch.time[some].take(stretch >> 1) - times.take(place)) <= window
-        row, earlier = stretch[in_window] >> 1, articles.take(place[in_window])
-        votes = _VOTE // np.bincount(row).clip(1)
-        chosen.append(_best(batch.article[some].take(row), earlier, votes.take(row)))
+        place, meetings = _ranges(starts[some].ravel(), stops[some].ravel()), (stops[some] - starts[some]).sum(1)
+        in_window = np.abs(batch.time[some].astype(np.int64).repeat(meetings) - times.take(place)) <= window
+        meetings = _sums(in_window, meetings.cumsum())
+        chosen.append(_best(batch.article[some].astype(np.intp), meetings, articles.take(place.compress(in_window))))
     new, earlier = map(np.concatenate, zip(*chosen, strict=True))
     return new, earlier
 
 
-def chunks(articles: Numbers) -> Iterator[slice]:
+def chunks(articles: NDArray[np.integer]) -> Iterator[slice]:
     """Runs of rows, which never part those of one article. `articles` is ascending."""
     starts = np.unique(np.searchsorted(articles, articles[::_ROWS_AT_ONCE])).tolist()
     return map(slice, starts, [*starts[1:], len(articles)])
 
 
-def _best(new: Numbers, earlier: Numbers, votes: Numbers) -> tuple[Numbers, Numbers]:
+def _best(new: Numbers, meetings: Numbers, earlier: NDArray[np.integer]) -> tuple[Numbers, Numbers]:
     """Add up each pair's hits, and rank. Three numbers in one sort several times faster than three columns do."""
-    if not len(new):
-        return new, earlier
-    lowest, article_bits = new.min(), int(new.max()).bit_length()
+    lowest, article_bits = int(new[0]), int(new[-1]).bit_length()
     last_article, most_votes = (1 << article_bits) - 1, (1 << _VOTE_BITS) - 1
-    hits = np.sort(((new - lowest) << article_bits | earlier) << _VOTE_BITS | votes)
-    starts = np.flatnonzero(firsts(hits >> _VOTE_BITS))
-    pairs, votes = hits.take(starts) >> _VOTE_BITS, np.add.reduceat(hits & most_votes, starts).clip(max=most_votes)
+    hits = ((new - lowest) << article_bits + _VOTE_BITS | _VOTE // meetings.clip(1)).repeat(meetings)
+    hits |= earlier.astype(np.intp) << _VOTE_BITS
+    hits.sort()
+    pairs = hits >> _VOTE_BITS
+    ends = np.flatnonzero(firsts(pairs[::-1])[::-1])
+    pairs, votes = pairs.take(ends), np.minimum(_sums(hits & most_votes, ends + 1), most_votes)
     new = pairs >> article_bits
     ranked = np.sort((new << _VOTE_BITS | most_votes - votes) << article_bits | ~pairs & last_article)
     best = np.flatnonzero(
@@ -84,8 +90,17 @@ def firsts(ordered: NDArray[np.integer]) -> NDArray[np.bool_]:
     return np.concatenate([[True], ordered[1:] != ordered[:-1]])[: len(ordered)]
 
 
-def _ranges(starts: Numbers, stops: Numbers) -> tuple[Numbers, Numbers]:
-    """Every number in each range, with the range that it is from."""
+def _ranges(starts: Numbers, stops: Numbers) -> Numbers:
+    """Every number in each range."""
     lengths = stops - starts
-    owner = np.repeat(np.arange(len(starts)), lengths)
-    return owner, np.arange(len(owner)) + (stops - np.cumsum(lengths))[owner]
+    numbers: Numbers = (stops - lengths.cumsum()).repeat(lengths)
+    return numbers + np.arange(len(numbers))
+
+
+def _sums(values: NDArray[np.integer | np.bool_], stops: Numbers) -> Numbers:
+    """Of the stretches that end at these places. With short ones, `reduceat` takes three times as long."""
+    running = np.zeros(len(values) + 1, np.intp)
+    np.cumsum(values, out=running[1:])
+    sums = running.take(stops)
+    sums[1:] -= sums[:-1]
+    return sums

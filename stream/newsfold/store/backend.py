@@ -1,14 +1,15 @@
 """What `RedisStore` needs from one Redis or from a cluster."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 from newsfold.store.node import Node, RedisCommand
-from newsfold.store.protocol import Change, Found, Wanted
+from newsfold.store.protocol import Change, Part, Wanted
 
 
 class Snapshot(NamedTuple):
-    found: Found
+    parts: Iterable[Part]
+    """They may still be on their way."""
     version: bytes | None
     """Empty before the first commit, and None if the reading has parts of two versions."""
     holder: bytes | None

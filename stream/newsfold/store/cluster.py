@@ -16,9 +16,9 @@ from zlib import crc32
 from msgspec import msgpack
 
 from newsfold.store.backend import Snapshot, pages, pairs
-from newsfold.store.commands import ANY_HOLDER, LEASE, VERSION, empty_write, guarded, new_version, present
+from newsfold.store.commands import ANY_HOLDER, LEASE, VERSION, empty_write, guarded, new_version
 from newsfold.store.node import Node, RedisCommand
-from newsfold.store.protocol import Change, Found, Wanted
+from newsfold.store.protocol import Change, Part, Wanted
 from newsfold.store.router import Router
 from newsfold.store.url import Address
 
@@ -120,7 +120,7 @@ class ClusterBackend:
             if reading.version is not None:
                 break
             if self._is_lost():
-                return Snapshot({name: {} for name in wanted}, version, reading.holder), True
+                return Snapshot([], version, reading.holder), True
         return reading, False
 
     def _read_once(self, wanted: Wanted) -> tuple[Snapshot, bytes]:
@@ -138,10 +138,11 @@ class ClusterBackend:
                     asked[shard].append((name, part))
         replies = self._router.run(groups)
         version, holder = replies.pop(_COMMIT_POINT)
-        found: Found = {name: {} for name in wanted}
-        for shard, (_, *tables) in replies.items():
-            for (name, part), values in zip(asked[shard], tables, strict=True):
-                found[name].update(present(part, values))
+        found = [
+            Part(name, part, values)
+            for shard, (_, *tables) in replies.items()
+            for (name, part), values in zip(asked[shard], tables, strict=True)
+        ]
         whole = all(each[0] == version for each in replies.values())
         return Snapshot(found, (version or b"") if whole else None, holder), version or b""
 

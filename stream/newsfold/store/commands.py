@@ -41,11 +41,6 @@ def empty_write(prefix: str) -> RedisCommand:
     return ("SET", prefix + _NEVER_SET, "", "XX")
 
 
-def present(fields: Sequence[bytes], values: Sequence[bytes]) -> Iterator[tuple[bytes, bytes]]:
-    """The fields for which HMGET gave a value, with it."""
-    return compress(zip(fields, values, strict=True), values)
-
-
 def in_parts(arguments: Sequence[bytes]) -> list[Sequence[bytes]]:
     return [arguments[start : start + _MOST_ARGUMENTS] for start in range(0, len(arguments), _MOST_ARGUMENTS)]
 

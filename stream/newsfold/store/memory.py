@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 
-from newsfold.store.protocol import Change, Found, Wanted
+from newsfold.store.protocol import Change, Found, Part, Wanted, gathered
 
 
 class MemoryStore:
@@ -19,11 +19,10 @@ class MemoryStore:
         self._tables: dict[str, dict[bytes, bytes]] = {}
 
     def read(self, wanted: Wanted) -> Found:
-        found: Found = {}
-        for name, fields in wanted.items():
-            table = self._tables.get(name, {})
-            found[name] = {field: table[field] for field in fields if field in table}
-        return found
+        return gathered(wanted, self.stream(wanted))
+
+    def stream(self, wanted: Wanted) -> list[Part]:
+        return [Part(name, some, list(map(self._tables.get(name, {}).get, some))) for name, some in wanted.items()]
 
     def begin(self, wanted: Wanted) -> Found:
         return self.read(wanted)

@@ -47,6 +47,8 @@ class Node:
         self.name = f"{kind} at {address_of(options)}"
         self.watching = False
         """A WATCH belongs to its connection, so `close` resets this."""
+        self.unanswered = 0
+        """The commands that were sent, and whose replies are not taken yet."""
         self._connection = connection_for(options)
 
     @property
@@ -59,6 +61,9 @@ class Node:
         return self.receive(commands)
 
     def send(self, commands: Sequence[RedisCommand]) -> None:
+        if self.unanswered:  # their replies would be taken for these commands'
+            self.close()
+        self.unanswered = len(commands)
         with self._closing_on_failure():
             self._connection.send_packed_command(_in_pieces(commands))
 
@@ -67,6 +72,7 @@ class Node:
         replies, errors = [], []
         with self._closing_on_failure():
             for command in commands:
+                self.unanswered -= 1
                 try:
                     replies.append(self._connection.read_response())
                 except exceptions.ResponseError as error:
@@ -108,7 +114,7 @@ class Node:
             time.sleep(0.01)
 
     def close(self) -> None:
-        self.watching = False
+        self.watching, self.unanswered = False, 0
         self._connection.disconnect()
 
     @contextmanager

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Protocol
+from itertools import compress
+from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -16,6 +17,24 @@ Wanted = Mapping[str, Sequence[bytes]]
 
 Found = dict[str, dict[bytes, bytes]]
 """For each wanted table, those of the wanted fields that exist."""
+
+
+class Part(NamedTuple):
+    """Some of the wanted fields of a table, each with its value or None."""
+
+    table: str
+    fields: Sequence[bytes]
+    values: Sequence[bytes | None]
+
+    def present(self) -> Iterator[tuple[bytes, bytes]]:
+        return compress(zip(self.fields, self.values, strict=True), self.values)  # type: ignore[arg-type]
+
+
+def gathered(wanted: Wanted, parts: Iterable[Part]) -> Found:
+    found: Found = {name: {} for name in wanted}
+    for part in parts:
+        found[part.table].update(part.present())
+    return found
 
 
 class StoreFull(Unreachable):
@@ -39,7 +58,7 @@ class Change(Struct):
 class Store(Protocol):
     """One client's handle on a store, for one thread. A store that has lost a part of its data is empty.
 
-    `begin` and `read` each take one round trip. So does `commit`, but on a cluster it takes four.
+    `begin`, `read` and `stream` each take one round trip. So does `commit`, but on a cluster it takes four.
     """
 
     @property
@@ -54,6 +73,9 @@ class Store(Protocol):
         """Read, and start watching for other clients' commits."""
 
     def read(self, wanted: Wanted) -> Found: ...
+
+    def stream(self, wanted: Wanted) -> Iterable[Part]:
+        """A read that goes on while the caller works. Take all its parts before any other call, or `commit` fails."""
 
     def commit(self, change: Change) -> bool:
         """Apply the whole change, unless another client has committed since `begin`, or holds the lease."""

@@ -12,7 +12,7 @@ from newsfold.store.backend import Backend, Snapshot
 from newsfold.store.cluster import ClusterBackend
 from newsfold.store.commands import LEASE
 from newsfold.store.node import Node, NotAllowed, OtherSlot, RedisFull, RedisUnreachable
-from newsfold.store.protocol import Change, Found, Wanted
+from newsfold.store.protocol import Change, Found, Part, Wanted, gathered
 from newsfold.store.sentinel import Sentinels
 from newsfold.store.single import SingleBackend
 from newsfold.store.url import read_url
@@ -47,12 +47,15 @@ class RedisStore:
         reading = self._backend.begin(wanted, self._token)
         self._version = reading.version
         self.disturbed = self._disturbs(reading)
-        return reading.found
+        return gathered(wanted, reading.parts)
 
     def read(self, wanted: Wanted) -> Found:
+        return gathered(wanted, self.stream(wanted))
+
+    def stream(self, wanted: Wanted) -> Iterable[Part]:
         reading = self._backend.read(wanted)
         self.disturbed |= self._disturbs(reading)
-        return reading.found
+        return reading.parts
 
     def commit(self, change: Change) -> bool:
         version, self._version = self._version, None

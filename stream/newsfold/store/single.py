@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import Any
 
 from newsfold.store.backend import Snapshot, pages, pairs
-from newsfold.store.commands import LEASE, VERSION, empty_write, guarded, in_parts, new_version, present, writes
+from newsfold.store.commands import LEASE, VERSION, empty_write, guarded, in_parts, new_version, writes
 from newsfold.store.node import Node, NotAllowed, RedisCommand, RedisFull
-from newsfold.store.protocol import Change, Found, Wanted
+from newsfold.store.protocol import Change, Part, Wanted
 from newsfold.store.sentinel import Sentinels
 
 
@@ -33,11 +33,12 @@ class SingleBackend:
     def read(self, wanted: Wanted, *first: RedisCommand) -> Snapshot:
         asked = [(name, some) for name, fields in wanted.items() for some in in_parts(fields)]
         reads = [("HMGET", self.prefix + name, *fields) for name, fields in asked]
-        (version, holder), *replies = self.call(*first, ("MGET", *self._guards), *reads)[len(first) :]
-        found: Found = {name: {} for name in wanted}
-        for (name, fields), values in zip(asked, replies, strict=True):
-            found[name].update(present(fields, values))
-        return Snapshot(found, version or b"", holder)
+        [node], head = self.nodes(), [*first, ("MGET", *self._guards)]
+        self.round_trips += 1
+        node.send([*head, *reads])
+        version, holder = node.receive(head)[-1]
+        parts = (Part(*each, *node.receive([read])) for each, read in zip(asked, reads, strict=True))
+        return Snapshot(parts, version or b"", holder)
 
     def begin(self, wanted: Wanted, token: bytes) -> Snapshot:
         # The holder does not watch its own lease: one that ran out unchallenged must not fail the commit.
@@ -49,7 +50,7 @@ class SingleBackend:
 
     def commit(self, change: Change, version: bytes, token: bytes) -> bool:
         [node] = self.nodes()
-        if not node.watching:
+        if not node.watching or node.unanswered:
             return False
         self.round_trips += 1
         commands = [*writes(self.prefix, change), ("SET", self.prefix + VERSION, new_version())]
