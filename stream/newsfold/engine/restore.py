@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import partial
 
 from newsfold.article import Arrival, Article
 from newsfold.engine.batch import Engine
@@ -89,7 +90,7 @@ def enter_all(
     """
     index = engine.index
 
-    def attempt() -> bool | None:
+    def attempt(pairs: Sequence[Restored]) -> bool | None:
         head, now = index.begin(), time.time()
         if head is None or head.epoch != epoch:
             raise Rebuilding
@@ -126,21 +127,14 @@ def enter_all(
         index.counts.add([entry.fingerprint.terms for entry in articles if entry.fingerprint])
         return True
 
-    try:
-        index.retry(attempt)
-    except StoreFull:  # Redis counts a commit's own bytes too
-        if len(pairs) < 2:
-            raise
-        for half in (pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]):
-            enter_all(
-                engine,
-                half,
-                epoch=epoch,
-                unpublished=unpublished,
-                watermark=watermark,
-                replacing=replacing,
-                post_later=post_later,
-            )
+    parts = [pairs]
+    while parts:
+        try:
+            index.retry(partial(attempt, some := parts.pop()))
+        except StoreFull:  # Redis counts a commit's own bytes too
+            if len(some) < 2:
+                raise
+            parts += some[len(some) // 2 :], some[: len(some) // 2]
 
 
 def _fetch(view: View, entries: Sequence[Entry], results: Sequence[Result]) -> None:

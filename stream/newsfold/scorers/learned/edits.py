@@ -16,7 +16,7 @@ _WORDS, _PHRASE = 4, 8
 _EARLY, _START = 60, 40
 _WORTH_ALIGNING = 0.4
 """The cosine below which two texts are taken to share no wording."""
-_NEAR_COPY, _NEAR_TITLE = 0.68, 0.5
+NEAR_COPY, _NEAR_TITLE = 0.68, 0.5
 
 
 class Edits(NamedTuple):
@@ -54,7 +54,7 @@ def wording_features(overlap: Overlap, lead_share: Floats, same_body: Mask) -> d
     rows = np.flatnonzero((np.maximum(overlap.cosine("body"), lead_share / 2) >= _WORTH_ALIGNING) & ~same_body)
     if len(rows):
         bodies[rows, :-1] = list(map(_bodies, articles.bodies(new[rows]), articles.bodies(earlier[rows])))
-    rows = np.flatnonzero((overlap.cosine("title") >= _WORTH_ALIGNING) | (bodies[:, 0] >= _NEAR_COPY))
+    rows = np.flatnonzero((overlap.cosine("title") >= _WORTH_ALIGNING) | (bodies[:, 0] >= NEAR_COPY))
     if len(rows):
         titles[rows] = list(map(_titles, articles.titles(new[rows]), articles.titles(earlier[rows])))
     columns = [*bodies.T[:3], *titles.T[:2], *np.log1p(bodies.T[3:-1]), *np.log1p(titles.T[2:])]
@@ -67,7 +67,7 @@ def _bodies(new: str, earlier: str) -> tuple[float, ...]:
         return 0, 0, 0, *Edits()
     copied = LCSseq.similarity(new, earlier)
     start = LCSseq.similarity(new[:_START], earlier[: 3 * _START]) / len(new[:_START])
-    is_near = new != earlier and copied >= _NEAR_COPY * min(len(new), len(earlier))
+    is_near = new != earlier and copied >= NEAR_COPY * min(len(new), len(earlier))
     return copied / len(new), copied / len(earlier), start, *(edits(new, earlier, 2) if is_near else _NO_EDITS)
 
 

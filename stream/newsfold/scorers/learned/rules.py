@@ -5,7 +5,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.scorers.learned.edits import COUNTS
+from newsfold.scorers.learned.edits import COUNTS, NEAR_COPY
 from newsfold.scorers.learned.features import Features
 from newsfold.scorers.terms.overlap import Floats, Mask
 
@@ -24,8 +24,9 @@ class _Pairs:
         self.no_body = self.new_no_body + self.earlier_no_body > 0
         self.is_report = self.new_caption == 0
         self.is_short = self.no_body | ((self.new_leads < 1.2) & self.is_report)
-        self.rewritten = (self.same_source == 0) & ((self.one_body_copied < 0.68) | (self.places > 8)) & ~self.is_short
-        """Another outlet's own version, perhaps of one press release. It differs all the way through."""
+        differs_throughout = (self.one_body_copied < NEAR_COPY) | (self.places > 8)
+        self.rewritten = (self.same_source == 0) & differs_throughout & ~self.is_short
+        """Another outlet's own version, perhaps of one press release."""
         self.retouched = (self.one_body_copied >= 0.8) & (self.places <= 3)
         """The same body but for a few places, so that each change was meant."""
         loses_nothing = self.swaps * self.earlier_body_terms_in_text_missing == 0
