@@ -13,3 +13,7 @@ class Stopwatch:
         """Charge the time since the last lap to `stage`."""
         started, self._last = self._last, perf_counter()
         self.seconds[stage] += self._last - started
+
+    def skip(self) -> None:
+        """Charge the time since the last lap to no stage."""
+        self._last = perf_counter()

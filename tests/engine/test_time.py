@@ -82,6 +82,17 @@ def test_an_unpublished_verdict_outlives_eviction():
         assert [getattr(event, name) for event in again] == [getattr(event, name) for event in first]
 
 
+def test_nothing_is_admitted_after_a_batch_that_failed_to_be_published():
+    def fail():
+        raise TimeoutError
+
+    feed = Feed()
+    feed.add(traffic(0, 1))
+    with pytest.raises(TimeoutError):
+        feed.engine.judge([feed.arrive(A)], now=NOW, progress=Progress({"0": Span(None, 1)}, require_published=fail))
+    assert feed.verdicts(abridged(A)) == ["unique"]
+
+
 def test_a_kept_article_replayed_after_its_verdict_is_gone_is_not_its_own_duplicate():
     feed = Feed()
     arrival = feed.arrive(A)

@@ -10,6 +10,8 @@ import signal
 import sys
 import time
 
+from confluent_kafka import KafkaError, KafkaException
+
 from newsfold.cli import main
 from newsfold.engine.batch import Engine
 from newsfold.kafka.transactions import Publisher
@@ -21,15 +23,18 @@ STRUCK = "the fault strikes"
 
 
 def install(step, action):
-    state = {"armed": False, "struck": False}
+    state = {"judging": False, "admitted": False, "struck": False}
 
-    def strike(at):
-        if at != step or not state["armed"] or state["struck"]:
+    def strike(at, armed):
+        if at != step or not state[armed] or state["struck"]:
             return
         state["struck"] = True
         print(STRUCK, time.time(), flush=True)
         if action == "lose_reply":
             raise RedisUnreachable("the reply was lost")
+        if action == "fail_late":
+            time.sleep(1)
+            raise KafkaException(KafkaError(KafkaError._TIMED_OUT))
         os.kill(os.getpid(), signal.SIGKILL if action == "kill" else signal.SIGSTOP)
 
     judge, commit, flush, restore = Engine.judge, RedisStore.commit, Publisher.flush, rebuild.enter_all
@@ -37,19 +42,20 @@ def install(step, action):
     def faulty_judge(self, arrivals, **options):
         if step == "engine" and any("poison" in arrival.article.id for arrival in arrivals):
             raise ZeroDivisionError("a bug")
-        state["armed"] = any("trigger" in arrival.article.id for arrival in arrivals)
+        state["judging"] = any("trigger" in arrival.article.id for arrival in arrivals)
         return judge(self, arrivals, **options)
 
     def faulty_commit(self, change):
-        strike("before_redis_write")
+        strike("before_redis_write", "judging")
         committed = commit(self, change)
         if committed:
-            strike("after_redis_write")
+            state["admitted"] = state["judging"]
+            strike("after_redis_write", "admitted")
         return committed
 
     def faulty_flush(self):
         flush(self)
-        strike("inside_transaction")
+        strike("inside_transaction", "admitted")
 
     def slow_restore(*arguments, **options):
         time.sleep(18)

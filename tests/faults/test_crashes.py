@@ -44,6 +44,17 @@ def test_a_lost_redis_reply_does_not_make_articles_their_own_duplicates(pipeline
     assert worker.running
 
 
+def test_a_transaction_that_fails_while_the_next_batch_waits_costs_no_article_and_no_rebuild(pipeline):
+    articles = with_copies(60)
+    articles[45] = triggering(articles[45])
+    places = pipeline.produce(articles)
+    worker = faulty_worker.start(pipeline, "inside_transaction:fail_late", "--batch-size", "20")
+    assert_promise(pipeline, places)
+    assert "going back to the committed offsets" in worker.output
+    assert "rebuilding" not in worker.output
+    assert not pipeline.read(pipeline.topics.dead_letter)
+
+
 @pytest.mark.parametrize("step", ["before_redis_write", "after_redis_write", "inside_transaction"])
 def test_a_worker_frozen_until_it_is_expelled_repeats_nothing_when_it_wakes(pipeline, step):
     articles = with_copies(60)

@@ -1,6 +1,6 @@
 """The one record that every batch reads and writes: what the index is, and how far it has come."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from msgspec import Struct, convert, msgpack
@@ -40,6 +40,8 @@ class Progress(NamedTuple):
     spans: Mapping[str, Span]
     behind: frozenset[str] = frozenset()
     """Those with messages still unread. The stream's time waits for them."""
+    require_published: Callable[[], None] = lambda: None
+    """Waits until the spans' starts are committed, or raises. Until then the batch may be judged, but not admitted."""
 
 
 class PartitionMark(Struct):

@@ -22,6 +22,7 @@ _DEFAULTS = {
     "heartbeat.interval.ms": 1_000,
     "fetch.wait.max.ms": 50,
     "max.partition.fetch.bytes": 512 * 1024,
+    "queued.max.messages.kbytes": 6 * 1024,  # a second's work, beside what the inbox holds
 }
 _REQUIRED = {"group.protocol": "classic", "enable.partition.eof": True, "auto.offset.reset": "error"}
 

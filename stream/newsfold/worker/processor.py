@@ -154,6 +154,8 @@ class Processor:
         except (NewsfoldError, IndexLost):
             raise
         except Exception as error:
+            if progress:  # or it was the batch before that failed, and no article here is to blame
+                progress.require_published()
             if not usable:
                 raise
             if len(usable) == 1:

@@ -2,11 +2,12 @@
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
+from itertools import chain
 
 from newsfold.engine.batch import Engine
-from newsfold.index.head import Head, IndexLost, Progress, Rebuilding
+from newsfold.index.head import Head, IndexLost, Progress, Rebuilding, Span
 from newsfold.index.inspect import read_head
 from newsfold.kafka.checkpoints import checkpoint_record
 from newsfold.kafka.clients import Partition
@@ -18,6 +19,7 @@ from newsfold.worker.ledger import Ledger
 from newsfold.worker.membership import Membership
 from newsfold.worker.monitor import Monitor
 from newsfold.worker.offsets import PartitionOffsets, require_fit, require_settled, resumed, saved_offsets, survey
+from newsfold.worker.outbox import Outbox
 from newsfold.worker.processor import InputMessage, Processor
 from newsfold.worker.rebuild import PUBLISH_SECONDS, Watchdog, rebuild
 from newsfold.worker.timers import Timer
@@ -52,6 +54,7 @@ class Session:
         self._monitor, self._stopping = monitor, stopping
         self._settings = engine.settings
         self._inbox: Inbox | None = None
+        self._outbox = Outbox()
         self._limit = min(_FIRST_BATCH, engine.settings.batch_size)
         self._check, self._share = Timer(5), Timer(60)
         self._member = Membership(engine.settings, self._on_rebalance)
@@ -81,25 +84,28 @@ class Session:
                     self._wait(str(error))
 
     def _work(self) -> None:
-        inbox, ledger = self._start()
-        while not self._stopping():
-            self._monitor.beat()
-            messages = inbox.take(self._limit)
-            behind = inbox.behind()
-            if spans := ledger.spans(messages, inbox.taken_up_to()):
-                self._process(ledger, messages, Progress(spans, behind))
-            if spans or not behind:  # no sooner: a server that refuses a batch may answer everything else
-                self._monitor.set_working()
-            if self._check.is_due():
-                self._member.watch()()
-                self._intact_head()
-            if self._share.is_due():
-                self._store.refuse_eviction()
-                self._engine.flush()
+        self._inbox = None
+        with Outbox() as self._outbox:
+            inbox, ledger = self._start()
+            while not self._stopping():
+                self._monitor.beat()
+                messages = inbox.take(self._limit)
+                behind = inbox.behind()
+                if spans := ledger.spans(messages, inbox.taken_up_to()):
+                    self._process(ledger, messages, spans, behind)
+                else:
+                    self._outbox.require_published()
+                    if not behind:  # no sooner: a server that refuses a batch may answer everything else
+                        self._monitor.set_working()
+                if self._check.is_due():
+                    self._member.watch()()
+                    self._intact_head()
+                if self._share.is_due():
+                    self._store.refuse_eviction()
+                    self._engine.flush()
 
     def _start(self) -> tuple[Inbox, Ledger]:
         """Check the index against Kafka, and read on from the committed offsets."""
-        self._inbox = None
         self._store.refuse_eviction()
         self._member.wait_for_assignment(self._beat)
         self._member.watch()()
@@ -107,7 +113,8 @@ class Session:
         self._inbox = inbox = Inbox(self._member.consumer, own, self._processor)
         ledger = Ledger(own, time.time())
         if spans := ledger.first_spans():
-            self._process(ledger, [], Progress(spans, frozenset(own)))
+            self._process(ledger, [], spans, frozenset(own))
+            self._outbox.require_published()
             self._monitor.counts.add_deleted(own.values())
         self._monitor.set_index_open(True)
         return inbox, ledger
@@ -123,37 +130,50 @@ class Session:
             require_settled(head, gone, saved_offsets(self._settings, self._beat))
         return positions
 
-    def _process(self, ledger: Ledger, messages: Sequence[InputMessage], progress: Progress) -> None:
+    def _process(
+        self, ledger: Ledger, messages: Sequence[InputMessage], spans: Mapping[str, Span], behind: frozenset[str]
+    ) -> None:
         # 1. Admit. A crash from here on leaves Redis ahead of Kafka, and the replay gets the stored verdicts.
         started = time.monotonic()
-        require_same_topics = self._member.watch(ledger.topics(progress.spans))
+        require_same_topics = self._member.watch(ledger.topics(spans))
+        progress = Progress(spans, behind, self._outbox.require_published)
         outcome = self._processor.judge(messages, time.time(), progress, ledger.withdrawn_keys)
         abandoned = self._processor.refuses_what_was_admitted(outcome)
         judged = time.monotonic()
 
-        # 2. Publish, and commit the offsets, in one transaction. A crash inside it leaves nothing that readers see.
         ledger.count(messages, outcome, time.time())
-        offsets = ledger.advance(progress.spans, abandoned, time.time())
-        with self._publisher.transaction():
-            self._publisher.send_offsets(offsets, self._member.group)
-            self._publisher.send(self._processor.records(outcome))
-            self._publisher.send([checkpoint_record(self._settings, self._settings.group, ledger.offsets(), abandoned)])
-            self._publisher.flush()
-            require_same_topics()
-            # 3. A rebuild allows for a prompt batch. A slow one must make sure that none has begun without it.
-            epochs = {each.epoch for each in outcome.judged}
-            if time.monotonic() - started > PUBLISH_SECONDS:
-                epochs.add(self._intact_head().epoch)
-            if len(epochs) > 1:
-                raise OutOfStep
+        offsets, group = ledger.advance(spans, abandoned, time.time()), self._member.group
+        checkpoint = checkpoint_record(self._settings, self._settings.group, ledger.offsets(), abandoned)
 
-        # 4. Count it, and size the next.
+        def publish() -> None:
+            # 2. Publish, and commit the offsets, in one transaction. A crash inside it leaves nothing that readers see.
+            with self._publisher.transaction():
+                self._publisher.send_offsets(offsets, group)
+                self._publisher.send(chain(self._processor.records(outcome), [checkpoint]))
+                self._publisher.flush()
+                require_same_topics()
+                # 3. A rebuild allows for a prompt batch. A slow one must make sure that none has begun without it.
+                epochs: set[int | None] = {each.epoch for each in outcome.judged}
+                if time.monotonic() - started > PUBLISH_SECONDS:
+                    epochs.add(self._epoch())
+                if len(epochs) > 1:
+                    raise OutOfStep
+            if messages:
+                self._monitor.counts.add_batch(messages, outcome, publish_seconds=time.monotonic() - judged)
+                self._monitor.set_working()
+
+        self._outbox.put(publish)
         if messages:
-            self._monitor.counts.add_batch(messages, outcome, publish_seconds=time.monotonic() - judged)
-            affordable = int(_BATCH_SECONDS * len(messages) / (time.monotonic() - started))
+            affordable = int(_BATCH_SECONDS * len(messages) / (judged - started))
             self._limit = max(1, min(affordable, self._settings.batch_size))
         if abandoned:  # whoever starts next finds that in the commit's note, and rebuilds the index
             raise OutOfStep
+
+    def _epoch(self) -> int | None:
+        """On a connection of its own, as the engine's is busy with the next batch."""
+        with closing(RedisStore(self._settings.redis, self._settings.name)) as store:
+            head = read_head(store)
+        return head.epoch if head else None
 
     def _intact_head(self) -> Head:
         return self._engine.index.require_intact(read_head(self._store))
@@ -174,6 +194,7 @@ class Session:
             raise Stopped
 
     def _on_rebalance(self, partitions: frozenset[Partition]) -> None:
+        self._outbox.wait()
         self._monitor.set_partitions(partitions)
         if self._inbox:
             self._inbox.void = True
