@@ -116,19 +116,49 @@ def test_the_batch_size_changes_at_most_one_verdict_in_200():
     assert sum(a != b for a, b in zip(small, large, strict=True)) <= len(stream) / 200
 
 
-def test_the_loser_of_a_race_sees_the_winners_articles(redis):
-    name = uuid4().hex
-    winner, loser = Feed(RedisStore(redis.url, name)), Feed(RedisStore(redis.url, name))
-    article, commit = make_article(1), loser.store.commit
+@pytest.fixture
+def loser_to(redis):
+    """Gives a feed whose first commit comes just after another's, of these articles."""
 
-    def commit_too_late(change):
-        loser.store.commit = commit
-        winner.add([article], partition=1)
-        return commit(change)
+    def make(articles):
+        name = uuid4().hex
+        winner, loser = Feed(RedisStore(redis.url, name)), Feed(RedisStore(redis.url, name))
+        commit = loser.store.commit
 
-    loser.store.commit = commit_too_late
+        def commit_too_late(change):
+            loser.store.commit = commit
+            winner.add(articles, partition=1)
+            return commit(change)
+
+        loser.store.commit = commit_too_late
+        return loser
+
+    return make
+
+
+def test_the_loser_of_a_race_sees_the_winners_articles(loser_to):
+    article = make_article(1)
+    loser = loser_to([article])
     judged = loser.engine.judge([loser.arrive(abridged(article))], now=NOW)
     assert (judged.conflicts, judged.events[0].duplicate_of) == (1, article["id"])
+
+
+def reprints(count, first=0):
+    article = make_article(1)
+    return [copy_of(article, first + n) | {"body": article["body"] + " *" * n} for n in range(1, count + 1)]
+
+
+def test_texts_that_a_lost_race_made_exact_copies_do_not_crowd_out_their_originals(loser_to):
+    events = loser_to(reprints(14)).add(reprints(15, first=100))
+    assert [event.reason for event in events] == ["exact_copy"] * 14 + ["copy"]
+
+
+def test_nor_do_they_take_room_in_the_buckets(loser_to):
+    loser, patient = loser_to(reprints(5)), Feed()
+    patient.add(reprints(5))
+    for feed in (loser, patient):
+        feed.add(reprints(5, first=100))
+    assert read_head(loser.store).slices[1].postings == read_head(patient.store).slices[1].postings
 
 
 def test_term_counts_outlive_the_process():

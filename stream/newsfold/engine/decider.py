@@ -91,7 +91,7 @@ class Decider:
         else:
             stored = self._by_candidates(new, matcher, must_keep)
         draft.enter(entry, stored)
-        matcher.note_entered(new, stored.ref)
+        matcher.note_entered(new, stored)
         return stored
 
     def _by_candidates(self, new: int, matcher: Matcher, must_keep: bool) -> StoredVerdict:

@@ -6,6 +6,7 @@ from math import inf
 from newsfold.engine.comparisons import Comparisons, packed_and_time
 from newsfold.index.draft import Draft
 from newsfold.index.entry import Entry
+from newsfold.index.records import StoredVerdict
 from newsfold.match.cards import outlet_of
 from newsfold.match.decide import Candidate, Decision, decide
 from newsfold.match.scorer import Policy, Score
@@ -25,8 +26,10 @@ class Matcher:
         self._refs: dict[int, int] = {}
         self._numbers: dict[int, int] = {}
 
-    def note_entered(self, new: int, ref: int) -> None:
-        self._refs[~new], self._numbers[ref] = ref, ~new
+    def note_entered(self, new: int, stored: StoredVerdict) -> None:
+        """An entry may prove to be an exact copy after it was scored. Its scores then count for its original."""
+        original = stored.compared if stored.reason == "exact_copy" else None
+        self._refs[~new], self._numbers[stored.ref] = (original or stored).ref, ~new
 
     def score(self, new: int, ref: int, *, only_body: bool = False) -> Score:
         return self._comparisons.score(self._draft, new, self._numbers.get(ref, ref), only_body=only_body)

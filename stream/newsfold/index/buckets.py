@@ -98,7 +98,8 @@ class Buckets:
         low = ((places & layout.LAST_NUMBER) << _TIME_BITS | ticks).view(np.uint64)
         flagged = (low | is_kept * np.uint64(_KEPT)).take(self._owners)
         postings = np.concatenate([self._hashes << np.uint64(32) | flagged, self._ids << np.uint64(32) | low])
-        parts = np.concatenate([places.take(self._owners), places]) >> layout.NUMBER_BITS
+        has_text = np.array([each.reason != "exact_copy" for each in verdicts], np.bool_)  # or it is no candidate
+        parts = np.concatenate([(places * has_text).take(self._owners), places]) >> layout.NUMBER_BITS
         return {number: postings[parts == number] for number in {layout.slice_of(v.ref) for v in verdicts if v.ref}}
 
     def write(self, change: Change, slices: Mapping[int, Slice], verdicts: Sequence[StoredVerdict]) -> None:
