@@ -19,6 +19,7 @@ from newsfold.engine.restore import entry_of, restore, states_around
 from newsfold.events import decode_event, decode_withdrawal
 from newsfold.index.inspect import open_view, read_head, summarize
 from newsfold.store.redis import RedisStore
+from newsfold.text.clean import clean
 from newsfold.worker.rebuild import rebuild
 from newsfold.worker.recovery import pool, postings
 from tests.engine.feed import NOW, Feed
@@ -242,3 +243,21 @@ def test_a_rebuild_finds_candidates_however_often_it_writes_their_buckets(pipeli
     pipeline.wait_until_done()
     events = by_id(pipeline)
     assert {events[copy["id"]]["reason"] for copy in copies[::7]} == {"copy"}
+
+
+@pytest.mark.parametrize(("key", "reads_them"), [("source", False), ("category", True)])
+def test_what_has_left_the_window_is_not_read_again_unless_the_key_has_changed(pipeline, key, reads_them, monkeypatch):
+    worker = pipeline.start_worker("--key", "source", "--window", "1h")
+    for day in range(0, 9, 3):
+        pipeline.produce(make_articles(600, seed=day, start=START + day * DAY, sentences=3), partition=0)
+    pipeline.wait_until_done()
+    worker.stop()
+    read = set()
+    monkeypatch.setattr("newsfold.index.entry.clean", lambda article: read.add(article.id) or clean(article))
+    with store_of(pipeline) as store:
+        rebuild(Engine(replace(pipeline.settings, key=key, window="1h"), store), lambda: None)
+        feed = Feed(store, key=key, window="1h")
+        [old] = make_articles(1, sentences=3)
+        assert (old["id"] in read) == reads_them
+        again = [old | {"body": old["body"] + "\n조회 12"}, old | {"id": "2", "url": "https://b.example/2"}]
+        assert [each.reason for each in feed.add(again)] == ["recrawl", "exact_copy"]

@@ -10,7 +10,7 @@ from dev.articles import make_articles
 from newsfold.index.timeline import Watermark
 from newsfold.worker.recovery import pool
 from newsfold.worker.recovery.spool import Stored
-from tests.engine.feed import Feed
+from tests.engine.feed import NOW, Feed
 
 pytestmark = pytest.mark.slow
 
@@ -19,8 +19,10 @@ pytestmark = pytest.mark.slow
 def test_they_give_what_one_process_does_also_beside_a_jvm_or_when_they_die(analyzer, they_die, monkeypatch, caplog):
     monkeypatch.setattr(pool, "_processes", lambda _: 2)
     feed = Feed(analyzer=analyzer, key="source")
-    stored = [Stored(json.encode(event), True, None) for event in feed.add(make_articles(80, sentences=3))]
-    tasks = [pool.Task(stored[start : start + 10], [True] * 10, Watermark()) for start in range(0, 80, 10)]
+    judged = feed.engine.judge(list(map(feed.arrive, make_articles(80, sentences=3))), now=NOW)
+    checksums = [each if n % 3 else "" for n, each in enumerate(judged.checksums.values())]
+    stored = [Stored(json.encode(e), True, None, each) for e, each in zip(judged.events, checksums, strict=True)]
+    tasks = [pool.Task(stored[start : start + 10], [True, False] * 5, Watermark()) for start in range(0, 80, 10)]
     others = set(psutil.Process().children())
 
     def prepared(count):

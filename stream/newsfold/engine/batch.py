@@ -38,6 +38,8 @@ class Judged(NamedTuple):
     conflicts: int
     seconds: Mapping[str, float]
     epoch: int
+    checksums: Mapping[str, str]
+    """By event id, those of the new articles from Kafka. They spare a rebuild from reading every text again."""
 
     @property
     def events(self) -> list[Event]:
@@ -225,6 +227,7 @@ class _Batch:
             for entry, stored in verdicts
         }
         clusters, stories = states_of(verdicts, draft)
+        checksums = {entry.arrival.event_id: entry.checksums() for entry in self.articles.values() if entry.stamp}
 
         dropped = [layout.table(layout.PENDING, lane) for lane in self.confirmed]
         if self.evicts:
@@ -248,6 +251,7 @@ class _Batch:
             conflicts=index.conflicts - self.conflicts_before,
             seconds=self.stopwatch.seconds,
             epoch=head.epoch,
+            checksums=checksums,
         )
 
     def _note_what_is_added(self) -> None:

@@ -1,15 +1,18 @@
 """An article on its way into the index. What is costly is worked out on first use, as most re-crawls need none."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.metadata import version
 from zlib import crc32
 
 import mmh3
+from msgspec import msgpack
 
 from newsfold.article import Arrival
-from newsfold.index.keys import key_of, page_name, text_digest
+from newsfold.index.keys import digest, key_of, page_name, text_digest
 from newsfold.index.outlines import outline
-from newsfold.index.records import Stamp
+from newsfold.index.records import Stamp, encode
 from newsfold.match.cards import Card
 from newsfold.match.scorer import Fingerprint, Scorer
 from newsfold.text.clean import Text, clean
@@ -20,13 +23,15 @@ _LONGEST_TITLE = 500
 _LONGEST_URL = 2048
 _LONGEST_SOURCE = 100
 
+_decode = msgpack.Decoder(tuple[tuple[bytes, bytes], bytes | None, bool]).decode
+
 
 class Entry:
     def __init__(self, arrival: Arrival, key_field: str | None) -> None:
         article = self.article = arrival.article
         self.arrival = arrival
         self.event_id = bytes.fromhex(arrival.event_id)
-        self.key = key_of(article, self.text, key_field) if key_field else ""
+        self._key_field = key_field
         self.page = page_name(article, arrival.event_id)
         self.raw = mmh3.hash_bytes(f"{article.title}\0{article.body}".encode("utf-16"))[:6]  # quicker than UTF-8
         """Of the text as it came."""
@@ -37,6 +42,10 @@ class Entry:
         self.time = 0
         self.fingerprint: Fingerprint | None = None
         """Re-crawls and exact copies get none."""
+
+    @cached_property
+    def key(self) -> str:
+        return key_of(self.article, self.text, self._key_field) if self._key_field else ""
 
     @cached_property
     def text(self) -> Text:
@@ -65,12 +74,27 @@ class Entry:
     def digest(self) -> bytes | None:
         return text_digest(self.text, self.key)
 
+    def checksums(self) -> str:
+        """All that the index takes from its text, but for the key and the fingerprint."""
+        return _maker(self._key_field) + b64encode(encode((self.outlines, self.digest, self.is_whole))).decode()
+
+    def adopt(self, key: str, checksums: str) -> bool:
+        """Take these in place of reading the text, unless another version or another `--key` gave them."""
+        if fits := checksums.startswith(maker := _maker(self._key_field)):
+            self.key, (self.outlines, self.digest, self.is_whole) = key, _decode(b64decode(checksums[len(maker) :]))
+        return fits
+
     def card(self, ref: int) -> Card:
         """Its fields are bounded, so that the size of an event that quotes them is known in advance."""
         article = self.article
         url = article.url if len(article.url or "") <= _LONGEST_URL else None
         source = article.source and article.source[:_LONGEST_SOURCE]
         return Card(ref, self.event_id, article.id, article.title[:_LONGEST_TITLE], url, source, self.is_whole)
+
+
+@cache
+def _maker(key_field: str | None) -> str:
+    return digest(version("newsfold"), key_field or "", size=4).hex()
 
 
 def outline_all(entries: Iterable[Entry]) -> None:

@@ -10,6 +10,9 @@ from newsfold.errors import Unusable
 from newsfold.events import ClusterState, Event, StoryState, Withdrawal
 from newsfold.settings import Servers
 
+CHECKSUMS = "checksums"
+"""A header, since an event must stay the same when another version replays it."""
+
 _VERDICT_BYTES = 32_768
 """More than a verdict can add to its article: what it quotes of other articles is bounded."""
 _HEADER_BYTES = 8_192
@@ -18,23 +21,28 @@ _LONGEST_DETAIL = 1_000
 
 _encode = json.Encoder().encode
 
+Headers = list[tuple[str, str | bytes | None]]
+
 
 class OutputRecord(NamedTuple):
     topic: str
     key: bytes | None
     value: bytes | None
-    headers: list[tuple[str, str | bytes | None]]
+    headers: Headers
     partition: int = -1
     """By its key, unless this says."""
 
 
-def event_records(event: Event, settings: Servers) -> Iterator[OutputRecord]:
+def event_records(event: Event, settings: Servers, checksums: str | None = None) -> Iterator[OutputRecord]:
     value, topics = _encode(event), settings.topics
+    headers: Headers = [("verdict", event.verdict)]
+    if checksums:
+        headers.append((CHECKSUMS, checksums))
     names = [getattr(topics, event.verdict)]
     if event.verdict == "related" and (settings.related_to_unique or event.revision_of):
         names.append(topics.unique)
     for name in names:
-        yield OutputRecord(name, event.story_id.encode(), value, [("verdict", event.verdict)])
+        yield OutputRecord(name, event.story_id.encode(), value, headers)
 
 
 def cluster_record(state: ClusterState, settings: Servers) -> OutputRecord:
@@ -60,7 +68,7 @@ def dead_letter(
     origin: Origin, key: bytes | None, value: bytes | None, refusal: Unusable, settings: Servers, room: int
 ) -> OutputRecord:
     """The original bytes, cut only if the topic has no room for them."""
-    headers: list[tuple[str, str | bytes | None]] = [
+    headers: Headers = [
         ("cause", refusal.cause),
         ("detail", str(refusal)[:_LONGEST_DETAIL].encode(errors="replace")),
         ("origin.topic", origin.topic),

@@ -132,7 +132,7 @@ class Processor:
             for event in judged.events:
                 # Nothing else tells a rebuild that this text of a withdrawn page was seen.
                 if event.reason != "recrawl" or self._settings.publish_recrawls or event.rule == "withdrawn_page":
-                    yield from event_records(event, self._settings)
+                    yield from event_records(event, self._settings, judged.checksums.get(event.event_id))
             for withdrawal in judged.withdrawals:
                 yield withdrawal_record(withdrawal, self._settings)
             for story in judged.stories:

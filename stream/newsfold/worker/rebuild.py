@@ -16,8 +16,16 @@ from newsfold.engine.upgrade import published_ids, upgrade
 from newsfold.events import Event, decode_event, decode_withdrawal
 from newsfold.index.head import Head, IndexLost, PartitionMark
 from newsfold.index.inspect import read_head
-from newsfold.kafka.clients import Partition, make_admin, make_consumer, offsets_at, position_of, read_topics
-from newsfold.kafka.outgoing import cluster_record, story_record
+from newsfold.kafka.clients import (
+    Partition,
+    headers_of,
+    make_admin,
+    make_consumer,
+    offsets_at,
+    position_of,
+    read_topics,
+)
+from newsfold.kafka.outgoing import CHECKSUMS, cluster_record, story_record
 from newsfold.kafka.transactions import Publisher
 from newsfold.kafka.viewer import Viewer, time_of
 from newsfold.worker.lookup import FETCH_BYTES
@@ -144,7 +152,8 @@ class _Rebuild:
             (topic, partition, offset), value = position_of(message), message.value() or b""
             self._read_up_to[topic, partition] = offset + 1
             try:
-                self._spool.add((decode_withdrawal if topic == self._topics[-1] else decode_event)(value), value)
+                result = (decode_withdrawal if topic == self._topics[-1] else decode_event)(value)
+                self._spool.add(result, value, checksums=headers_of(message).get(CHECKSUMS, ""))
             except DecodeError:
                 log.warning("skipping a record that is no event: %s, offset %s", topic, offset)
 

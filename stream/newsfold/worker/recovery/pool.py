@@ -10,18 +10,19 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from loky import ProcessPoolExecutor, cpu_count
 
 from newsfold.engine.batch import Engine
 from newsfold.engine.restore import Restored, entry_of, needs_fingerprint
+from newsfold.events import Event, Result
 from newsfold.garbage import collect_less_often
-from newsfold.index.entry import add_fingerprints
+from newsfold.index.entry import Entry, add_fingerprints
 from newsfold.index.timeline import Watermark
-from newsfold.match.scorer import Scorer
+from newsfold.match.scorer import Fingerprint, Scorer
 from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
 from newsfold.text.counts import TermCounts
@@ -32,7 +33,6 @@ LEAST_EVENTS = 30_000
 _MOST_PROCESSES = 4
 """The one process that writes to Redis cannot keep up with more."""
 _MEMORY_LIMIT = Path("/sys/fs/cgroup/memory.max")
-_WORKED_OUT = ("key", "outlines", "digest", "is_whole", "fingerprint")
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +41,24 @@ class Task(NamedTuple):
     stored: list[Stored]
     stays: list[bool]
     watermark: Watermark
+
+
+class _Job(NamedTuple):
+    """An event whose text must be read."""
+
+    entry: Entry
+    stored: Stored
+    fingerprint: bool
+
+
+class _Decoded(NamedTuple):
+    pairs: list[Restored]
+    jobs: list[_Job]
+    watermark: Watermark
+
+
+_Answer = tuple[str, str, Fingerprint | None]
+"""An entry's key, checksums and fingerprint."""
 
 
 class Preparer:
@@ -61,33 +79,34 @@ class Preparer:
 
     def prepare(self, tasks: Iterable[Task], beat: Callable[[], None]) -> Iterator[tuple[list[Restored], Watermark]]:
         """In order. Enter each before asking for the next, which is weighed by the term counts so far."""
-        tasks, engine = iter(tasks), self._engine
-        unfinished: deque[Task] = deque()
+        decoded, engine = map(self._decode, tasks), self._engine
+        unfinished: deque[_Decoded] = deque()
         try:
-            yield from _in_pool(self._pool, self._processes, tasks, unfinished, beat) if self._pool else ()
+            yield from _in_pool(self._pool, self._processes, decoded, unfinished, beat) if self._pool else ()
         except BrokenExecutor:
             log.warning("one of the rebuild's processes has died: going on without them")
-        for task in chain(unfinished, tasks):
-            yield _prepare(task, engine.settings.key, engine.scorer, engine.index.counts), task.watermark
+        for batch in chain(unfinished, decoded):
+            add_fingerprints(
+                [each.entry for each in batch.jobs if each.fingerprint], engine.scorer, engine.index.counts
+            )
+            yield batch.pairs, batch.watermark
+
+    def _decode(self, task: Task) -> _Decoded:
+        batch = _Decoded([], [], task.watermark)
+        for stored, stays in zip(task.stored, task.stays, strict=True):
+            entry, result, is_known = _open(stored, self._engine.settings.key)
+            batch.pairs.append((entry, result))
+            if (fingerprint := stays and needs_fingerprint(result)) or not is_known:
+                batch.jobs.append(_Job(entry, stored, fingerprint))
+        return batch
 
 
-def _prepare(task: Task, key_field: str | None, scorer: Scorer, counts: TermCounts) -> list[Restored]:
-    pairs = _decode(task, key_field)
-    wanted = [
-        entry for (entry, each), stays in zip(pairs, task.stays, strict=True) if stays and needs_fingerprint(each)
-    ]
-    add_fingerprints(wanted, scorer, counts)
-    return pairs
-
-
-def _decode(task: Task, key_field: str | None) -> list[Restored]:
-    pairs = []
-    for stored in task.stored:
-        result = stored.decode()
-        entry = entry_of(result, None if stored.raw else key_field)
-        entry.raw = stored.raw or entry.raw
-        pairs.append((entry, result))
-    return pairs
+def _open(stored: Stored, key_field: str | None) -> tuple[Entry, Result, bool]:
+    """Also tells whether it can be entered, with no fingerprint, without a reading of its text."""
+    result = stored.decode()
+    entry = entry_of(result, None if stored.raw else key_field)
+    entry.raw = stored.raw or entry.raw
+    return entry, result, bool(stored.raw) or not isinstance(result, Event) or entry.adopt(result.key, stored.checksums)
 
 
 def _processes(settings: Settings) -> int:
@@ -100,21 +119,22 @@ def _processes(settings: Settings) -> int:
 
 
 def _in_pool(
-    pool: Executor, processes: int, tasks: Iterator[Task], unfinished: deque[Task], beat: Callable[[], None]
+    pool: Executor, processes: int, batches: Iterator[_Decoded], unfinished: deque[_Decoded], beat: Callable[[], None]
 ) -> Iterator[tuple[list[Restored], Watermark]]:
-    answers: deque[Future[list[list[Any]]]] = deque()
+    answers: deque[Future[list[_Answer]]] = deque()
     while True:
-        while len(answers) < 2 * processes and (task := next(tasks, None)):
-            unfinished.append(task)
-            answers.append(pool.submit(_work, task))
+        while len(answers) <= processes + 1 and (batch := next(batches, None)):
+            unfinished.append(batch)
+            answers.append(pool.submit(_work, [(job.stored, job.fingerprint) for job in batch.jobs]))
         if not answers:
             return
         while not wait([answers[0]], 0.2).done:
             beat()
-        worked_out, pairs = answers.popleft().result(), _decode(unfinished[0], None)
-        for (entry, _), values in zip(pairs, worked_out, strict=True):
-            vars(entry).update(zip(_WORKED_OUT, values, strict=False))
-        yield pairs, unfinished.popleft().watermark
+        answer, batch = answers.popleft().result(), unfinished.popleft()
+        for job, (key, checksums, fingerprint) in zip(batch.jobs, answer, strict=True):
+            job.entry.fingerprint = fingerprint
+            job.entry.adopt(key, checksums)
+        yield batch.pairs, batch.watermark
 
 
 class _Own:
@@ -137,10 +157,8 @@ def _start(settings: Settings, parent: int) -> None:
     collect_less_often()
 
 
-def _work(task: Task) -> list[list[Any]]:
-    pairs = _prepare(task, _Own.settings.key, _Own.scorer, _Own.counts)
-    _Own.counts.add([entry.fingerprint.terms for entry, _ in pairs if entry.fingerprint])
-    return [
-        [] if stored.raw else [getattr(entry, name) for name in _WORKED_OUT]
-        for (entry, _), stored in zip(pairs, task.stored, strict=True)
-    ]
+def _work(jobs: list[tuple[Stored, bool]]) -> list[_Answer]:
+    entries = [_open(stored, _Own.settings.key)[0] for stored, _ in jobs]
+    add_fingerprints(list(compress(entries, (fingerprint for _, fingerprint in jobs))), _Own.scorer, _Own.counts)
+    _Own.counts.add([entry.fingerprint.terms for entry in entries if entry.fingerprint])
+    return [(entry.key, entry.checksums(), entry.fingerprint) for entry in entries]

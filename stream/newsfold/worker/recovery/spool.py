@@ -39,6 +39,7 @@ class Stored(NamedTuple):
     is_event: bool
     raw: bytes | None
     """For a re-crawl that is stored without its body, the hash of its text."""
+    checksums: str
 
     def decode(self) -> Result:
         return decode_event(self.value) if self.is_event else decode_withdrawal(self.value)
@@ -58,7 +59,7 @@ class Spool:
             PRAGMA journal_mode = OFF;
             CREATE TABLE events (id TEXT UNIQUE, sequence, rank, time, produced, size, repeats, match, story);
             CREATE INDEX in_order ON events (sequence, rank);
-            CREATE TABLE texts (value, is_event, raw);
+            CREATE TABLE texts (value, is_event, raw, checksums);
             CREATE TABLE reserve (zeros);
             """
         )
@@ -69,7 +70,7 @@ class Spool:
     def __contains__(self, event_id: str) -> bool:
         return self._run("SELECT 1 FROM events WHERE id = ?", event_id).fetchone() is not None
 
-    def add(self, result: Result, value: bytes, rank: int = 0) -> None:
+    def add(self, result: Result, value: bytes, rank: int = 0, checksums: str = "") -> None:
         """`rank` orders those with one sequence number. Most of a feed's traffic is re-crawls, which need no body."""
         filing, event = result.filing, result if isinstance(result, Event) else None
         match = event.match.event_id if event and event.match else None
@@ -82,8 +83,8 @@ class Spool:
         row = result.event_id, filing.sequence, rank, filing.time, filing.produced, len(value), repeats, match
         added = self._run("INSERT OR IGNORE INTO events VALUES (?,?,?,?,?,?,?,?,?)", *row, event and event.story_id)
         if added.rowcount:
-            query = "INSERT OR REPLACE INTO texts (rowid, value, is_event, raw) VALUES (?,?,?,?)"
-            self._run(query, added.lastrowid, value, bool(event), raw)
+            query = "INSERT OR REPLACE INTO texts (rowid, value, is_event, raw, checksums) VALUES (?,?,?,?,?)"
+            self._run(query, added.lastrowid, value, bool(event), raw, checksums)
             self.bytes += len(value)
             last = result.origin.offset or 0, filing.sequence
             self.lanes[filing.lane] = max(last, self.lanes.get(filing.lane, last))
