@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -96,10 +96,9 @@ class Measurements:
         with self._stream() as stream:
             return stream.memory(CROWDING)
 
-    @cached_property
-    def rebuilds(self) -> tuple[RebuildRun, RebuildRun]:
+    def rebuilds(self, articles: Iterable[list[bytes]]) -> tuple[RebuildRun, RebuildRun]:
         _announce("a rebuild")
-        return run_rebuilds(self.workload, self._kafka, self._redis, self._folder, self.rebuilt)
+        return run_rebuilds(articles, self._kafka, self._redis, self._folder)
 
     @cached_property
     def help_seconds(self) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.formats import shares_of_json_lines
 from benchmarks.measurements import CROWDING, Measurements
+from benchmarks.rebuild import in_one_window, over_a_month
 from benchmarks.registry import shares_of_json
 from benchmarks.runs import Timed
 
@@ -153,12 +154,16 @@ def memory(measured: Measurements) -> Iterator[Figure]:
 
 
 def rebuild(measured: Measurements) -> Iterator[Figure]:
-    """A rebuild with every article in the window, from the command's start to its end"""
-    ours, theirs = measured.rebuilds
+    """A rebuild, from the command's start to its end: with every article in the window, and with a month of them"""
+    ours, theirs = measured.rebuilds(in_one_window(measured.workload, measured.rebuilt))
     yield Figure(f"Time, for {measured.rebuilt:,} articles", ours.seconds, "{:,.1f} s")
     yield Figure("CPU, in all its processes", ours.cpu_seconds, "{:,.1f} s")
     yield Figure("Time, against the release's", ours.seconds / theirs.seconds, SHARE, at_most=0.5)
     yield Figure("CPU, against the release's", ours.cpu_seconds / theirs.cpu_seconds, SHARE, at_most=0.5)
+    ours, theirs = measured.rebuilds(over_a_month(measured.workload, measured.rebuilt))
+    yield Figure("A month: time", ours.seconds, "{:,.1f} s")
+    yield Figure("A month: time, against the release's", ours.seconds / theirs.seconds, SHARE)
+    yield Figure("A month: CPU, against the release's", ours.cpu_seconds / theirs.cpu_seconds, SHARE)
 
 
 def formats(measured: Measurements) -> Iterator[Figure]:

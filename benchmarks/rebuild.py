@@ -3,18 +3,21 @@
 import resource
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.meter import empty
 from benchmarks.workload import Workload
 from dev import released
+from dev.articles import START
 from dev.kafka_server import Kafka
 from dev.pipeline import NEWSFOLD, Pipeline
 from dev.redis_server import Redis
 
 _AT_ONCE = 5_000
+_DAYS = 30
 
 
 class RebuildRun(NamedTuple):
@@ -23,17 +26,28 @@ class RebuildRun(NamedTuple):
     """Of all its processes."""
 
 
+def in_one_window(workload: Workload, size: int) -> Iterator[list[bytes]]:
+    """The workload, filled up to `size` with distinct articles of its own dates."""
+    yield workload.payloads[:size]
+    for start in range(0, missing := size - len(workload), _AT_ONCE):
+        yield workload.crowd(start, min(start + _AT_ONCE, missing))
+
+
+def over_a_month(workload: Workload, size: int) -> Iterator[list[bytes]]:
+    """Distinct articles, as the topics of a steady stream hold them. Most have left the window."""
+    for day in range(_DAYS):
+        yield workload.crowd(size * day // _DAYS, size * (day + 1) // _DAYS, START + timedelta(days=day))
+
+
 def run_rebuilds(
-    workload: Workload, kafka: Kafka, redis: Redis, folder: Path, size: int
+    articles: Iterable[list[bytes]], kafka: Kafka, redis: Redis, folder: Path
 ) -> tuple[RebuildRun, RebuildRun]:
-    """Ours and the release's. The workload is filled up to `size` with distinct articles, so all are in the window."""
+    """Ours and the release's."""
     empty(redis)
     with Pipeline(kafka, redis, folder) as pipeline:
         pipeline.create_topics(pipeline.settings.partitions)
         worker = pipeline.start_worker()
-        pipeline.produce(workload.payloads[:size])
-        for start in range(0, missing := size - len(workload), _AT_ONCE):
-            pipeline.produce(workload.crowd(start, min(start + _AT_ONCE, missing)))
+        size = sum(len(pipeline.produce(some)) for some in articles)
         pipeline.wait_until_done(timeout=120 + size / 20)
         worker.stop()
 
