@@ -6,7 +6,7 @@ the leaves of a binary tree, numbered as in a heap, and a growing slice splits t
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import mmh3
 import numpy as np
@@ -154,25 +154,30 @@ def _id_hash(id: str) -> int:
 
 def _merged(slice_: Slice, stored: Mapping[bytes, bytes], new: Packed, blocks: int) -> dict[bytes, bytes]:
     """The fields that change when the slice takes the new postings and grows to this many blocks."""
-    hashes, split = new >> np.uint64(32), _to_split(slice_.blocks, blocks)
+    hashes, before = new >> np.uint64(32), slice_.blocks
     old = filter(None, map(stored.get, _touched(slice_, hashes, blocks)))
     merged = np.frombuffer(bytearray().join([*old, new.astype("<u8").tobytes()]), "<u8")
     merged.sort()
 
     # A full bucket loses its oldest duplicate before any kept article, so a flood displaces only itself.
-    stays, sorted_hashes = np.ones(len(merged), np.bool_), _halves(merged)[1]
-    stays[:-BUCKET_SIZE] = sorted_hashes[:-BUCKET_SIZE] != sorted_hashes[BUCKET_SIZE:]
-    data = merged[stays].tobytes()
+    stays, buckets = np.ones(len(merged), np.bool_), _halves(merged)[1]
+    stays[:-BUCKET_SIZE] = buckets[:-BUCKET_SIZE] != buckets[BUCKET_SIZE:]
+    left = merged[stays]
+    slice_.blocks, slice_.postings = blocks, slice_.postings + len(new) + len(left) - len(merged)
 
-    places = _distinct(_blocks_of(hashes, blocks), np.arange(max(blocks, 2 * slice_.blocks), 2 * blocks))
-    lowest = places.astype(np.uint64) << (65 - np.frexp(places)[1]).astype(np.uint64)  # less the leading bit
-    order = lowest.argsort()
-    starts = (8 * np.searchsorted(_postings([data]), lowest.take(order))).tolist()
-    fields = dict.fromkeys(_fields(split), b"")
-    values = map(data.__getitem__, map(slice, starts, [*starts[1:], None]))
-    fields.update(zip(_fields(places.take(order)), values, strict=True))
-    slice_.blocks, slice_.postings = blocks, slice_.postings + len(new) - len(merged) + len(data) // 8
+    from_splits = np.arange(max(blocks, 2 * before), 2 * blocks)
+    fields = dict.fromkeys(_fields(_to_split(before, blocks)), b"")
+    fields.update(_in_blocks(left, _distinct(_blocks_of(hashes, blocks), from_splits)))
     return fields
+
+
+def _in_blocks(ordered: Packed, blocks: Numbers) -> Iterator[tuple[bytes, bytes]]:
+    """Each block's field and postings. After its leading 1, a block's number is the first bits of all its postings."""
+    bit_lengths = np.frexp(blocks)[1].astype(np.uint64)
+    lowest = blocks.astype(np.uint64) << 65 - bit_lengths
+    order, data = lowest.argsort(), ordered.tobytes()
+    starts = (8 * np.searchsorted(ordered, lowest.take(order))).tolist()
+    return zip(_fields(blocks.take(order)), map(data.__getitem__, map(slice, starts, [*starts[1:], None])), strict=True)
 
 
 def _blocks_after(slice_: Slice, coming: int) -> int:

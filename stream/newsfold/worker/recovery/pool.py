@@ -86,9 +86,8 @@ class Preparer:
         except BrokenExecutor:
             log.warning("one of the rebuild's processes has died: going on without them")
         for batch in chain(unfinished, decoded):
-            add_fingerprints(
-                [each.entry for each in batch.jobs if each.fingerprint], engine.scorer, engine.index.counts
-            )
+            wanted = [job.entry for job in batch.jobs if job.fingerprint]
+            add_fingerprints(wanted, engine.scorer, engine.index.counts)
             yield batch.pairs, batch.watermark
 
     def _decode(self, task: Task) -> _Decoded:
@@ -123,7 +122,7 @@ def _in_pool(
 ) -> Iterator[tuple[list[Restored], Watermark]]:
     answers: deque[Future[list[_Answer]]] = deque()
     while True:
-        while len(answers) <= processes + 1 and (batch := next(batches, None)):
+        while len(answers) < processes + 2 and (batch := next(batches, None)):
             unfinished.append(batch)
             answers.append(pool.submit(_work, [(job.stored, job.fingerprint) for job in batch.jobs]))
         if not answers:
