@@ -13,6 +13,7 @@ from newsfold.worker.offsets import PartitionOffsets
 from newsfold.worker.processor import InputMessage, Processor
 
 _MOST_BYTES = 24 * 1024 * 1024
+_AT_ONCE = 1_000
 _IDLE_SECONDS = 0.5
 _PATIENCE_SECONDS = 0.25
 """How long a batch waits for a partition that has a backlog but delivers nothing."""
@@ -34,12 +35,13 @@ class Inbox:
         self._consumer = consumer
         self._processor = processor
         self._lanes = {position.at: lane for lane, position in positions.items()}
-        self._queues: dict[Partition, deque[InputMessage]] = {at: deque() for at in self._lanes}
+        self._queues: dict[Partition, deque[Message]] = {at: deque() for at in self._lanes}
         self._next = {
             each.at: each.next_offset if each.next_offset <= each.latest else each.earliest  # a log can be cut short
             for each in positions.values()
         }
-        self._heads: list[tuple[float, float, Partition]] = []
+        self._heads: list[tuple[float, float, Partition, InputMessage]] = []
+        """The first of each queue. Only those are opened, since an article takes as much memory as its message."""
         self._bytes = 0
         self.void = False
         consumer.assign([TopicPartition(*at, offset) for at, offset in self._next.items()])
@@ -47,17 +49,19 @@ class Inbox:
     def take(self, limit: int) -> list[InputMessage]:
         """At most `limit` messages, each partition's in order. It waits for the first, and for no more."""
         self._receive(0 if self._heads else _IDLE_SECONDS)
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        patience = _PATIENCE_SECONDS
         messages: list[InputMessage] = []
         ran_dry = True
         while len(messages) < limit:
-            while ran_dry and self._bytes < _MOST_BYTES and self._starved() and time.monotonic() < deadline:
+            while ran_dry and self._bytes < _MOST_BYTES and self._starved() and patience > 0:
+                asked = time.monotonic()
                 self._receive(0.01)
+                patience -= time.monotonic() - asked
             if not self._heads:
                 break
-            at = heapq.heappop(self._heads)[-1]
-            messages.append(self._queues[at].popleft())
-            self._bytes -= len(messages[-1].value or b"")
+            _, _, at, opened = heapq.heappop(self._heads)
+            messages.append(opened)
+            self._bytes -= len(self._queues[at].popleft())
             ran_dry = not self._queues[at]
             if not ran_dry:
                 self._line_up(at)
@@ -73,7 +77,7 @@ class Inbox:
 
     def _taken_up_to(self, at: Partition) -> int:
         queue = self._queues[at]
-        return (queue[0].origin.offset or 0) if queue else self._next[at]
+        return (queue[0].offset() or 0) if queue else self._next[at]
 
     def _starved(self) -> bool:
         return any(not queue and self._unread(at) for at, queue in self._queues.items())
@@ -86,7 +90,7 @@ class Inbox:
         """Even a full inbox asks for one message: that is how the worker hears of a rebalance."""
         messages = self._consumer.consume(1, timeout)
         if self._bytes < _MOST_BYTES:
-            messages += self._consumer.consume(1_000, 0)
+            messages += self._consumer.consume(_AT_ONCE, 0)
         if self.void:
             raise OutOfStep
         for message in messages:
@@ -106,18 +110,18 @@ class Inbox:
             raise OutOfStep
         self._next[at] = offset + 1
         self._bytes += len(message)
-        milliseconds = message.timestamp()[1]
-        produced = milliseconds / 1000 if milliseconds > 0 else time.time()
-        origin = Origin(topic=topic, partition=number, offset=offset)
-        opened = self._processor.open(
-            origin, self._lanes[at], produced, message.key(), message.value(), message.headers()
-        )
-        self._queues[at].append(opened)
+        self._queues[at].append(message)
         if len(self._queues[at]) == 1:
             self._line_up(at)
 
     def _line_up(self, at: Partition) -> None:
         """A fast producer gives many messages one millisecond. Among those, the dates tell."""
         message = self._queues[at][0]
-        date = message.content.article.published_at if isinstance(message.content, Arrival) else None
-        heapq.heappush(self._heads, (message.produced, date.timestamp() if date else 0, at))
+        milliseconds = message.timestamp()[1]
+        produced = milliseconds / 1000 if milliseconds > 0 else time.time()
+        origin = Origin(topic=at[0], partition=at[1], offset=message.offset())
+        opened = self._processor.open(
+            origin, self._lanes[at], produced, message.key(), message.value(), message.headers()
+        )
+        date = opened.content.article.published_at if isinstance(opened.content, Arrival) else None
+        heapq.heappush(self._heads, (produced, date.timestamp() if date else 0, at, opened))
