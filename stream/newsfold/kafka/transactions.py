@@ -42,6 +42,7 @@ class Publisher:
     def __init__(self, settings: Servers, transactional_id: str, room: int = 1_000_000) -> None:
         self._settings = settings
         self._needs: dict[str, AclOperation] = {}
+        self._offsets: Future[None] | None = None
         failures: dict[int, str] = {}
         self._failures = failures
 
@@ -77,8 +78,11 @@ class Publisher:
         self._needs.clear()
         try:
             yield
+            self._wait_for_offsets()
             _repeat(self._producer.commit_transaction)
         except BaseException as failure:
+            with suppress(KafkaException, Unreachable):
+                self._wait_for_offsets()
             with suppress(KafkaException):  # the broker's timeout aborts it otherwise
                 self._producer.abort_transaction(_SECONDS_AN_ATTEMPT)
             if not isinstance(failure, KafkaException):
@@ -102,7 +106,8 @@ class Publisher:
                 raise
 
     def send_offsets(self, offsets: Sequence[TopicPartition], group: Any) -> None:
-        """Call it first. While the last transaction is still ending, this tries again in 2 ms, and a record in 20."""
+        """Returns at once, so that its two round trips pass while the records are made and sent."""
+        self._wait_for_offsets()
         self._needs |= {offset.topic: AclOperation.READ for offset in offsets}
         answer: Future[None] = Future()
         send = self._producer.send_offsets_to_transaction
@@ -114,15 +119,21 @@ class Publisher:
             except KafkaException as error:
                 answer.set_exception(KafkaException(*error.args))  # its traceback would keep the client alive
 
-        Thread(target=call, daemon=True).start()  # it may never return
-        try:
-            answer.result(_TIMEOUT_MS / 1000)
-        except TimeoutError:
-            raise Unreachable("the group's coordinator in Kafka does not answer") from None
+        self._offsets = answer
+        Thread(target=call, daemon=True).start()
 
     def flush(self) -> None:
         """Wait until the broker has answered for everything. That is bounded by the transaction's timeout."""
         self._producer.flush()
+        self._wait_for_offsets()
+
+    def _wait_for_offsets(self) -> None:
+        answer, self._offsets = self._offsets, None
+        try:
+            if answer:
+                answer.result(_TIMEOUT_MS / 1000)
+        except TimeoutError:
+            raise Unreachable("the group's coordinator in Kafka does not answer") from None
 
 
 def _refused(settings: Servers, needs: dict[str, AclOperation]) -> str:

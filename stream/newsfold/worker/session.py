@@ -89,11 +89,11 @@ class Session:
             inbox, ledger = self._start()
             while not self._stopping():
                 self._monitor.beat()
-                messages = inbox.take(self._limit)
+                messages = inbox.take(limit := self._limit)
                 behind = inbox.behind()
                 if spans := ledger.spans(messages, inbox.taken_up_to()):
                     self._process(ledger, messages, spans, behind)
-                else:
+                if len(messages) < limit:  # with no backlog, a batch begun now would leave out what comes meanwhile
                     self._outbox.require_published()
                     if not behind:  # no sooner: a server that refuses a batch may answer everything else
                         self._monitor.set_working()
