@@ -55,8 +55,9 @@ def choose_candidates(indexed: Postings, batch: Postings, window: int) -> tuple[
     for some in chunks(batch.article):
         place, meetings = _ranges(starts[some].ravel(), stops[some].ravel()), (stops[some] - starts[some]).sum(1)
         in_window = np.abs(batch.time[some].astype(np.int64).repeat(meetings) - times.take(place)) <= window
-        meetings = _sums(in_window, meetings.cumsum())
-        chosen.append(_best(batch.article[some].astype(np.intp), meetings, articles.take(place.compress(in_window))))
+        inside = np.flatnonzero(in_window)
+        meetings = np.diff(np.searchsorted(inside, meetings.cumsum()), prepend=0)
+        chosen.append(_best(batch.article[some].astype(np.intp), meetings, articles.take(place.take(inside))))
     new, earlier = map(np.concatenate, zip(*chosen, strict=True))
     return new, earlier
 
@@ -75,8 +76,8 @@ def _best(new: Numbers, meetings: Numbers, earlier: NDArray[np.integer]) -> tupl
     hits |= earlier.astype(np.intp) << _VOTE_BITS
     hits.sort()
     pairs = hits >> _VOTE_BITS
-    ends = np.flatnonzero(firsts(pairs[::-1])[::-1])
-    pairs, votes = pairs.take(ends), np.minimum(_sums(hits & most_votes, ends + 1), most_votes)
+    starts = np.flatnonzero(firsts(pairs))
+    pairs, votes = pairs.take(starts), np.minimum(np.add.reduceat(hits & most_votes, starts), most_votes)
     new = pairs >> article_bits
     ranked = np.sort((new << _VOTE_BITS | most_votes - votes) << article_bits | ~pairs & last_article)
     best = np.flatnonzero(
@@ -95,12 +96,3 @@ def _ranges(starts: Numbers, stops: Numbers) -> Numbers:
     lengths = stops - starts
     numbers: Numbers = (stops - lengths.cumsum()).repeat(lengths)
     return numbers + np.arange(len(numbers))
-
-
-def _sums(values: NDArray[np.integer | np.bool_], stops: Numbers) -> Numbers:
-    """Of the stretches that end at these places. With short ones, `reduceat` takes three times as long."""
-    running = np.zeros(len(values) + 1, np.intp)
-    np.cumsum(values, out=running[1:])
-    sums = running.take(stops)
-    sums[1:] -= sums[:-1]
-    return sums
