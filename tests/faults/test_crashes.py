@@ -34,22 +34,24 @@ def test_kill_9_loses_nothing_and_output_resumes_within_30_seconds(pipeline, ste
     assert min(record.timestamp for record in outputs if record.timestamp > killed_at) < killed_at + 30
 
 
-def test_a_lost_redis_reply_does_not_make_articles_their_own_duplicates(pipeline):
-    articles = with_copies(30)
+def survivor_of(pipeline, fault, originals):
+    """A worker that met the fault part way, and still kept the promise."""
+    articles = with_copies(originals)
     articles[45] = triggering(articles[45])
     places = pipeline.produce(articles)
-    worker = faulty_worker.start(pipeline, "after_redis_write:lose_reply", "--batch-size", "20")
+    worker = faulty_worker.start(pipeline, fault, "--batch-size", "20")
     assert_promise(pipeline, places)
+    return worker
+
+
+def test_a_lost_redis_reply_does_not_make_articles_their_own_duplicates(pipeline):
+    worker = survivor_of(pipeline, "after_redis_write:lose_reply", 30)
     assert "the reply was lost" in worker.output
     assert worker.running
 
 
 def test_a_transaction_that_fails_while_the_next_batch_waits_costs_no_article_and_no_rebuild(pipeline):
-    articles = with_copies(60)
-    articles[45] = triggering(articles[45])
-    places = pipeline.produce(articles)
-    worker = faulty_worker.start(pipeline, "inside_transaction:fail_late", "--batch-size", "20")
-    assert_promise(pipeline, places)
+    worker = survivor_of(pipeline, "inside_transaction:fail_late", 60)
     assert "going back to the committed offsets" in worker.output
     assert "rebuilding" not in worker.output
     assert not pipeline.read(pipeline.topics.dead_letter)
