@@ -135,6 +135,7 @@ class Pick(Struct, frozen=True):
     title: str
     url: str | None
     source: str | None
+    published_at: datetime | None = None
 
 
 class StoryState(Struct, kw_only=True):
@@ -153,6 +154,12 @@ class StoryState(Struct, kw_only=True):
     first_seen: datetime
     last_seen: datetime
     version: int
+    merged_into: str | None = None
+    """The story that took this one in. A merged story has nothing to show, and counts of 0."""
+    first: Pick | None = None
+    """Its earliest article that is not withdrawn, dropped or not."""
+    sources: list[str] = []
+    """Its first 64 outlets, in order of time."""
 
 
 class Withdrawal(Struct, kw_only=True):
