@@ -17,20 +17,20 @@ ARTICLES = Metric("newsfold_articles_total", "counter", "Articles judged, by ver
 DEAD_LETTERS = Metric(
     "newsfold_dead_letters_total", "counter", "Messages that could not be used, by cause.", ("cause",)
 )
-RECRAWLS = Metric("newsfold_recrawls_total", "counter", "Duplicates that were a page sent again, published or not.")
+RECRAWLS = Metric("newsfold_recrawls_total", "counter", "Pages that came again unchanged, published or not.")
 REVISIONS = Metric("newsfold_revisions_total", "counter", "Related articles that replace a version of their page.")
 WITHDRAWALS = Metric("newsfold_withdrawals_total", "counter", "Withdrawals published.")
 FLAWS = Metric(
-    "newsfold_flawed_articles_total", "counter", "Articles that are a wall, an error page or garbled.", ("flaw",)
+    "newsfold_flawed_articles_total", "counter", "Paywall notices, error pages and unreadable texts.", ("flaw",)
 )
 DELETED = Metric(
-    "newsfold_deleted_unread_total", "counter", "Messages that this worker found deleted unread.", ("topic",)
+    "newsfold_deleted_unread_total", "counter", "Messages that Kafka deleted before they were read.", ("topic",)
 )
-REPLAYS = Metric("newsfold_replays_total", "counter", "Messages read again and given their stored verdict.")
+REPLAYS = Metric("newsfold_replays_total", "counter", "Messages that were read again and got their stored verdict.")
 CONFLICTS = Metric(
-    "newsfold_write_conflicts_total", "counter", "Writes to the index tried again because another worker wrote first."
+    "newsfold_write_conflicts_total", "counter", "Index writes that were retried because another worker wrote first."
 )
-TOO_OLD = Metric("newsfold_too_old_total", "counter", "Articles dated too far behind the stream to be compared.")
+TOO_OLD = Metric("newsfold_too_old_total", "counter", "Articles that were too old to be compared with the stream.")
 REBUILDS = Metric("newsfold_rebuilds_total", "counter", "Times that this worker rebuilt the index from Kafka.")
 STAGE_SECONDS = Metric("newsfold_stage_seconds", "histogram", "The time that one batch spent in a stage.", ("stage",))
 END_TO_END_SECONDS = Metric(
@@ -45,7 +45,7 @@ LAG_SECONDS = Metric(
 )
 
 GROUP_LAG_MESSAGES = Metric(
-    "newsfold_group_lag_messages", "gauge", "Unprocessed messages in a partition, whoever holds it.", _PARTITION
+    "newsfold_group_lag_messages", "gauge", "Unprocessed messages in each input partition.", _PARTITION
 )
 GROUP_LAG_SECONDS = Metric(
     "newsfold_group_lag_seconds",
@@ -60,13 +60,13 @@ GROUP_DELETED = Metric(
     _PARTITION,
 )
 PROBLEM = Metric(
-    "newsfold_problem", "gauge", "1 while `newsfold status` names this kind of problem, else 0.", ("kind",)
+    "newsfold_problem", "gauge", "1 while `newsfold status` reports this kind of problem, else 0.", ("kind",)
 )
 GROUP_MEMBERS = Metric("newsfold_group_members", "gauge", "Workers in the consumer group.")
 INPUT = Metric("newsfold_input_messages_total", "counter", "The end offset of an input partition.", _PARTITION)
 
 SERVER_UP = Metric(
-    "newsfold_server_up", "gauge", "1 while `kafka`, `redis` or `registry` can serve, else 0.", ("server",)
+    "newsfold_server_up", "gauge", "1 while `kafka`, `redis` or `registry` is usable, else 0.", ("server",)
 )
 INDEX_ARTICLES = Metric("newsfold_index_articles", "gauge", "Articles in the index.")
 LARGEST_CLUSTER = Metric("newsfold_largest_cluster_articles", "gauge", "Articles in the index's largest cluster.")

@@ -16,13 +16,15 @@ _LONGEST_WINDOW_DAYS = 36_500
 class Judging(Group):
     """What is compared, and what is dropped"""
 
-    key: str | None = setting(None, "Compare only articles that agree on this field, such as category, or on place.")
+    key: str | None = setting(
+        None, "Compare only articles with the same value in this field, such as category or place."
+    )
     window: str = setting("72h", "How far apart two articles may be published and still be compared.")
-    drop: Drop = setting("reports", "What counts as a duplicate: only copies, rewrites too, or follow-ups too.")
-    prefer_sources: tuple[str, ...] = setting((), "Sources or hosts to show first as a story's best article, in order.")
-    avoid_sources: tuple[str, ...] = setting((), "Sources or hosts whose articles never hide another source's.")
+    drop: Drop = setting("reports", "What is dropped: only copies, also rewrites, or also follow-ups.")
+    prefer_sources: tuple[str, ...] = setting((), "Sources or hosts to prefer for a story's best article, in order.")
+    avoid_sources: tuple[str, ...] = setting((), "Sources or hosts whose articles never hide those of other sources.")
     publish_recrawls: bool = setting(True, "Publish a duplicate for each page that is sent again unchanged.")
-    batch_size: int = setting(1_000, "The most articles judged at once.")
+    batch_size: int = setting(1_000, "The largest number of articles that are judged together.")
 
     @property
     def window_seconds(self) -> int:

@@ -13,21 +13,21 @@ METHODS = ("tfidf", "embedding", "title")
 
 @dataclass(frozen=True, kw_only=True)
 class Methods(Group):
-    """Established methods and analyzers"""
+    """Other scorers and analyzers"""
 
     measure: Measure = setting("jaro-winkler", "How the title scorer compares two titles.")
-    name_weight: float = setting(1.5, "What a name counts for in the tfidf scorer, where a plain word counts 1.")
-    event_weight: float = setting(1.2, "What an event word counts for in the tfidf scorer.")
-    event_words: Path | None = setting(None, "A file of event words, one a line, in place of the shipped list.")
+    name_weight: float = setting(1.5, "The weight of a name in the tfidf scorer. An ordinary word weighs 1.")
+    event_weight: float = setting(1.2, "The weight of an event word in the tfidf scorer.")
+    event_words: Path | None = setting(None, "A file of event words that replaces the built-in list.")
     model: str = setting(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         "The embedding scorer's sentence-transformers model, by name or folder.",
     )
-    title_threshold: float = setting(0.3, "The least cosine of title nouns at which embeddings are compared.")
-    analyzer: KoreanAnalyzer = setting("mecab", "What splits Korean into words.")
-    stop_words: Path | None = setting(None, "A file of words to leave out, one a line.")
-    one_letter_words: Path | None = setting(None, "A file of the one-letter words to keep, one a line.")
-    unsplit_names: Path | None = setting(None, "A file of names that must not be split, one a line.")
+    title_threshold: float = setting(0.3, "The lowest cosine of title nouns at which embeddings are compared.")
+    analyzer: KoreanAnalyzer = setting("mecab", "The analyzer that splits Korean into words.")
+    stop_words: Path | None = setting(None, "A file of words to leave out, one on each line.")
+    one_letter_words: Path | None = setting(None, "A file of the one-letter words to keep, one on each line.")
+    unsplit_names: Path | None = setting(None, "A file of names that must not be split, one on each line.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

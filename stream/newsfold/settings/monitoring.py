@@ -10,15 +10,15 @@ from newsfold.settings.fields import Group, require_between, setting
 class Logs(Group):
     """Logs"""
 
-    log_format: Literal["text", "json"] = setting("text", "Lines for a terminal, or one JSON object a line.")
-    log_level: Literal["debug", "info", "warning", "error"] = setting("info", "The least severe lines to log.")
+    log_format: Literal["text", "json"] = setting("text", "Write logs as text, or as JSON Lines.")
+    log_level: Literal["debug", "info", "warning", "error"] = setting("info", "The lowest level that is logged.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Monitoring(Logs):
     """Metrics and logs"""
 
-    metrics_port: int | None = setting(None, "Serve /metrics, /healthz and /readyz here. 0 picks a free port.")
+    metrics_port: int | None = setting(None, "Serve /metrics, /healthz and /readyz on this port. 0 picks a free one.")
     metrics_host: str = setting("127.0.0.1", "The address that the metrics port listens on.")
 
     def __post_init__(self) -> None:
@@ -31,18 +31,18 @@ class Serving(Group):
     """The web page and the API"""
 
     serve_host: str = setting(
-        "127.0.0.1", "The address to listen on. All but loopback need a token.", flags=("--host",)
+        "127.0.0.1", "The address to listen on. Any address other than loopback needs a token.", flags=("--host",)
     )
     serve_port: int = setting(8750, "The port to listen on. 0 picks a free one.", flags=("--port",))
     serve_token: str | None = setting(
         None,
-        "What every request must give, as a bearer token or a browser's password.",
+        "The token that every request needs. In a browser, enter it as the password.",
         flags=("--token",),
         secret=True,
     )
     serve_write_token: str | None = setting(
         None,
-        "What posting, releasing and withdrawing must give. With a serve_token, they are off without it.",
+        "The token needed to post, release or withdraw. If only serve_token is set, these are turned off.",
         flags=("--write-token",),
         secret=True,
     )

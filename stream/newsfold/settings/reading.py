@@ -27,8 +27,8 @@ OUR_FIELDS = (
 class Reading(Group):
     """How articles are read"""
 
-    field: dict[str, str] = setting({}, "Take one of our fields from one of yours, as in body=data.text.")
-    timezone: str | None = setting(None, "The zone of dates that name none, such as Asia/Seoul.")
+    field: dict[str, str] = setting({}, "Say which of your fields holds one of ours, as in body=data.text.")
+    timezone: str | None = setting(None, "The time zone of dates that have none, such as Asia/Seoul.")
     date_order: DateOrder | None = setting(None, "How to read a date such as 01/02/2024 or 24.01.02.")
 
     def __post_init__(self) -> None:

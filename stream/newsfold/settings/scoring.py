@@ -12,10 +12,10 @@ class Scoring(Group):
 
     scorer: Literal["learned", "cosine", "tfidf", "embedding", "title"] = setting("learned", "How pairs are scored.")
     threshold: float | None = setting(
-        None, "The least score of a duplicate. Higher is more precise and lets more repeats through."
+        None, "The lowest score of a duplicate. A higher one hides less news and lets more repeats through."
     )
-    related_threshold: float | None = setting(None, "The least score of a related article.")
-    weights: str | None = setting(None, "A file from `newsfold train`, in place of the learned scorer's own weights.")
+    related_threshold: float | None = setting(None, "The lowest score of a related article.")
+    weights: str | None = setting(None, "A file from `newsfold train`, which replaces the built-in weights.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

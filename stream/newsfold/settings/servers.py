@@ -48,9 +48,9 @@ class Servers(Group):
     checkpoints_topic: str | None = setting(None, "The topic of the workers' offsets, if not NAME.checkpoints.")
     requests_topic: str | None = setting(None, "The topic of receipts for posted articles, if not NAME.requests.")
     related_to_unique: bool = setting(True, "Send related articles to the unique topic too.")
-    partitions: int = setting(12, "The partitions of each topic of articles that newsfold creates.")
-    replicas: int | None = setting(None, "The replicas of each topic that newsfold creates, if not up to 3.")
-    max_message_bytes: int = setting(8 << 20, "The largest message to write, and the limit of each topic created.")
+    partitions: int = setting(12, "The number of partitions of each article topic that newsfold creates.")
+    replicas: int | None = setting(None, "The number of replicas of each new topic. By default, up to 3.")
+    max_message_bytes: int = setting(8 << 20, "The largest message to write. New topics get the same limit.")
 
     @property
     def group(self) -> str:
