@@ -30,6 +30,8 @@ class Article(Struct, kw_only=True):
     """It is no article, but the withdrawal of the page that its URL, or its source and id, name."""
     is_row: bool = False
     """It came from a database's change log, so its id names one page of its lane, whatever the source."""
+    by_editor: bool = False
+    """It is an editor's withdrawal. Only the topic of corrections sets this, and no field of a crawler's message."""
 
 
 class Origin(Struct, frozen=True, omit_defaults=True, kw_only=True):

@@ -163,7 +163,7 @@ class StoryState(Struct, kw_only=True):
 
 
 class Withdrawal(Struct, kw_only=True):
-    """What became of a `{"deleted": true}` message."""
+    """Tells readers to remove articles: a page that was withdrawn, or a repeat that an editor folded."""
 
     schema_version: int = SCHEMA_VERSION
     event_id: str
@@ -174,9 +174,11 @@ class Withdrawal(Struct, kw_only=True):
     url: str | None
     source: str | None
     replacement: Pick | None
-    """The best remaining member of their clusters."""
+    """The best remaining member of their clusters, or the article that a repeat was folded into."""
     origin: Origin
     filing: Filing
+    reason: Literal["editor", "repeat"] | None = None
+    """An editor withdrew the page, or folded it as a repeat, which erases nothing. None for a crawler's delete."""
 
 
 Result = Event | Withdrawal

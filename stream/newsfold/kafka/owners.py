@@ -35,7 +35,8 @@ def require_own_outputs(settings: Servers, *, has_index: bool) -> None:
 
 
 def _advice(settings: Servers, topic: str) -> str:
-    role = dict(zip(settings.outputs, (*Topics._fields[1:], "checkpoints"), strict=True))[topic].replace("_", "-")
+    roles = (*Topics._fields[1:], "checkpoints", "corrected")
+    role = roles[settings.outputs.index(topic)].replace("_", "-")
     return f"Give {settings.name} one of its own, as in --{role}-topic {settings.name}.{role}."
 
 

@@ -95,7 +95,7 @@ def create_missing(admin: AdminClient, settings: Servers, names: Collection[str]
 def _partitions(settings: Servers, name: str) -> int:
     if name in (settings.topics.clusters, settings.topics.stories):
         return -(-settings.partitions // _STATE_SHARE)
-    return 1 if name in (settings.checkpoints, settings.requests) else settings.partitions
+    return 1 if name in (settings.checkpoints, settings.requests, settings.corrected) else settings.partitions
 
 
 def _config(settings: Servers, name: str) -> Config:

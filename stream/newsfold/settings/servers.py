@@ -47,6 +47,8 @@ class Servers(Group):
     dead_letter_topic: str | None = setting(None, "The topic of unusable input, if not NAME.dead-letter.")
     checkpoints_topic: str | None = setting(None, "The topic of the workers' offsets, if not NAME.checkpoints.")
     requests_topic: str | None = setting(None, "The topic of receipts for posted articles, if not NAME.requests.")
+    corrections_topic: str | None = setting(None, "The topic of editors' corrections, if not NAME.corrections.")
+    corrected_topic: str | None = setting(None, "The topic of what became of each correction, if not NAME.corrected.")
     related_to_unique: bool = setting(True, "Send related articles to the unique topic too.")
     partitions: int = setting(12, "The number of partitions of each article topic that newsfold creates.")
     replicas: int | None = setting(None, "The number of replicas of each new topic. By default, up to 3.")
@@ -72,9 +74,19 @@ class Servers(Group):
         return self._topic_for("requests")
 
     @property
+    def corrections(self) -> str:
+        """The topic that editors' commands write and the workers read. It is not one of the crawlers' inputs."""
+        return self._topic_for("corrections")
+
+    @property
+    def corrected(self) -> str:
+        """The topic on which the workers say what became of each correction."""
+        return self._topic_for("corrected")
+
+    @property
     def outputs(self) -> tuple[str, ...]:
         """Every topic that a worker writes."""
-        return (*self.topics[1:], self.checkpoints)
+        return (*self.topics[1:], self.checkpoints, self.corrected)
 
     @cached_property
     def named_inputs(self) -> tuple[str, ...]:
@@ -87,7 +99,7 @@ class Servers(Group):
 
     def is_input(self, topic: str) -> bool:
         """No pattern matches the pipeline's own outputs, or the topics that Kafka and other pipelines keep to work."""
-        if topic in (*self.outputs, self.requests, *self.named_inputs):
+        if topic in (*self.outputs, self.requests, self.corrections, *self.named_inputs):
             return topic in self.named_inputs
         is_internal = topic.startswith("_") or topic.endswith((CHECKPOINTS, ".requests"))
         return not is_internal and any(re.match(pattern, topic) for pattern in self.input_patterns)
@@ -97,7 +109,7 @@ class Servers(Group):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        topics = (*self.named_inputs, *self.outputs, self.requests)
+        topics = (*self.named_inputs, *self.outputs, self.requests, self.corrections)
         for name in (self.name, *topics):
             if not re.fullmatch(r"[A-Za-z0-9._-]{1,249}", name):
                 hint = ". A pattern of input topics begins with ^" if name in self.named_inputs else ""
