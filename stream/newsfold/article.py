@@ -29,9 +29,15 @@ class Article(Struct, kw_only=True):
     deleted: bool = False
     """It is no article, but the withdrawal of the page that its URL, or its source and id, name."""
     is_row: bool = False
-    """It came from a database's change log, so its id names one page of its lane, whatever the source."""
+    """It came from a database's change log.
+
+    If it is `deleted`, the database deleted it, and its id names one page of its lane, whatever the source.
+    If not, the database has the row now, even if it deleted the row before.
+    """
     by_editor: bool = False
     """It is an editor's withdrawal. Only the topic of corrections sets this, and no field of a crawler's message."""
+    body_left_out: bool = False
+    """A database's update did not change the body, and did not send it. `body` is empty."""
 
 
 class Origin(Struct, frozen=True, omit_defaults=True, kw_only=True):

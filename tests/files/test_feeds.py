@@ -51,6 +51,7 @@ def test_atom_has_edit_times_and_deleted_entries():
     assert (article.body, article.published_at, article.updated_at.day) == ("It is shut.", MIDNIGHT, 2)
     assert (by_id.deleted, by_id.id, by_id.source, by_id.url) == (True, "tag:dale,2", "Dale Post", None)
     assert (by_link.deleted, by_link.url) == (True, "https://dale.example/3")
+    assert by_id.updated_at == by_link.updated_at == datetime(2024, 4, 3, tzinfo=UTC)
 
 
 def test_an_item_may_name_its_outlet_and_a_bare_guid_is_no_url():

@@ -141,3 +141,17 @@ def test_the_tombstone_after_a_debezium_delete_is_no_dead_letter_even_across_a_r
         worker.stop()
     assert [withdrawal["url"] for withdrawal in pipeline.events(pipeline.topics.withdrawn)] == [row["url"]]
     assert [letter.key for letter in pipeline.read(pipeline.topics.dead_letter)] == [b"2"]
+
+
+def test_a_mongodb_delete_with_no_document_withdraws_the_one_in_its_key(pipeline):
+    document = {"_id": {"$oid": "5f1a"}, "title": "Bridge shut", "url": "https://dale.example/1"}
+    key = encode({"id": json.dumps(document["_id"])})
+    producer = Producer(pipeline.client_config)
+    for change in ({"op": "c", "after": json.dumps(document)}, {"op": "d", "before": None, "after": None}, None):
+        producer.produce(pipeline.topics.raw, encode(change), key, 0)
+    producer.flush()
+    pipeline.start_worker()
+    pipeline.wait_until_done()
+    [article], [withdrawal] = pipeline.events(pipeline.topics.unique), pipeline.events(pipeline.topics.withdrawn)
+    assert withdrawal["event_ids"] == [article["event_id"]]
+    assert pipeline.read(pipeline.topics.dead_letter) == []

@@ -107,7 +107,7 @@ def send(settings: Settings, files: Files = None, encoding: Encoding = None, col
     with open_terminal() as terminal:
         inputs = Inputs(settings, terminal, encoding, columns)
         entries = inputs.read(_given(files))
-        sent = send_records(settings, (with_instructions(entry.record, settings) for entry in entries))
+        sent = send_records(settings, (with_instructions(entry.message, settings) for entry in entries))
     lines = [f"Sent {counted(sent, 'article')} to {settings.topics.raw}.", *inputs.summary.notes()]
     _close(map(printable, lines), inputs.summary.bad_rows)
 

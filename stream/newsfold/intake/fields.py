@@ -1,7 +1,7 @@
 """Chooses, among the places where a record may have one of our fields, the one whose value is best."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import MAXYEAR, datetime, time, tzinfo
 from itertools import chain
 from typing import Any
@@ -57,6 +57,16 @@ class Fields:
                 if _is_fuller(other.text, best.text):
                     best = other
         return best
+
+    def is_body_among(self, names: Collection[str]) -> bool:
+        """Tells whether one of these fields, which have no value here, would be the body if it had one."""
+        for kind in ("body", "html", "summary") if names else ():
+            for path in self._paths.get(kind, ()):
+                if path[0] in names:
+                    return True
+                if self._at(kind, path):
+                    return False
+        return False
 
     def date(self, zone: Callable[[], tzinfo], order: DateOrder | None) -> datetime | None:
         """The first that can be read, with the time of day from another field if it has none itself."""

@@ -1,7 +1,8 @@
 """From a crawler's record to an `Article`. Whatever is not taken as it is stays in `extra`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import UTC, tzinfo
 from functools import partial
 from hashlib import blake2b
@@ -12,7 +13,7 @@ import msgspec
 
 from newsfold.article import Article
 from newsfold.errors import NewsfoldError, Unusable
-from newsfold.intake.envelopes import DELETED_ROW, unwrap
+from newsfold.intake.envelopes import key_columns, unwrap
 from newsfold.intake.fields import SEPARATORS, Fields, FieldValue
 from newsfold.intake.limits import MAX_BYTES, MAX_LABEL, MAX_URL, too_large
 from newsfold.intake.markup import decode_markup
@@ -26,6 +27,9 @@ INSTRUCTIONS = "_newsfold"
 """The field in which a message may carry its own reading settings, as `newsfold send` writes them."""
 OWN_KEYS = ("id", "url", "source", "category", "region")
 """The fields of an `Article` that can be the key. Any other key is put in `extra`, under the name the user gave."""
+
+ReadKey = Callable[[], dict[str, Any]]
+"""Decodes the message's Kafka key. It is called only for a database's delete that does not name its row."""
 
 _CHARACTERS_LEFT = re.compile(r"\[\+?\d+ chars\]$")  # how NewsAPI and GNews end a text that they cut off
 _ZONES = {"ko": "Asia/Seoul", "zh": "Asia/Shanghai"}
@@ -42,20 +46,27 @@ class ArticleReader:
         self._settings = settings
         self._key = None if settings.key in (*OWN_KEYS, "place") else settings.key
 
-    def read(self, record: Mapping[str, Any]) -> Article:
+    def read(self, record: Mapping[str, Any], read_key: ReadKey = dict) -> Article:
         """Raises only `Unusable`. The record is left as it is."""
-        return self.read_plain(plain_record(record))
+        return self.read_plain(plain_record(record), read_key)
 
-    def read_plain(self, given: dict[str, Any]) -> Article:
+    def read_plain(self, given: dict[str, Any], read_key: ReadKey = dict) -> Article:
         """The same, for what `plain_record` has made."""
         reading: Reading = self._settings
         if INSTRUCTIONS in given:
             given = dict(given)
             reading = _take_instructions(given) or reading
-        given = unwrap(given, reading.field, has_zone=reading.timezone is not None)
+        given, is_row, left_out = unwrap(given, reading.field, has_zone=reading.timezone is not None)
         fields = Fields(given, reading.field)
         deleted = fields.is_deleted()
-        title, body = _prose(fields, fields.first("title"), "title"), _prose(fields, fields.body(), "body")
+        if is_row and deleted and not (fields.first("id").text or fields.first("url").text):
+            with suppress(Unusable):  # a key that cannot be read names no page, which is refused below
+                fields = Fields(given | key_columns(read_key()), reading.field)
+        body_left_out = fields.is_body_among(left_out)
+        for name in left_out:
+            fields.extra.pop(name, None)
+        title = _prose(fields, fields.first("title"), "title")
+        body = "" if body_left_out else _prose(fields, fields.body(), "body")
         if title == "[Removed]" and not (deleted or body):
             raise Removed("no_text", "its provider has put [Removed] in place of its title and body")
         if not (deleted or title.strip() or body.strip()):
@@ -69,7 +80,8 @@ class ArticleReader:
             region=_label(fields, "region"),
             extra=fields.extra,
             deleted=deleted,
-            is_row=deleted and DELETED_ROW in given,
+            is_row=is_row,
+            body_left_out=body_left_out and not deleted,
         )
         link = fields.first("url")
         url = link.text.strip()
@@ -83,7 +95,8 @@ class ArticleReader:
             article.id_derived = True
         zone = partial(_zone_of, article, reading.timezone)
         article.published_at = fields.date(zone, reading.date_order)
-        article.updated_at = fields.edited(zone, reading.date_order)
+        if not (is_row and deleted):  # a deleted row has the time of its last edit, which is not that of the delete
+            article.updated_at = fields.edited(zone, reading.date_order)
         article.bad_date = article.published_at is None and bool(fields.first("published_at").text)
         if self._key and (key := _find_key(given, self._key)) is not None:
             article.extra[self._key] = key

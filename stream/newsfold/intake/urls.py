@@ -1,6 +1,7 @@
-"""When two URLs are one."""
+"""When two URLs are one, and what else a URL says about its page."""
 
 import re
+from urllib.parse import unquote
 
 _SCHEME = re.compile(r"(?:https?:)?//", re.IGNORECASE)
 _UNTRACKED = re.compile(
@@ -12,6 +13,13 @@ _UNTRACKED = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 """A `ref` such as `rss` says where the reader came from. With a digit in it, it may be the page's number."""
+_ROUTE_STARTS = ("/", "!")  # of a fragment that is the route of a single-page site
+_HOME_PATH = re.compile(
+    r"""/* (?: [a-z]{2} (?:[-_][a-z]{2,4})? (?:/|$) )?
+        (?: (?:index|default|main|home) (?:\.[a-z]{2,5})? /? )? (?: \#[/!]* )?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+"""Nothing but a language such as `/zh-cn/`, or a name that servers give their first page, such as `index.html`."""
 
 
 def canonical_url(url: str, *, keep_empty: bool = False) -> str:
@@ -26,6 +34,19 @@ def canonical_url(url: str, *, keep_empty: bool = False) -> str:
     pairs = _UNTRACKED.findall(f"&{query}")
     if parameters := [pair for pair in pairs if keep_empty or pair.find("=") != len(pair) - 1]:
         canonical += "?" + "&".join(sorted(parameters))
-    if fragment.startswith(("/", "!")):  # the route of a single-page site
+    if fragment.startswith(_ROUTE_STARTS):
         canonical += "#" + fragment
     return canonical
+
+
+def anchor_of(url: str) -> str:
+    """Gives the anchor that `canonical_url` leaves out, or "". Tracking and a text highlight are no anchor."""
+    fragment = url.strip().partition("#")[2].partition(":~:")[0]
+    if fragment.startswith(_ROUTE_STARTS):
+        return ""
+    return unquote("&".join(_UNTRACKED.findall(f"&{fragment}")))
+
+
+def is_home_page(url: str) -> bool:
+    """Tells a site's first page, whatever its anchor. A parameter such as `?p=12` makes it another page."""
+    return _HOME_PATH.fullmatch(canonical_url(url).partition("/")[2]) is not None

@@ -80,7 +80,8 @@ class Processor:
         if self._registry:
             value = self._registry.with_frame(value, headers)
         try:
-            article = self._reader.read(self._registry.decode(value) if self._registry else decode_payload(value))
+            decode = self._registry.decode if self._registry else decode_payload
+            article = self._reader.read(decode(value), read_key=lambda: decode(key))
             require_room(article, self._event_room)
             offset = origin.offset or 0
             event_id = make_event_id(lane, offset, value or b"")

@@ -25,7 +25,7 @@ _UNWANTED = re.compile(
 )
 """feedparser would take a photo's caption for the article's text, and a feed's own entities can fill the memory."""
 _DELETED_ENTRY = re.compile(r"<\w++:deleted-entry(\s[^<>]*?)(/?)>|</\w++:deleted-entry\s*+>")
-_REFERENCE = re.compile(r"""\sref=(["'])(.*?)\1""")
+_ATTRIBUTE = re.compile(r"""\s(\w++)\s*+=\s*+(["'])(.*?)\2""")
 
 
 def is_xml(head: bytes) -> bool:
@@ -83,8 +83,9 @@ def _as_entry(tag: re.Match[str]) -> str:
     """feedparser does not know Atom's deleted entries, and would take their links for the feed's."""
     if tag[1] is None:
         return "</entry>"
-    reference = _REFERENCE.search(tag[1])
-    return f"<entry><id>{reference[2] if reference else ''}</id><deleted>true</deleted>{'</entry>' if tag[2] else ''}"
+    attributes = {name: value for name, _, value in _ATTRIBUTE.findall(tag[1])}
+    fields = f"<id>{attributes.get('ref', '')}</id><updated>{attributes.get('when', '')}</updated>"
+    return f"<entry>{fields}<deleted>true</deleted>{'</entry>' if tag[2] else ''}"
 
 
 def _record(entry: dict[str, Any], feed: dict[str, Any]) -> dict[str, Any]:

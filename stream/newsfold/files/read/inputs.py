@@ -38,6 +38,8 @@ class ArticleRow(NamedTuple):
     article: Article
     typed: dict[str, Any]
     """The record before it was made plain, with the dates and decimals of a spreadsheet or of Parquet."""
+    message: dict[str, Any]
+    """What `send` produces: the record as the file has it, in its envelope if it has one."""
 
 
 class Inputs:
@@ -96,12 +98,13 @@ class Inputs:
     def _entry(self, file: str, row: int, content: dict[str, Any] | Unusable) -> ArticleRow:
         if isinstance(content, Unusable):
             raise content
-        record = plain_record(content)
-        if len(msgspec.json.encode(record)) > MAX_BYTES:
+        record = message = plain_record(content)
+        if len(msgspec.json.encode(message)) > MAX_BYTES:
             raise too_large()
-        if is_envelope(record):  # the row is what belongs in a table of results
-            record = content = unwrap(record, self._chosen, has_zone=self._has_zone)
-        return ArticleRow(file, row, record, self._reader.read_plain(record), content)
+        article = self._reader.read_plain(message)
+        if article.is_row:  # the row is what belongs in a table of results
+            record = content = unwrap(message, self._chosen, has_zone=self._has_zone).values
+        return ArticleRow(file, row, record, article, content, message)
 
     def _require_text_field(self, rows: Iterable[Row]) -> Iterator[Row]:
         """JSON has no header to refuse, so its first rows stand for one."""
