@@ -15,7 +15,6 @@ from newsfold.scorers.terms.fingerprints import Fingerprinter
 from newsfold.text.clean import Text, clean
 from newsfold.text.counts import TermCounts
 from newsfold.text.language import LEAD
-from newsfold.text.news import news_of
 from newsfold.text.words import Analyzer
 from refit.corpus import ANALYZERS
 
@@ -119,14 +118,14 @@ def _stock_phrases(stream: Stream, chance: random.Random) -> Iterator[_Variant]:
     """Two unrelated headlines, to both of which is added one phrase that has at most one noun."""
     for _ in range(4 * _ARTICLES):
         new, earlier, third = (_text(stream, place) for place in chance.sample(range(len(stream.articles)), 3))
-        words = _WORD.findall(chance.choice(news_of(third).sentences or [""]))[-chance.randint(2, 4) :]
+        words = _WORD.findall(chance.choice(third.news.sentences or [""]))[-chance.randint(2, 4) :]
         phrase = ("" if third.language == "zh" else " ").join(words)
         tags = [tag for _, tag in ANALYZERS[third.language].words(phrase)]
         if not phrase or "name" in tags or tags.count("noun") > 1 + (third.language == "en"):
             continue
         form = chance.choice(["{0}, {1}", "{0}, {1}?", "{1}: {0}"])
         new, earlier = (
-            replace(each, body="", title=form.format(news_of(each).headline.text, phrase)) for each in (new, earlier)
+            replace(each, body="", title=form.format(each.news.headline.text, phrase)) for each in (new, earlier)
         )
         yield _Variant(new, earlier, "D", chance.choice([0, 3600]))
 
@@ -159,7 +158,7 @@ def _replaced(text: Text, changes: Sequence[tuple[str, str]]) -> Text:
 
 def _text(stream: Stream, place: int) -> Text:
     text = clean(stream.articles[place])
-    return replace(text, body=" ".join(news_of(text).sentences), lines="")
+    return replace(text, body=" ".join(text.news.sentences), lines="")
 
 
 def _is_report(text: Text) -> bool:

@@ -6,7 +6,6 @@ import pytest
 
 from newsfold.article import Article
 from newsfold.text.clean import clean
-from newsfold.text.news import news_of
 from newsfold.text.titles import headline_of
 from tests.scorers.learned.reports import CHINESE, ENGLISH, GERMAN, KOREAN
 
@@ -15,7 +14,7 @@ KO, ZH, EN = KOREAN.whole(), CHINESE.whole(), ENGLISH.whole()
 
 def news(article, title="{}", body="{}", n=0):
     fields = {"title": title.format(article["title"], n=n), "body": body.format(article["body"], n=n)}
-    return news_of(clean(Article(id="", **fields)))
+    return clean(Article(id="", **fields)).news
 
 
 def said(*arguments, **options):
@@ -106,7 +105,7 @@ def test_a_summary_that_repeats_the_title_and_the_outlet_is_no_body():
     article = Article(
         id="", title="Ferry runs aground - Lantern", body="Ferry runs aground \xa0 Lantern", source="Lantern"
     )
-    assert attrgetter("title", "body")(news_of(clean(article))) == (b"Ferryrunsaground", b"")
+    assert attrgetter("title", "body")(clean(article).news) == (b"Ferryrunsaground", b"")
 
 
 @pytest.mark.parametrize(

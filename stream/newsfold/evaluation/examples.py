@@ -12,7 +12,8 @@ from newsfold.errors import NewsfoldError
 from newsfold.evaluation.labels import Letter, Stream
 from newsfold.match.candidates import Postings, choose_candidates, chunks
 from newsfold.match.scorer import Fingerprint
-from newsfold.scorers.learned.features import Features, pair_features, worth_judging
+from newsfold.scorers.learned.features import Features, measure, worth_judging
+from newsfold.scorers.learned.rules import first_rule
 from newsfold.scorers.learned.scorer import pair_keys
 from newsfold.scorers.terms.fingerprints import Fingerprinter
 from newsfold.scorers.terms.overlap import Overlap
@@ -53,6 +54,8 @@ class Examples(NamedTuple):
     weights: NDArray[np.float32]
     pairs: NDArray[np.intp]
     keys: list[int]
+    rules: NDArray[np.intp]
+    """The number of the rule that decides, or 0."""
 
 
 def make_examples(
@@ -66,19 +69,25 @@ def make_examples(
         kept = worth_judging(overlap) | np.array([relation[0] in "CSR" for relation in own])
         if kept.any():
             lessons = np.array([_LESSONS[relation] for relation in own], np.float32)[kept]
-            features = pair_features(overlap, times, kept)
-            parts.append(
-                Examples(features, lessons[:, :2], weight * lessons[:, 2:], pairs[some][kept], pair_keys(overlap))
-            )
+            evidence, features = measure(overlap, times, kept)
+            targets, weights, rules = lessons[:, :2], weight * lessons[:, 2:], first_rule(evidence)
+            parts.append(Examples(features, targets, weights, pairs[some][kept], pair_keys(overlap), rules))
     return joined(parts)
 
 
 def joined(parts: Sequence[Examples]) -> Examples:
     if not parts:
         raise NewsfoldError("the labels hold no pair of articles that are at all alike, so there is nothing to learn")
-    features, targets, weights, pairs, keys = zip(*parts, strict=True)
+    features, targets, weights, pairs, keys, rules = zip(*parts, strict=True)
     columns = {name: np.concatenate([own[name] for own in features]) for name in features[0]}
-    return Examples(columns, np.concatenate(targets), np.concatenate(weights), np.concatenate(pairs), [*chain(*keys)])
+    return Examples(
+        columns,
+        np.concatenate(targets),
+        np.concatenate(weights),
+        np.concatenate(pairs),
+        [*chain(*keys)],
+        np.concatenate(rules),
+    )
 
 
 class Fingerprinted:

@@ -12,7 +12,8 @@ from newsfold.evaluation.labels import Stream
 from newsfold.match.scorer import Policy
 from newsfold.scorers.factory import fingerprinter_of, model_of
 from newsfold.scorers.learned.network import Model
-from newsfold.scorers.learned.scorer import POLICY, judge
+from newsfold.scorers.learned.rules import RULES, UNLINKING
+from newsfold.scorers.learned.scorer import POLICY
 from newsfold.scorers.terms.overlap import Mask
 from newsfold.settings import Settings
 from newsfold.text.tokens import Places
@@ -35,7 +36,7 @@ def retrain(streams: Sequence[Stream], settings: Settings) -> Model:
     examples = joined(parts)
     if len(labels) <= _FEW_LABELS or any(label.correction for label in labels):
         # What a rule decides says little about the model.
-        is_hidden = np.concatenate(list(map(_corrected, streams, parts))) & (judge(examples.features, start)[2] == 0)
+        is_hidden = np.concatenate(list(map(_corrected, streams, parts))) & (examples.rules == 0)
         others = [_as_they_are(stream, whole, start) for stream, whole in zip(streams, wholes, strict=True)]
         model = _insist(start, joined([examples, *filter(None, others)]), np.flatnonzero(is_hidden), policy)
     else:
@@ -75,7 +76,11 @@ def _corrected(stream: Stream, examples: Examples) -> Mask:
 
 def _corrections(model: Model, examples: Examples, policy: Policy) -> dict[int, tuple[float, float]]:
     """The sure pairs that a rule, or the model even now, would judge against their labels, with their right scores."""
-    scores = np.column_stack(judge(examples.features, model)[:2])
+    match, story = model(examples.features)
+    is_dropped = examples.rules == len(RULES)
+    match = np.where(examples.rules > 0, is_dropped, match * story)
+    is_unlinked = (examples.rules > 0) & (examples.rules <= len(UNLINKING))
+    scores = np.column_stack([match, np.where(is_unlinked, 0, np.maximum(story, match))])
     is_known = (examples.weights > 0) & (examples.targets % 1 == 0)
     margins = (scores - [policy.duplicate, policy.related]) * (2 * examples.targets - 1)
     right = np.where(is_known, examples.targets, scores).astype(np.float64).round(4).tolist()

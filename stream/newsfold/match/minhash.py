@@ -12,10 +12,11 @@ SCHEME = "affine32"
 
 @cache
 def _permutations(count: int, seed: int) -> tuple[Hashes, Hashes]:
-    """Odd factors and any offsets. NumPy never changes what a `RandomState` draws, so stored buckets stay valid."""
-    draw = np.random.RandomState(seed).randint
-    halves, offsets = (draw(0, 1 << bits, (count, 1), np.uint32) for bits in (31, 32))
-    return halves + halves + np.uint32(1), offsets
+    """datasketch's factors and offsets, each as a column. It is imported here, as only judging needs it."""
+    from datasketch import MinHash
+
+    factors, offsets = MinHash(count, seed, scheme=SCHEME).permutations
+    return factors[:, None], offsets[:, None]
 
 
 def minhashes(members: Hashes, first: Places, count: int, seed: int) -> Hashes:

@@ -13,7 +13,6 @@ from newsfold.scorers.words.vectors import Vector, in_bytes
 from newsfold.settings import Settings
 from newsfold.text.clean import Text
 from newsfold.text.counts import TermCounts
-from newsfold.text.news import news_of
 
 POLICY = Policy(duplicate=0.8, related=0.4, copy=0.9, against="center", chain_floor=0.4)
 _MOST_NOUNS = 16
@@ -34,7 +33,7 @@ class EmbeddingScorer(Method):
     def fingerprint(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
         bags = read_bags(texts, counts, self.analyzers)
         embeddings = self._encoder.encode(
-            [" ".join(news.sentences) or news.headline.text for news in map(news_of, texts)]
+            [" ".join(news.sentences) or news.headline.text for news in (text.news for text in texts)]
         )
         return [_fingerprint(bag, embedding) for bag, embedding in zip(bags, embeddings, strict=True)]
 

@@ -2,15 +2,13 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from functools import cached_property
 
 from newsfold.article import Article
 from newsfold.text.language import Language, language_of, runs_of
+from newsfold.text.news import News, read_news
 from newsfold.text.spelling import in_simplified
-
-if TYPE_CHECKING:
-    from newsfold.text.news import News
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 # Normalising is quadratic in a run of combining marks, so it is done in pieces.
@@ -22,7 +20,7 @@ _SAMPLE = 200
 _LONGEST_REPAIR = 12_000
 
 
-@dataclass(slots=True)
+@dataclass
 class Text:
     """An article's words, in NFKC and Simplified Chinese, with single spaces and no invisible characters."""
 
@@ -35,8 +33,11 @@ class Text:
     """The body with its line breaks, which help to tell where a footer starts."""
     repaired: "Text | None" = None
     """Of a garbled text, as much as can be read. It is for comparing only."""
-    news: "News | None" = field(default=None, init=False, repr=False, compare=False)
-    """Kept by `news_of`."""
+
+    @cached_property
+    def news(self) -> News:
+        """What it says, apart from noise."""
+        return read_news(self.title, self.lines or self.body, self.language, self.source, self.url)
 
 
 def clean(article: Article) -> Text:

@@ -1,12 +1,12 @@
 """What an article says, apart from noise. It depends on no counts, so two crawls of one version give the same."""
 
 import re
+from typing import Any
 
 from msgspec import Struct
 from rapidfuzz.distance import Prefix
 
-from newsfold.text.clean import Text
-from newsfold.text.language import LEAD
+from newsfold.text.language import LEAD, Language
 from newsfold.text.noise import LONGEST_PHOTO, STOPS, is_photo, news_sentences
 from newsfold.text.titles import Headline, headline_of
 
@@ -15,6 +15,7 @@ _CUT_OFF = re.compile(
 )
 _LONGEST_CUT, _LONGEST_LINK = 50, 18
 _LONGEST_NAME = 6
+_LONGEST_SUMMARY = 1000
 _STOPS = tuple(map(str.encode, STOPS))
 _LEAST_HEADLINE, _BEFORE_HEADLINE = 10, 60
 _AFTER_HEADLINE = re.compile(r"$|\s++(?![a-z])")
@@ -36,25 +37,25 @@ class News(Struct, gc=False):
     sentences: list[str]
 
 
-def news_of(text: Text) -> News:
-    if text.news is None:
-        text.news = _read(text)
-    return text.news
+def news_of(text: Any) -> News:
+    news: News = text.news
+    return news
 
 
-def _read(text: Text) -> News:
-    headline = headline_of(text.title, text.source, text.url, text.body)
-    body = "" if _is_title_again(text) else _without_headline(text.lines or text.body, headline.text)
+def read_news(title: str, lines: str, language: Language, source: str, url: str) -> News:
+    """`lines` is the body with its line breaks."""
+    headline = headline_of(title, source, url, lines)
+    body = "" if _is_title_again(title, lines, source) else _without_headline(lines, headline.text)
     cut = _cut_at(body)
-    sentences = news_sentences(body[:cut], text.language)
+    sentences = news_sentences(body[:cut], language)
     if sentences and (label := _LABEL.match(sentences[0])):
-        headline.labels.extend(headline_of(f"{label[0]}{'-' * 20}", text.source).labels)
+        headline.labels.extend(headline_of(f"{label[0]}{'-' * 20}", source).labels)
         sentences[0] = sentences[0][label.end() :]
     bare, length = _squeezed("".join(sentences))
-    is_long = length > LEAD[text.language] and (length >= LONGEST_PHOTO or not is_photo(bare.decode(), text.language))
+    is_long = length > LEAD[language] and (length >= LONGEST_PHOTO or not is_photo(bare.decode(), language))
     is_cut = cut is not None or (bool(bare) and not bare.endswith(_STOPS))
-    title, _ = _squeezed("|".join([*headline.labels, headline.text]))
-    return News(title, bare, length, is_cut, is_long and cut is None, headline, sentences)
+    bare_title, _ = _squeezed("|".join([*headline.labels, headline.text]))
+    return News(bare_title, bare, length, is_cut, is_long and cut is None, headline, sentences)
 
 
 def _squeezed(text: str) -> tuple[bytes, int]:
@@ -75,12 +76,13 @@ def _cut_at(body: str) -> int | None:
     return None if is_text else found.start()
 
 
-def _is_title_again(text: Text) -> bool:
+def _is_title_again(title: str, lines: str, source: str) -> bool:
     """Some feeds give the headline and the outlet's name as a summary."""
-    shared = Prefix.similarity(text.title, text.body)
-    if 2 * shared <= len(text.title) or len(text.body) > len(text.title) + _BEFORE_HEADLINE:
+    body = " ".join(lines[:_LONGEST_SUMMARY].split())
+    shared = Prefix.similarity(title, body)
+    if 2 * shared <= len(title) or len(body) > len(title) + _BEFORE_HEADLINE:
         return False
-    others = [word for word in text.body[shared:].split() if word not in text.title and word not in text.source]
+    others = [word for word in body[shared:].split() if word not in title and word not in source]
     return not others or (len(others) == 1 and len(others[0]) <= _LONGEST_NAME and not others[0].islower())
 
 

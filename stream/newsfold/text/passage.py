@@ -13,7 +13,7 @@ from newsfold.events import Flaw
 from newsfold.text.clean import Text
 from newsfold.text.counts import FIRST_SENTENCE, SENTENCE_SLOTS, Count
 from newsfold.text.language import LEAD, Language
-from newsfold.text.news import News, news_of
+from newsfold.text.news import News
 from newsfold.text.noise import is_site_talk
 from newsfold.text.spelling import in_digits, in_hangul
 from newsfold.text.words import Analyzer, Word
@@ -50,7 +50,7 @@ class Passage:
 def read_passages(texts: Sequence[Text], count: Count, analyzers: Mapping[Language, Analyzer]) -> list[Passage]:
     """Each step has a loop of its own, which keeps its patterns or its dictionary in the processor's cache."""
     readable = list(map(_readable, texts))
-    sentences = [news_of(text).sentences for text in readable]
+    sentences = [text.news.sentences for text in readable]
     checksums = [crc32(each.encode("utf-16")) for each in chain(*sentences)]  # quicker than UTF-8
     hashes = np.array(checksums, np.intp) % SENTENCE_SLOTS + FIRST_SENTENCE
     slots = [hashes[start:end] for start, end in pairwise(accumulate(map(len, sentences), initial=0))]
@@ -75,7 +75,7 @@ def _readable(text: Text) -> Text:
 
 
 def _passage(text: Text, slots: NDArray[np.intp], sightings: list[int]) -> Passage:
-    news, language = news_of(text), text.language
+    news, language = text.news, text.language
     title = in_digits(news.headline.text, language)
     sentences = _without_recurring(title, news.sentences, sightings)
     flaw: Flaw | None = "error_title" if news.headline.is_error else None

@@ -9,7 +9,6 @@ from newsfold.article import Article
 from newsfold.text.clean import Text
 from newsfold.text.gazetteer import Gazetteer, Meaning, Place, gazetteer
 from newsfold.text.language import Language, language_of
-from newsfold.text.news import news_of
 
 _LEAD = {"ko": 200, "zh": 120}
 _LONGEST_NAME = 12
@@ -32,7 +31,7 @@ def place_of(article: Article, text: Text) -> str:
         return place.key if place else region.casefold()
     if text.language not in _LEAD:
         return ""
-    news = news_of(text)
+    news = text.news
     parts = [news.headline.text, " ".join(news.sentences)[: _LEAD[text.language]]]
     in_title, in_lead = _places_in(parts, text.language, trusted=False)
     place = _narrowest(in_title or in_lead)

@@ -4,16 +4,13 @@ import pytest
 
 from newsfold.library import dedupe
 from newsfold.settings import Settings
+from tests.scorers.learned.judging import is_dropped, is_kept
 from tests.scorers.learned.reports import CHINESE, ENGLISH, GERMAN, KOREAN, REPORTS
 
 WHOLE = {name: report.whole() for name, report in REPORTS.items()} | {"de": GERMAN}
 LONG = {
     name: report.whole() | {"body": f"{report.body} {report.development['body']}"} for name, report in REPORTS.items()
 }
-
-
-def is_dropped(*articles, **settings):
-    return dedupe(articles, Settings(**settings))[-1].verdict == "duplicate"
 
 
 def garbled(article, written="utf-8", read="cp1252"):
@@ -25,7 +22,7 @@ def garbled(article, written="utf-8", read="cp1252"):
 @pytest.mark.parametrize("mark", ["", "...", " […]", "… Read more"])
 def test_the_whole_text_is_kept_after_a_cut_one_and_hides_it(whole, share, mark):
     cut = whole | {"body": whole["body"][: int(share * len(whole["body"]))] + mark}
-    assert not is_dropped(cut, whole)
+    assert is_kept(cut, whole)
     assert is_dropped(whole, cut)
 
 
@@ -43,15 +40,15 @@ def test_the_whole_text_is_kept_after_a_cut_one_and_hides_it(whole, share, mark)
     ],
 )
 def test_the_right_title_is_kept_after_a_wrong_one(whole, title):
-    assert not is_dropped(whole | {"title": title}, whole, drop="stories")
+    assert is_kept(whole | {"title": title}, whole, drop="stories")
 
 
 @pytest.mark.parametrize("report", REPORTS.values(), ids=REPORTS)
 def test_a_body_filed_under_another_title_hides_neither_article(report):
     stray = {"title": report.other["title"], "body": report.body}
-    assert not is_dropped(stray, report.whole())
-    assert not is_dropped(stray, report.rewrite)
-    assert not is_dropped(report.whole(), stray)
+    assert is_kept(stray, report.whole())
+    assert is_kept(stray, report.rewrite)
+    assert is_kept(report.whole(), stray)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 
 from newsfold.library import dedupe
 from newsfold.settings import Settings
+from tests.scorers.learned.judging import is_kept
 
 
 def pairs(text):
@@ -79,7 +80,7 @@ STRANGERS = """
 
 @pytest.mark.parametrize(("first", "second"), pairs(NEWS))
 def test_a_like_headline_with_other_news_is_kept(first, second):
-    assert last(first, second) != "duplicate"
+    assert is_kept({"title": first}, {"title": second})
 
 
 @pytest.mark.parametrize(("first", "second"), pairs(REPEATS))
@@ -116,7 +117,7 @@ def test_a_stock_phrase_links_no_strangers(first, second):
     ],
 )
 def test_a_notice_with_one_word_reversed_is_kept(title, body, first, second):
-    assert dedupe([{"title": title, "body": body.format(word)} for word in (first, second)])[-1].verdict != "duplicate"
+    assert is_kept(*({"title": title, "body": body.format(word)} for word in (first, second)))
 
 
 @pytest.mark.parametrize(

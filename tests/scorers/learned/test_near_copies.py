@@ -3,11 +3,8 @@
 import pytest
 
 from newsfold.library import dedupe
+from tests.scorers.learned.judging import is_dropped, is_kept
 from tests.scorers.learned.reports import CHINESE, ENGLISH, KOREAN
-
-
-def is_dropped(*articles):
-    return dedupe(articles)[-1].verdict == "duplicate"
 
 
 @pytest.mark.parametrize(
@@ -31,7 +28,7 @@ def is_dropped(*articles):
     ],
 )
 def test_a_headline_with_another_subject_actor_or_outcome_is_kept(first, second):
-    assert not is_dropped({"title": first}, {"title": second})
+    assert is_kept({"title": first}, {"title": second})
 
 
 @pytest.mark.parametrize(
@@ -50,8 +47,8 @@ def test_a_headline_with_another_subject_actor_or_outcome_is_kept(first, second)
 )
 def test_a_headline_about_a_relative_a_deputy_or_a_part_is_not_the_plain_one(headline, word):
     qualified, plain = {"title": headline.format(word)}, {"title": headline.format("")}
-    assert not is_dropped(qualified, plain)
-    assert not is_dropped(plain, qualified)
+    assert is_kept(qualified, plain)
+    assert is_kept(plain, qualified)
 
 
 @pytest.mark.parametrize(
@@ -66,13 +63,13 @@ def test_a_headline_about_a_relative_a_deputy_or_a_part_is_not_the_plain_one(hea
     ],
 )
 def test_what_was_only_asked_for_feared_or_planned_does_not_hide_the_outcome(first, second):
-    assert not is_dropped({"title": first}, {"title": second})
+    assert is_kept({"title": first}, {"title": second})
 
 
 def test_a_flash_is_not_hidden_by_the_full_report_that_feared_it():
     body = "폭우로 누리저수지 수위가 올라 제방 붕괴가 우려된다. 가람시는 하류 마을 주민을 체육관으로 옮기고 있다. "
     report = {"title": "누리저수지 제방 붕괴 우려", "body": body + "시는 양수기로 물을 빼며 밤새 제방을 살피기로 했다."}
-    assert not is_dropped(report, {"title": "[속보] 누리저수지 제방 붕괴"})
+    assert is_kept(report, {"title": "[속보] 누리저수지 제방 붕괴"})
 
 
 @pytest.mark.parametrize(
@@ -112,7 +109,7 @@ def test_the_same_headline_from_another_outlet_is_dropped(first, second):
     ],
 )
 def test_notices_under_one_title_are_kept(title, first, second):
-    assert not is_dropped({"title": title, "body": first}, {"title": title, "body": second})
+    assert is_kept({"title": title, "body": first}, {"title": title, "body": second})
 
 
 @pytest.mark.parametrize(
@@ -151,18 +148,18 @@ def test_a_copy_in_traditional_characters_is_dropped():
     ],
 )
 def test_a_grave_turn_added_at_the_end_is_kept(report, ending):
-    assert not is_dropped(report.whole(), {"title": report.title, "body": report.body + ending})
+    assert is_kept(report.whole(), {"title": report.title, "body": report.body + ending})
 
 
 def test_a_new_top_on_the_old_text_is_kept():
     top = "Kestrel Lines lost its operating licence on Friday, the regulator said. "
-    assert not is_dropped(ENGLISH.whole(), {"title": "Kestrel Lines loses licence", "body": top + ENGLISH.body})
+    assert is_kept(ENGLISH.whole(), {"title": "Kestrel Lines loses licence", "body": top + ENGLISH.body})
 
 
 def test_a_new_lead_in_place_of_the_old_is_kept():
     background = KOREAN.body.partition("다. ")[2]
     lead = "해양수산부가 통영 선사에 운항정지 명령을 내리고 특별감독에 착수했다. "
-    assert not is_dropped(KOREAN.whole(), {"title": "해양수산부, 통영 선사에 운항정지 명령", "body": lead + background})
+    assert is_kept(KOREAN.whole(), {"title": "해양수산부, 통영 선사에 운항정지 명령", "body": lead + background})
 
 
 @pytest.mark.parametrize(
@@ -186,7 +183,7 @@ def test_a_new_lead_in_place_of_the_old_is_kept():
     ],
 )
 def test_the_next_step_over_the_same_background_is_kept(report, first, second):
-    assert not is_dropped(*({"title": title, "body": lead + report.body} for title, lead in (first, second)))
+    assert is_kept(*({"title": title, "body": lead + report.body} for title, lead in (first, second)))
 
 
 def test_a_qualifier_in_the_new_headline_of_a_reprint_is_no_news():
@@ -201,7 +198,7 @@ def test_a_trimmed_copy_whose_headline_loses_a_hedge_is_dropped():
 
 def test_an_addition_that_the_headline_announces_is_kept():
     title, ending = "Governor orders inquiry into Marlow ferry", " The governor ordered an inquiry on Friday."
-    assert not is_dropped(ENGLISH.whole(), {"title": title, "body": ENGLISH.body + ending})
+    assert is_kept(ENGLISH.whole(), {"title": title, "body": ENGLISH.body + ending})
 
 
 def test_two_announcements_over_one_company_profile_are_kept():
@@ -210,11 +207,11 @@ def test_two_announcements_over_one_company_profile_are_kept():
         " forty countries. This release contains forward-looking statements, and actual results may differ materially."
     )
     news = ["names finance chief", "opens furnace in Dale"]
-    assert not is_dropped(*({"title": f"Orwin {it}", "body": f"Orwin today {it}.{profile}"} for it in news))
+    assert is_kept(*({"title": f"Orwin {it}", "body": f"Orwin today {it}.{profile}"} for it in news))
 
 
 def test_a_correction_without_a_title_is_kept():
-    assert not is_dropped(ENGLISH.whole(), {"body": f"CORRECTION - {ENGLISH.body}"})
+    assert is_kept(ENGLISH.whole(), {"body": f"CORRECTION - {ENGLISH.body}"})
 
 
 @pytest.mark.parametrize(
@@ -229,7 +226,7 @@ def test_a_correction_without_a_title_is_kept():
     ],
 )
 def test_one_word_added_to_the_lead_or_replaced_is_kept(report, edit):
-    assert not is_dropped(report.whole(), report.edited([edit]))
+    assert is_kept(report.whole(), report.edited([edit]))
 
 
 @pytest.mark.parametrize(
@@ -253,7 +250,7 @@ def test_one_word_added_to_the_lead_or_replaced_is_kept(report, edit):
     ids=["en", "ko"],
 )
 def test_the_other_direction_is_kept_though_the_earlier_text_has_the_word(title, body, words):
-    assert not is_dropped(*({"title": title.format(word), "body": body.format(word)} for word in words))
+    assert is_kept(*({"title": title.format(word), "body": body.format(word)} for word in words))
 
 
 def test_another_frame_of_an_agency_photo_with_a_long_caption_is_dropped():
@@ -261,7 +258,7 @@ def test_another_frame_of_an_agency_photo_with_a_long_caption_is_dropped():
     scenes = "항구로 돌아온 경비함정", "방파제에 모인 유람객"
     frames = [{"title": KOREAN.title, "body": caption.format(scene)} for scene in scenes]
     assert is_dropped(*frames)
-    assert not is_dropped(*(each | {"body": each["body"].removesuffix("/누리통신")} for each in frames))
+    assert is_kept(*(each | {"body": each["body"].removesuffix("/누리통신")} for each in frames))
 
 
 @pytest.mark.parametrize(("start", "is_correction"), [("정정호 ", False), ("정정 ", True), ("[바로잡음] ", True)])

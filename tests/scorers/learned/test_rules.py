@@ -56,7 +56,8 @@ def test_a_rule_alone_decides(name, monkeypatch):
     def never(pairs):
         return np.zeros(len(pairs.same_title), np.bool_)
 
-    monkeypatch.setattr(rules, "_RULES", [never if rule.__name__ == name else rule for rule in rules._RULES])
+    for kind in "UNLINKING", "KEEPING", "DROPPING":
+        monkeypatch.setattr(rules, kind, [never if rule.__name__ == name else rule for rule in getattr(rules, kind)])
     assert (dedupe(PAIRS[name], settings)[-1].verdict == "duplicate") != (name == "plain_copy")
 
 

@@ -8,6 +8,7 @@ from newsfold.library import dedupe
 from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
 from newsfold.text.counts import TermCounts
+from tests.scorers.learned.judging import is_kept
 from tests.scorers.learned.reports import CHINESE, ENGLISH, KOREAN, REPORTS
 
 KEPT = ("unique", "related")
@@ -104,7 +105,7 @@ def test_the_same_number_in_digits_and_in_words_is_no_change(report):
 @pytest.mark.parametrize("fields", [("title", "body"), ("title",), ("body",)])
 def test_one_template_with_another_place_is_kept(report, fields):
     pair = [{field: article[field] for field in fields} for article in (report.whole(), report.edited(report.template))]
-    assert last(*pair) in KEPT
+    assert is_kept(*pair)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +118,7 @@ def test_one_template_with_another_place_is_kept(report, fields):
     ],
 )
 def test_notices_that_differ_only_in_the_titles_name_are_kept(title, body, first, second):
-    assert last(*({"title": title.format(name), "body": body} for name in (first, second))) in KEPT
+    assert is_kept(*({"title": title.format(name), "body": body} for name in (first, second)))
 
 
 @pytest.mark.parametrize(
@@ -158,7 +159,7 @@ def test_a_daily_report_on_another_day_is_kept():
         {"title": "환율 소폭 하락 마감", "body": body.format(day, rate), "published_at": f"2026-04-{day}T16:00+09:00"}
         for day, rate in ((14, "1,381.5"), (15, "1,379.2"))
     ]
-    assert last(*days) in KEPT
+    assert is_kept(*days)
 
 
 def test_captions_that_share_an_unknown_footer_are_unrelated(report):

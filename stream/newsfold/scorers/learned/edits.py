@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from rapidfuzz.distance import LCSseq, Postfix, Prefix
@@ -19,68 +19,94 @@ _WORTH_ALIGNING = 0.4
 NEAR_COPY, _NEAR_TITLE = 0.68, 0.5
 
 
-class Edits(NamedTuple):
+Count = TypeVar("Count", int, Floats)
+
+
+class Edits(NamedTuple, Generic[Count]):
     """What the new text does to the earlier one. Days of the week and months count as figures."""
 
-    changed_figures: int = 0
-    early_changed_figures: int = 0
-    added_figures: int = 0
-    negations: int = 0
-    swaps: int = 0
+    changed_figures: Count
+    early_changed_figures: Count
+    added_figures: Count
+    negations: Count
+    swaps: Count
     """Places where a few words stand for a few others."""
-    inserted: int = 0
+    inserted: Count
     """Words added between stretches that the two share."""
-    prefixed: int = 0
-    appended: int = 0
-    places: int = 0
-    """How many there are of all kinds, apart from the two ends."""
-    changes: int = 0
+    prefixed: Count
+    appended: Count
+    places: Count
+    """How many changes there are of all kinds, apart from the two ends."""
+    changes: Count
     """The same with the two ends."""
-    shortest_cut: int = 0
+    shortest_cut: Count
     """The fewest words that were taken out at one place, with no more put in."""
 
 
-_TITLE_EDITS = [f"title_{name}" for name in Edits._fields]
-COUNTS = (*Edits._fields, *_TITLE_EDITS)
-"""The features that are the logarithm of one more than a count."""
-_SHARES = ("new_body_copied", "earlier_body_copied", "new_start_copied", "new_title_copied", "earlier_title_copied")
+class Alignment(NamedTuple):
+    """How the titles or the bodies of some pairs agree word for word. It is all zeros for texts that are far apart."""
+
+    new_copied: Floats
+    """The share of the new text that stands in the earlier one, in the same order."""
+    earlier_copied: Floats
+    start_copied: Floats
+    """Of bodies, that share for the start of the new one. Of titles, how many words they start with alike, up to 4."""
+    is_exchange: Mask
+    """Two short stretches of a title have changed places."""
+    edits: Edits[Floats]
+
+    @property
+    def one_copied(self) -> Floats:
+        return np.maximum(self.new_copied, self.earlier_copied)
+
+    @property
+    def both_copied(self) -> Floats:
+        return np.minimum(self.new_copied, self.earlier_copied)
 
 
-def wording_features(overlap: Overlap, lead_share: Floats, same_body: Mask) -> dict[str, Floats]:
-    """How much is the same word for word, and what was changed there. Zeros for pairs that are further apart."""
+_NO_EDITS: Edits[int] = Edits._make([0] * len(Edits._fields))
+_UNALIGNED = (0, 0, 0, 0, *_NO_EDITS)
+
+
+def align(overlap: Overlap, lead_share: Floats, same_body: Mask) -> tuple[Alignment, Alignment]:
+    """Align the titles and the bodies of the pairs that are alike enough."""
     articles, new, earlier = overlap.articles, overlap.new, overlap.earlier
-    bodies, titles = np.zeros((2, len(new), 3 + len(Edits._fields) + 1), np.float32)
-    bodies[same_body, :3] = 1  # even if a sentence had come to count as recurring for only one of the two
+    bodies, titles = np.zeros((2, len(new), len(_UNALIGNED)), np.float32)
+    bodies[same_body, :3] = 1  # This holds even if a sentence had come to count as recurring for only one of the two.
     rows = np.flatnonzero((np.maximum(overlap.cosine("body"), lead_share / 2) >= _WORTH_ALIGNING) & ~same_body)
     if len(rows):
-        bodies[rows, :-1] = list(map(_bodies, articles.bodies(new[rows]), articles.bodies(earlier[rows])))
-    rows = np.flatnonzero((overlap.cosine("title") >= _WORTH_ALIGNING) | (bodies[:, 0] >= NEAR_COPY))
+        bodies[rows] = list(map(_bodies, articles.bodies(new[rows]), articles.bodies(earlier[rows])))
+    body = _alignment(bodies)
+    rows = np.flatnonzero((overlap.cosine("title") >= _WORTH_ALIGNING) | (body.new_copied >= NEAR_COPY))
     if len(rows):
         titles[rows] = list(map(_titles, articles.titles(new[rows]), articles.titles(earlier[rows])))
-    columns = [*bodies.T[:3], *titles.T[:2], *np.log1p(bodies.T[3:-1]), *np.log1p(titles.T[2:])]
-    names = (*_SHARES, *Edits._fields, "title_start_shared", "title_exchange", *_TITLE_EDITS)
-    return dict(zip(names, columns, strict=True))
+    return _alignment(titles), body
+
+
+def _alignment(rows: Floats) -> Alignment:
+    new_copied, earlier_copied, start_copied, is_exchange, *counts = rows.T
+    return Alignment(new_copied, earlier_copied, start_copied, is_exchange > 0, Edits._make(counts))
 
 
 def _bodies(new: str, earlier: str) -> tuple[float, ...]:
     if not (new and earlier):
-        return 0, 0, 0, *Edits()
+        return _UNALIGNED
     copied = LCSseq.similarity(new, earlier)
     start = LCSseq.similarity(new[:_START], earlier[: 3 * _START]) / len(new[:_START])
     is_near = new != earlier and copied >= NEAR_COPY * min(len(new), len(earlier))
-    return copied / len(new), copied / len(earlier), start, *(edits(new, earlier, 2) if is_near else _NO_EDITS)
+    return copied / len(new), copied / len(earlier), start, False, *(edits(new, earlier, 2) if is_near else _NO_EDITS)
 
 
 def _titles(new: str, earlier: str) -> tuple[float, ...]:
     if not (new and earlier):
-        return 0, 0, 0, 0, *Edits()
+        return _UNALIGNED
     copied = LCSseq.similarity(new, earlier)
     is_near = new != earlier and copied >= _NEAR_TITLE * min(len(new), len(earlier))
     likeness = copied / len(new), copied / len(earlier), min(Prefix.similarity(new, earlier), 4)
     return *likeness, _is_exchange(new, earlier), *(edits(new, earlier, 1) if is_near else _NO_EDITS)
 
 
-def edits(new: str, earlier: str, anchor: int) -> Edits:
+def edits(new: str, earlier: str, anchor: int) -> Edits[int]:
     """`anchor` is the fewest words in a row that count as the same text, and not as chance."""
     changed = early = added = negations = swaps = inserted = prefixed = appended = places = changes = cut = 0
     for start, came, went in _differences(new, earlier, anchor):
@@ -108,9 +134,6 @@ def edits(new: str, earlier: str, anchor: int) -> Edits:
         else:
             inserted += len(came)
     return Edits(changed, early, added, negations, swaps, inserted, prefixed, appended, places, changes, cut)
-
-
-_NO_EDITS = Edits()
 
 
 def has_other_figure(new: str, earlier: str, top: int, *, by_one_word: bool) -> bool:

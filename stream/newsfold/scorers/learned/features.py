@@ -1,54 +1,18 @@
-"""All that the learned scorer knows about a pair, as named columns."""
+"""The model's inputs, by name. A weights file names them too, so a name must keep its meaning."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.scorers.learned.edits import has_other_figure, shares_only_its_end, wording_features
-from newsfold.scorers.learned.standing import A_WORD, CLOSE, standing
-from newsfold.scorers.terms.overlap import COSINES, Floats, Mask, Overlap, roles, zones
-from newsfold.scorers.terms.packing import FLAGS
-from newsfold.text.language import LANGUAGES, LEAD
+from newsfold.scorers.learned.evidence import Evidence, Side, evidence_of
+from newsfold.scorers.learned.standing import standing
+from newsfold.scorers.terms.overlap import COSINES, Floats, Mask, Overlap
+from newsfold.text.language import LANGUAGES
 
 Features = dict[str, Floats]
-Heads = NDArray[np.void]
+_Columns = dict[str, NDArray[Any]]
 
-_SHARES = (
-    "title_terms_in_text",
-    "title_terms_in_top",
-    "title_terms_in_title",
-    "title_words_in_text",
-    "title_words_in_opening",
-    "title_words_in_title",
-    "title_names_in_text",
-    "title_numbers_in_text",
-    "echo_terms_in_text",
-    "gist_terms_in_top",
-    "lead_terms_in_text",
-    "lead_terms_in_opening",
-    "opening_names_in_text",
-    "top_numbers_in_text",
-    "opening_terms_in_text",
-    "body_terms_in_text",
-    "text_numbers_in_text",
-)
-"""How much of one article's zone and kind of term is found in a zone of the other."""
-_PARTS = [share.split("_") for share in _SHARES]
-_SHARE_ROLES = np.stack([roles(zone, kind) for zone, kind, _, _ in _PARTS])
-_SHARE_CELLS = np.stack([np.outer(roles(zone, kind), zones(other)).ravel() for zone, kind, _, other in _PARTS])
-_EVIDENCE = (
-    "title_terms_in_title",
-    "title_words_in_title",
-    "title_numbers_in_text",
-    "opening_names_in_text",
-    "text_numbers_in_text",
-    "top_numbers_in_text",
-)
-_OWN_ROLES = np.stack([roles("title"), roles("echo"), roles("gist"), roles("text", "numbers"), roles("text")])
-_LEADS = np.array([LEAD[language] for language in LANGUAGES], np.float32)
-_TOP = 20
-"""The words of a body in which a figure counts as one of the main facts."""
 _MOST_JUDGED = 4
 _WORTH_SCORING = 0.15
 
@@ -62,112 +26,85 @@ def worth_judging(overlap: Overlap) -> Mask:
     return worth
 
 
-def pair_features(overlap: Overlap, times: NDArray[np.int64], chosen: Mask) -> Features:
-    """Of the chosen pairs, which are then all that `overlap` has. The rest tell only how these stand among them."""
-    features = {name: column[chosen] for name, column in standing(overlap).items()}
+def measure(overlap: Overlap, times: NDArray[np.int64], chosen: Mask) -> tuple[Evidence, Features]:
+    """Measure the chosen pairs, which are then all that `overlap` has. The rest tell only how these stand."""
+    columns: _Columns = {name: column[chosen] for name, column in standing(overlap).items()}
     overlap.keep(chosen)
-    ours, theirs = overlap.articles.heads.take(overlap.new), overlap.articles.heads.take(overlap.earlier)
-    features |= {f"{zone}_cosine": overlap.cosine(zone) for zone in COSINES}
-    features |= _side(overlap, ours, of_new=True) | _side(overlap, theirs, of_new=False)
-    same_body = _same(ours, theirs, "body")
-    features |= wording_features(overlap, features["new_lead_terms_in_text"], same_body)
-    hours = np.abs(times.take(overlap.new) - times.take(overlap.earlier)) / 3600
-    shared_day, both_dated = ours["days"] & theirs["days"] != 0, (ours["days"] != 0) & (theirs["days"] != 0)
-    same_words = features["new_title_copied"] + features["earlier_title_copied"] == 2
-    same_title = _same(ours, theirs, "title") | (same_words & (features["new_title_words_in_text_missing"] == 0))
-    more: dict[str, NDArray[Any]] = {
-        "same_title": same_title * np.log(3),
-        "same_body": same_body,
-        "same_source": _same(ours, theirs, "source"),
-        "short": np.maximum(features["new_leads"], features["earlier_leads"]) < 1.5,
-        "korean_headlines": features["new_no_body"]
-        * features["earlier_no_body"]
-        * (ours["language"] == LANGUAGES.index("ko")),
-        "other_figure": _other_figures(overlap, features, ours["language"] == LANGUAGES.index("ko")),
-        "stock_phrase": _stock_phrases(overlap, _same(ours, theirs, "last_clause") & ~same_title),
-        "other_asides": _differ(ours, theirs, "labels"),
-        "new_label": (ours["labels"] != theirs["labels"]) & (ours["labels"] != 0),
-        "other_first_sentence": _differ(ours, theirs, "first_sentence"),
-        "other_last_sentence": _differ(ours, theirs, "last_sentence"),
-        "shared_day": shared_day,
-        "other_day": both_dated & ~shared_day,
-        "new_day": ours["days"] & ~theirs["days"] != 0,
-        "growth": np.clip(np.log((ours["body_length"] + 60.0) / (theirs["body_length"] + 60.0)), -1, 3),
-        "hours_apart": np.log1p(np.minimum(hours, 400)),
-        "next_day": np.clip((hours - 12) / 12, 0, 1),
-        **{language: ours["language"] == number for number, language in enumerate(LANGUAGES)},
+    pair, languages = evidence_of(overlap, times), overlap.articles.heads["language"].take(overlap.new)
+    columns |= {f"{zone}_cosine": overlap.cosine(zone) for zone in COSINES}
+    columns |= {language: languages == number for number, language in enumerate(LANGUAGES)}
+    columns |= {f"new_{name}": column for name, column in _of_side(pair.new).items()}
+    columns |= {f"earlier_{name}": column for name, column in _of_side(pair.earlier).items()}
+    columns |= _of_pair(pair) | _signs_of_an_update(pair)
+    return pair, {name: column.astype(np.float32, copy=False) for name, column in columns.items()}
+
+
+def _of_side(side: Side) -> _Columns:
+    return {
+        **side.found._asdict(),
+        **{f"{name}_missing": column for name, column in side.missing._asdict().items()},
+        "body_length": np.log(np.minimum(side.body_length, 4000) + 30),
+        "title_length": np.log(np.minimum(side.title_length, 100) + 10),
+        "leads": side.leads,
+        "no_body": side.no_body,
+        "no_title": side.no_title,
+        "title_tied": side.title_tied,
+        "title_echo": side.title_echo,
+        "title_in_lead": side.title_in_lead,
+        "numbers": side.numbers,
+        "dated": side.names_a_day,
+        "question": side.is_question,
+        "quotation": side.is_quotation,
+        "correction": side.is_correction,
+        "caption": side.is_caption,
+        "cut": side.is_cut,
+        "title_cut": side.is_title_cut,
+        "flawed": side.is_flawed,
+        "garbled": side.is_garbled,
     }
-    features |= {name: column.astype(np.float32) for name, column in more.items()}
-    return features | _signs_of_an_update(features)
 
 
-def _signs_of_an_update(features: Features) -> Features:
-    """An outlet seldom tells one thing twice, so the same change means more from it than from another.
+def _of_pair(pair: Evidence) -> _Columns:
+    return {
+        **{f"shared_{name}": column for name, column in pair.new.shared._asdict().items()},
+        **{name: np.log1p(count) for name, count in pair.body.edits._asdict().items()},
+        **{f"title_{name}": np.log1p(count) for name, count in pair.title.edits._asdict().items()},
+        "new_body_copied": pair.body.new_copied,
+        "earlier_body_copied": pair.body.earlier_copied,
+        "new_start_copied": pair.body.start_copied,
+        "new_title_copied": pair.title.new_copied,
+        "earlier_title_copied": pair.title.earlier_copied,
+        "title_start_shared": np.log1p(pair.title.start_copied),
+        "title_exchange": np.log1p(pair.title.is_exchange.astype(np.float32)),
+        "same_title": pair.same_title * np.log(3),
+        "same_body": pair.same_body,
+        "same_source": pair.same_source,
+        "short": np.maximum(pair.new.leads, pair.earlier.leads) < 1.5,
+        "korean_headlines": pair.new.no_body & pair.earlier.no_body & pair.is_korean,
+        "other_figure": pair.other_figure,
+        "stock_phrase": pair.stock_phrase,
+        "other_asides": pair.other_labels,
+        "new_label": pair.new_label,
+        "other_first_sentence": pair.other_first_sentence,
+        "other_last_sentence": pair.other_last_sentence,
+        "shared_day": pair.shared_day,
+        "other_day": pair.new.names_a_day & pair.earlier.names_a_day & ~pair.shared_day,
+        "new_day": pair.new_day,
+        "growth": pair.growth,
+        "next_day": np.clip((pair.hours_apart - 12) / 12, 0, 1),
+    }
 
-    `title_news` is the weight of the words that the new title and its own body share, and the earlier article lacks.
-    """
-    news = np.minimum(features["new_echo_terms_in_text_missing"], features["new_title_words_in_text_missing"])
-    copied = np.minimum(features["new_body_copied"], features["earlier_body_copied"])
-    signs = {"title_news": news, "both_bodies_copied": copied, "grown": np.maximum(features["growth"], 0)}
-    own = signs | {"hours_apart": features["hours_apart"]}
+
+def _signs_of_an_update(pair: Evidence) -> _Columns:
+    """An outlet seldom tells one thing twice, so the same change means more from it than from another."""
+    signs = {
+        "title_news": pair.title_news,
+        "both_bodies_copied": pair.body.both_copied,
+        "grown": np.maximum(pair.growth, 0),
+        "hours_apart": np.log1p(np.minimum(pair.hours_apart, 400)),
+    }
     return {
         **signs,
-        **{f"same_source_{name}": features["same_source"] * sign for name, sign in own.items()},
-        **{f"title_news_{name}": news * own[name] for name in ("both_bodies_copied", "hours_apart")},
+        **{f"same_source_{name}": pair.same_source * sign for name, sign in signs.items()},
+        **{f"title_news_{name}": pair.title_news * signs[name] for name in ("both_bodies_copied", "hours_apart")},
     }
-
-
-def _same(ours: Heads, theirs: Heads, field: str) -> Mask:
-    same: Mask = (ours[field] == theirs[field]) & (ours[field] != 0)
-    return same
-
-
-def _differ(ours: Heads, theirs: Heads, field: str) -> Mask:
-    differ: Mask = (ours[field] != theirs[field]) & (ours[field] != 0) & (theirs[field] != 0)
-    return differ
-
-
-def _side(overlap: Overlap, heads: Heads, *, of_new: bool) -> Features:
-    """One article of the pair: what it is like, and how much of it the other has."""
-    totals = overlap.articles.totals.take(overlap.new if of_new else overlap.earlier, 0).T
-    found, total = _SHARE_CELLS @ overlap.found(of_new=of_new).T, _SHARE_ROLES @ totals
-    title, echo, gist, numbers, text = _OWN_ROLES @ totals
-    leads = heads["body_length"] / _LEADS.take(heads["language"])
-    own = {
-        **dict(zip(_SHARES, (found + 1) / (total + 2), strict=True)),  # a half where there is nothing to find
-        **dict(zip((f"{share}_missing" for share in _SHARES), np.log1p((total - found) / A_WORD), strict=True)),
-        "body_length": np.log(np.minimum(heads["body_length"], 4000) + np.float32(30)),
-        "title_length": np.log(np.minimum(heads["title_length"], 100) + np.float32(10)),
-        "leads": np.minimum(leads, 3),
-        "no_body": heads["body_tokens"] == 0,
-        "no_title": heads["title_tokens"] == 0,
-        "title_tied": (echo + 1) / (title + 2),
-        "title_echo": np.log1p(echo / A_WORD),
-        "title_in_lead": (gist + 1) / (title + 2),
-        "numbers": np.sqrt(numbers / (text + 1)),
-        "dated": heads["days"] != 0,
-        **{flag: heads["flags"] >> bit & 1 for bit, flag in enumerate(FLAGS)},
-    }
-    side = "new" if of_new else "earlier"
-    features = {f"{side}_{name}": column.astype(np.float32, copy=False) for name, column in own.items()}
-    return features | {f"shared_{each}": np.log1p(found[_SHARES.index(each)] / A_WORD) for each in _EVIDENCE if of_new}
-
-
-def _other_figures(overlap: Overlap, features: Features, by_one_word: Mask) -> Mask:
-    articles, found = overlap.articles, np.zeros(len(overlap.new), np.bool_)
-    both_lack = np.minimum(
-        features["new_top_numbers_in_text_missing"], features["earlier_text_numbers_in_text_missing"]
-    )
-    rows = np.flatnonzero((both_lack > 0) & (features["top_cosine"] >= CLOSE))
-    texts = (part(side[rows]) for side in (overlap.new, overlap.earlier) for part in (articles.titles, articles.bodies))
-    found[rows] = [
-        has_other_figure(title + body, old_title + old_body, len(title) + _TOP, by_one_word=by_one)
-        for title, body, old_title, old_body, by_one in zip(*texts, by_one_word[rows].tolist(), strict=True)
-    ]
-    return found
-
-
-def _stock_phrases(overlap: Overlap, same_clause: Mask) -> Mask:
-    found, titles = same_clause & (overlap.cosine("body") < _WORTH_SCORING), overlap.articles.titles
-    found[found] = list(map(shares_only_its_end, titles(overlap.new[found]), titles(overlap.earlier[found])))
-    return found

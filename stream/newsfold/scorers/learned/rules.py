@@ -1,187 +1,253 @@
-"""Near copies are judged by their difference. These rules need no vocabulary, and overrule the model."""
+"""Near copies are judged by their difference. These rules need no vocabulary, and they overrule the model.
 
-# mypy: warn-return-any=False
+A rule is a function from `Evidence` to a mask, which is true for the pairs where the rule holds. To add one, write the
+function, put it in `KEEPING`, and give it a pair in tests/scorers/learned/test_rules.py and a row in docs/accuracy.md.
+Events name a rule by its function's name.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.scorers.learned.edits import COUNTS, NEAR_COPY
-from newsfold.scorers.learned.features import Features
+from newsfold.scorers.learned.edits import NEAR_COPY
+from newsfold.scorers.learned.evidence import Evidence
 from newsfold.scorers.terms.overlap import Floats, Mask
 
-# Weights that one article lacks of the other, as the features have them.
-_A_WORD, _A_RARE_WORD, _A_NAME = 0.45, 1.0, 1.4
-_LEAST, _SURE = 0.0001, 0.97
+Rule = Callable[[Evidence], Mask]
+
+# How much the terms weigh that one article lacks, on the scale of `Side.missing`.
+A_WORD = 0.45
+A_RARE_WORD = 1.0
+A_NAME = 1.4
+
+# The share of a text's words that stand in the other text, in the same order.
+WHOLLY = 0.95
+NEARLY_ALL = 0.9
+LARGELY = 0.7
+"""More than two outlets share when each rewrites one press release."""
+MOSTLY = 0.6
+LIKE_TITLE = 0.65
+"""A headline of six words with two of them changed."""
+
+SHORT = 1.2
+"""The length in leads of a flash, a notice or a feed's summary."""
+FEW_PLACES = 3
+"""Someone who edits a text in no more places than this meant each change."""
+MANY_PLACES = 8
+"""A text that differs in more places than this was written anew."""
 
 
-class _Pairs:
-    """The features as attributes, with edits as plain counts, and what the rules share."""
-
-    def __init__(self, features: Features) -> None:
-        self.__dict__.update(features, **{name: np.rint(np.expm1(features[name])) for name in COUNTS})
-        self.one_body_copied = np.maximum(self.new_body_copied, self.earlier_body_copied)
-        self.both_titles_copied = np.minimum(self.new_title_copied, self.earlier_title_copied)
-        self.no_body = self.new_no_body + self.earlier_no_body > 0
-        self.is_report = self.new_caption == 0
-        self.is_short = self.no_body | ((self.new_leads < 1.2) & self.is_report)
-        differs_throughout = (self.one_body_copied < NEAR_COPY) | (self.places > 8)
-        self.rewritten = (self.same_source == 0) & differs_throughout & ~self.is_short
-        """Another outlet's own version, perhaps of one press release."""
-        self.retouched = (self.one_body_copied >= 0.8) & (self.places <= 3)
-        """The same body but for a few places, so that each change was meant."""
-        loses_nothing = self.swaps * self.earlier_body_terms_in_text_missing == 0
-        self.extended = (self.earlier_body_copied >= 0.9) & (self.places == 0) & loses_nothing
-        """The old body as it was, with perhaps more before or after it."""
-
-    def __getattr__(self, name: str) -> Floats:
-        raise AttributeError(name)
+def is_short(p: Evidence) -> Mask:
+    """The new article is a short item, or there are only titles to compare."""
+    return p.lacks_a_body | ((p.new.leads < SHORT) & ~p.new.is_caption)
 
 
-def unreadable(p: _Pairs) -> Mask:
+def is_rewritten(p: Evidence) -> Mask:
+    """It is another outlet's own version, perhaps of one press release."""
+    differs_throughout = (p.body.one_copied < NEAR_COPY) | (p.body.edits.places > MANY_PLACES)
+    return differs_throughout & ~p.same_source & ~is_short(p)
+
+
+def is_retouched(p: Evidence) -> Mask:
+    """It is the same body but for a few places."""
+    return (p.body.one_copied >= 0.8) & (p.body.edits.places <= FEW_PLACES)
+
+
+def is_extended(p: Evidence) -> Mask:
+    """It is the old body as it was, with perhaps more before or after it."""
+    loses_nothing = (p.body.edits.swaps == 0) | (p.earlier.missing.body_terms_in_text == 0)
+    return (p.body.earlier_copied >= NEARLY_ALL) & (p.body.edits.places == 0) & loses_nothing
+
+
+def unreadable(p: Evidence) -> Mask:
     """A wall, an error page or garbled text stands in for nothing but itself."""
-    is_again = (p.same_title + p.new_no_title > 0) & (p.new_no_body + p.same_body > 0)
-    return (p.earlier_flawed > 0) & ~(is_again & (p.new_garbled >= p.earlier_garbled))
+    is_again = (p.same_title | p.new.no_title) & (p.same_body | p.new.no_body)
+    is_no_clearer = p.new.is_garbled | ~p.earlier.is_garbled
+    return p.earlier.is_flawed & ~(is_again & is_no_clearer)
 
 
-def stray_body(p: _Pairs) -> Mask:
+def stray_body(p: Evidence) -> Mask:
     """One of the two has a body that does not belong to its title. The titles of a photo series often do not fit."""
-    fits_worse = p.earlier_title_tied < np.maximum(0.45, p.new_title_tied - 0.15 - p.title_cosine / 2)
-    fits_worse |= (p.title_cosine < 0.05) & (p.earlier_title_in_lead < 0.3)  # a long body has many words by chance
-    titles_differ = p.title_cosine < np.where(p.is_short, 0.25, 0.5)  # an excerpt often says little of its title
-    is_stray = (fits_worse | (p.earlier_title_echo < 1.5) | (p.new_title_tied < 0.12)) & titles_differ
-    same_body = (p.one_body_copied + p.same_body >= 0.75) & is_stray & (p.new_caption * p.earlier_caption == 0)
-    is_untied = (p.earlier_title_tied < 0.3) & (p.earlier_title_in_lead < 0.15) & (p.earlier_leads > 1.2)
-    like_body = is_untied & (p.title_cosine < 0.05) & (p.body_cosine >= 0.2) & (p.earlier_caption == 0)
-    same_title = (p.same_title > 0) & ~p.no_body & (p.body_cosine < 0.15) & (p.new_leads + p.earlier_leads > 4)
-    return (p.new_no_title + p.earlier_no_title == 0) & (same_body | like_body | same_title)
+    new, earlier = p.new, p.earlier
+    unrelated_titles = p.title_cosine < 0.05
+    titles_differ = p.title_cosine < np.where(is_short(p), 0.25, 0.5)  # An excerpt often says little of its title.
+    fits_worse = earlier.title_tied < np.maximum(0.45, new.title_tied - 0.15 - p.title_cosine / 2)
+    fits_by_chance = unrelated_titles & (earlier.title_in_lead < 0.3)  # A long body has many words by chance.
+    hardly_fits = (earlier.title_echo < 1.5) | (new.title_tied < 0.12)
+    one_body = (p.same_body | (p.body.one_copied >= 0.75)) & ~(new.is_caption & earlier.is_caption)
+    under_two_titles = one_body & titles_differ & (fits_worse | fits_by_chance | hardly_fits)
+
+    is_untied = (earlier.title_tied < 0.3) & (earlier.title_in_lead < 0.15) & (earlier.leads > SHORT)
+    like_a_stray = is_untied & unrelated_titles & (p.body_cosine >= 0.2) & ~earlier.is_caption
+    two_bodies = p.same_title & ~p.lacks_a_body & (p.body_cosine < 0.15) & (new.leads + earlier.leads > 4)
+    return ~p.lacks_a_title & (under_two_titles | like_a_stray | two_bodies)
 
 
-def correction(p: _Pairs) -> Mask:
-    return p.new_correction > p.earlier_correction
+def correction(p: Evidence) -> Mask:
+    """The new title is marked as a correction."""
+    return p.new.is_correction & ~p.earlier.is_correction
 
 
-def changed_figure(p: _Pairs) -> Mask:
-    """Anywhere in a near copy, or in the title or the lead of any article."""
-    in_body = (p.changed_figures > 0) & ((p.one_body_copied >= 0.9) | p.retouched)
-    throughout = (p.changed_figures > 1) & (p.both_bodies_copied >= 0.7)
-    added = (p.added_figures > 0) & (p.earlier_body_copied >= 0.95) & (p.changes == 1) & (p.inserted <= 12)
-    in_title = (p.title_changed_figures > 0) & ((p.both_titles_copied >= 0.65) | (p.changed_figures > 0))
-    titles_part = np.maximum(p.new_title_numbers_in_text, p.earlier_title_numbers_in_text) < 0.3
-    return in_body | throughout | added | in_title | titles_part | (p.other_figure > 0)
+def changed_figure(p: Evidence) -> Mask:
+    """A figure is changed anywhere in a near copy, or in the title or the lead of any article."""
+    body = p.body.edits
+    in_a_copy = (body.changed_figures > 0) & ((p.body.one_copied >= NEARLY_ALL) | is_retouched(p))
+    throughout = (body.changed_figures > 1) & (p.body.both_copied >= LARGELY)
+    one_short_addition = (p.body.earlier_copied >= WHOLLY) & (body.changes == 1) & (body.inserted <= 12)
+    added = (body.added_figures > 0) & one_short_addition
+    in_title = (p.title.edits.changed_figures > 0) & ((p.title.both_copied >= LIKE_TITLE) | (body.changed_figures > 0))
+    each_title_has_its_own = np.maximum(p.new.found.title_numbers_in_text, p.earlier.found.title_numbers_in_text) < 0.3
+    return in_a_copy | throughout | added | in_title | each_title_has_its_own | p.other_figure
 
 
-def negation(p: _Pairs) -> Mask:
-    return ((p.negations > 0) & p.retouched) | ((p.title_negations > 0) & (p.no_body | (p.negations > 0)))
+def negation(p: Evidence) -> Mask:
+    """A negation is put into a near copy, or taken out."""
+    in_body, in_title = p.body.edits.negations > 0, p.title.edits.negations > 0
+    return (in_body & is_retouched(p)) | (in_title & (in_body | p.lacks_a_body))
 
 
-def fuller_text(p: _Pairs) -> Mask:
-    """Much more text after a cut-off one, a flash or a bare headline."""
-    least = np.where(p.earlier_body_copied >= 0.95, 0.15, np.where(p.same_title, 0.35, 0.8))
-    was_cut = (p.earlier_cut > 0) & (p.growth > least)
-    continues = p.extended & (p.growth > np.where(p.other_last_sentence, 0.35, 0.55))
-    was_flash = (p.growth > 1) & (p.earlier_leads < 1) & ((p.new_cut == 0) | (p.new_leads > 2.5))
-    was_a_line = ~p.no_body & (p.new_cut == 0) & (p.new_leads > np.maximum(5 * p.earlier_leads, 1))
-    return (p.new_leads > 1.3) & (was_cut | continues | was_flash) | was_a_line
+def fuller_text(p: Evidence) -> Mask:
+    """There is much more text after a cut-off one, a flash or a bare headline."""
+    new, earlier = p.new, p.earlier
+    # The surer it is that the two are one article, the less growth it takes.
+    enough_growth = np.select([p.body.earlier_copied >= WHOLLY, p.same_title], [0.15, 0.35], 0.8)
+    was_cut = earlier.is_cut & (p.growth > enough_growth)
+    continues = is_extended(p) & (p.growth > np.where(p.other_last_sentence, 0.35, 0.55))
+    was_a_flash = (p.growth > 1) & (earlier.leads < 1) & (~new.is_cut | (new.leads > 2.5))
+    was_one_line = ~p.lacks_a_body & ~new.is_cut & (new.leads > np.maximum(5 * earlier.leads, 1))
+    return ((new.leads > 1.3) & (was_cut | continues | was_a_flash)) | was_one_line
 
 
-def changed_headline(p: _Pairs) -> Mask:
-    """The old headline nearly whole, with a word that the earlier article lacks, or with its actors exchanged."""
-    share = np.maximum(p.earlier_title_copied, (p.earlier_title_copied >= 0.5) * p.ko * p.earlier_title_terms_in_title)
-    at_one_place = p.title_changes == 1
-    is_kept = share >= np.where(p.no_body & at_one_place, 0.39, np.where(p.title_changes <= 2, 0.64, 0.85))
-    a_word = p.new_title_words_in_text_missing + p.new_title_numbers_in_text_missing > 0
-    only_more = (p.earlier_title_copied == 1) & (p.title_changes > 0)
-    any_word = only_more | (at_one_place & (p.both_titles_copied >= 0.65) & (p.new_title_terms_in_text_missing > 0))
-    in_both = at_one_place & (p.title_swaps == 1) & p.retouched & (p.swaps > 0) & (p.swaps == p.changes)
-    borne_out = ((p.title_news > _A_WORD) | in_both) & (p.both_bodies_copied >= 0.7) & p.is_report
-    exchanged = (p.title_exchange > 0) & (p.is_short | (p.swaps > 0))
-    return (p.same_title == 0) & (is_kept & (a_word & p.is_short | any_word & p.no_body | borne_out) | exchanged)
+def changed_headline(p: Evidence) -> Mask:
+    """The old headline is nearly whole, with a word that the earlier article lacks, or with its actors exchanged."""
+    title, body, missing = p.title.edits, p.body.edits, p.new.missing
+    at_one_place = title.changes == 1
+    # Korean outlets space a headline in their own ways, so its terms may say more than its wording.
+    by_terms = np.where(p.is_korean & (p.title.earlier_copied >= 0.5), p.earlier.found.title_terms_in_title, 0)
+    enough = np.select([p.lacks_a_body & at_one_place, title.changes <= 2], [0.39, 0.64], 0.85)
+    old_title_stays = np.maximum(p.title.earlier_copied, by_terms) >= enough
+
+    in_a_short_item = is_short(p) & ((missing.title_words_in_text > 0) | (missing.title_numbers_in_text > 0))
+    only_adds = (p.title.earlier_copied == 1) & (title.changes > 0)
+    one_new_term = at_one_place & (p.title.both_copied >= LIKE_TITLE) & (missing.title_terms_in_text > 0)
+    in_a_bare_title = p.lacks_a_body & (only_adds | one_new_term)
+    only_swaps = is_retouched(p) & (body.swaps > 0) & (body.swaps == body.changes)
+    in_body_too = (p.title_news > A_WORD) | (at_one_place & (title.swaps == 1) & only_swaps)
+    in_a_copy = in_body_too & (p.body.both_copied >= LARGELY) & ~p.new.is_caption
+    exchanged = p.title.is_exchange & (is_short(p) | (body.swaps > 0))
+    return ~p.same_title & ((old_title_stays & (in_a_short_item | in_a_bare_title | in_a_copy)) | exchanged)
 
 
-def shortened_headline(p: _Pairs) -> Mask:
+def shortened_headline(p: Evidence) -> Mask:
     """A headline that loses a word or two, such as "may" or "deputy", may now say something else."""
-    is_small = (p.title_shortest_cut > 0) & (p.title_shortest_cut <= np.where(p.zh, 4, 2))
-    loses = is_small & (p.earlier_title_terms_in_title_missing > 0) & (p.same_title + p.new_title_cut == 0)
-    adds_nothing = (p.new_title_copied == 1) | (p.new_title_terms_in_title_missing == 0)
-    has_new_lead = (p.both_bodies_copied >= 0.6) & (p.swaps > 0) & (p.earlier_echo_terms_in_text_missing > 0)
-    return loses & adds_nothing & ((p.new_no_body > 0) | has_new_lead)
+    cut = p.title.edits.shortest_cut
+    is_small = (cut > 0) & (cut <= np.where(p.is_chinese, 4, 2))
+    loses = is_small & (p.earlier.missing.title_terms_in_title > 0) & ~p.same_title & ~p.new.is_title_cut
+    adds_nothing = (p.title.new_copied == 1) | (p.new.missing.title_terms_in_title == 0)
+    has_new_lead = (p.body.both_copied >= MOSTLY) & (p.body.edits.swaps > 0)
+    body_loses_it_too = has_new_lead & (p.earlier.missing.echo_terms_in_text > 0)
+    return loses & adds_nothing & (p.new.no_body | body_loses_it_too)
 
 
-def other_subject(p: _Pairs) -> Mask:
-    """One template, filled in for something else: in the titles, in a label, or in a list under one title."""
-    in_titles = np.minimum(p.new_title_terms_in_text_missing, p.earlier_title_terms_in_text_missing) > _A_WORD
-    in_texts = np.minimum(p.title_news, p.earlier_echo_terms_in_text_missing) > _A_WORD
-    is_template = (p.one_body_copied >= 0.6) & (p.both_titles_copied >= 0.5)
-    both_short = p.is_short & (p.earlier_leads < 1.2)
-    label = both_short & (p.new_label > 0) & (p.both_titles_copied >= 0.65)
-    notices = both_short & ~p.no_body & ((p.new_cut * p.earlier_cut == 0) | (p.new_leads < 0.8))
-    lists = notices & (p.same_title > 0) & (np.maximum(p.new_body_terms_in_text, p.earlier_body_terms_in_text) < 0.6)
-    return (is_template & in_titles & p.is_report & (in_texts | notices)) | label | lists
+def other_subject(p: Evidence) -> Mask:
+    """One template is filled in for something else: in the titles, in a label, or in a list under one title."""
+    new, earlier = p.new, p.earlier
+    both_short = is_short(p) & (earlier.leads < SHORT)
+    are_excerpts = new.is_cut & earlier.is_cut & (new.leads >= 0.8)
+    are_notices = both_short & ~p.lacks_a_body & ~are_excerpts
+    is_template = (p.body.one_copied >= MOSTLY) & (p.title.both_copied >= 0.5) & ~new.is_caption
+    titles_differ = np.minimum(new.missing.title_terms_in_text, earlier.missing.title_terms_in_text) > A_WORD
+    bodies_agree = np.minimum(p.title_news, earlier.missing.echo_terms_in_text) > A_WORD
+    in_titles = is_template & titles_differ & (bodies_agree | are_notices)
+    in_label = both_short & p.new_label & (p.title.both_copied >= LIKE_TITLE)
+    bodies_differ = np.maximum(new.found.body_terms_in_text, earlier.found.body_terms_in_text) < 0.6
+    return in_titles | in_label | (are_notices & p.same_title & bodies_differ)
 
 
-def changed_word(p: _Pairs) -> Mask:
-    """In a copy that is otherwise word for word: any word at one place, or a name at a few."""
-    is_copy = (p.both_bodies_copied >= np.where(p.is_short, 0.6, 0.85)) & (np.maximum(p.prefixed, p.appended) <= 2)
-    both_lack = np.minimum(p.new_body_terms_in_text_missing, p.earlier_body_terms_in_text_missing)
+def changed_word(p: Evidence) -> Mask:
+    """A copy is word for word, but for any word at one place, or a name at a few."""
+    new, earlier, body = p.new, p.earlier, p.body.edits
+    same_ends = np.maximum(body.prefixed, body.appended) <= 2
+    is_copy = (p.body.both_copied >= np.where(is_short(p), MOSTLY, 0.85)) & same_ends & ~new.is_caption
+    both_lack = np.minimum(new.missing.body_terms_in_text, earlier.missing.body_terms_in_text)
     # In Korean and Chinese, spacing or a particle alone changes the wording, and a term may only join two words.
-    least = (p.ko + p.zh) * np.where(p.new_leads < 0.6, 0.3, np.where(p.ko, 0.6, 1.15))
-    replaced = (p.swaps == 1) & (both_lack >= least) & (p.new_cut * p.appended == 0)
-    added = (
-        (p.places == 1)
-        & (p.inserted >= 1)
-        & (p.inserted <= 3)
-        & (p.new_lead_terms_in_text_missing > np.maximum(least, _A_WORD))
-    )
-    names = np.minimum(p.new_opening_names_in_text_missing, p.earlier_opening_names_in_text_missing)
-    like_titles = (p.both_titles_copied >= 0.65) | (p.new_no_title + p.earlier_no_title > 0)
-    a_name = ((both_lack > _A_NAME) | (names > _A_RARE_WORD)) & (p.swaps == p.changes) & like_titles
-    return (
-        is_copy & p.is_report & np.where(p.changes == 1, replaced | added, a_name & (p.changes >= 2) & (p.changes <= 3))
-    )
+    a_word = np.select([~(p.is_korean | p.is_chinese), new.leads < 0.6, p.is_korean], [0, 0.3, 0.6], 1.15)
+    ends_in_half_a_word = new.is_cut & (body.appended > 0)
+    replaced = (body.swaps == 1) & (both_lack >= a_word) & ~ends_in_half_a_word
+    few_words_added = (body.places == 1) & (body.inserted >= 1) & (body.inserted <= 3)
+    added_to_lead = few_words_added & (new.missing.lead_terms_in_text > np.maximum(a_word, A_WORD))
+
+    both_lack_names = np.minimum(new.missing.opening_names_in_text, earlier.missing.opening_names_in_text)
+    is_a_name = (both_lack > A_NAME) | (both_lack_names > A_RARE_WORD)
+    few_swaps = (body.swaps == body.changes) & (body.changes >= 2) & (body.changes <= FEW_PLACES)
+    renamed = is_a_name & few_swaps & ((p.title.both_copied >= LIKE_TITLE) | p.lacks_a_title)
+    return is_copy & (((body.changes == 1) & (replaced | added_to_lead)) | renamed)
 
 
-def new_sentence(p: _Pairs) -> Mask:
-    """The old text with a statement added, or with a new lead that the title bears out."""
-    at_top = p.extended & (p.prefixed >= 3) & (p.other_first_sentence > 0)
-    at_end = p.extended & (p.appended >= 2) & (p.other_last_sentence > 0)
-    inside = (p.inserted >= 3) & (p.places == 1) & (p.swaps <= 1) & (p.earlier_body_copied >= 0.95)
-    is_update = (p.same_title > 0) | (p.title_news > _A_WORD) | (p.new_no_title > 0)
-    added = (at_top | (at_end | inside) & is_update) & (p.new_body_terms_in_text_missing > _A_RARE_WORD)
-    new_lead = np.minimum(p.title_news, p.new_gist_terms_in_top_missing) > _A_RARE_WORD
-    starts_anew = (p.new_start_copied < 0.85) & (p.other_first_sentence > 0)
-    return p.is_report & (added | (new_lead & starts_anew & (p.both_bodies_copied >= 0.6) & ~p.rewritten))
+def new_sentence(p: Evidence) -> Mask:
+    """It is the old text with a statement added, or with a new lead that the title bears out."""
+    body, missing = p.body.edits, p.new.missing
+    at_top = is_extended(p) & (body.prefixed >= 3) & p.other_first_sentence
+    at_end = is_extended(p) & (body.appended >= 2) & p.other_last_sentence
+    inside = (body.inserted >= 3) & (body.places == 1) & (body.swaps <= 1) & (p.body.earlier_copied >= WHOLLY)
+    is_update = p.same_title | (p.title_news > A_WORD) | p.new.no_title
+    added = (at_top | ((at_end | inside) & is_update)) & (missing.body_terms_in_text > A_RARE_WORD)
+    starts_anew = (p.body.start_copied < 0.85) & p.other_first_sentence
+    lead_has_news = np.minimum(p.title_news, missing.gist_terms_in_top) > A_RARE_WORD
+    new_lead = starts_anew & lead_has_news & (p.body.both_copied >= MOSTLY) & ~is_rewritten(p)
+    return ~p.new.is_caption & (added | new_lead)
 
 
-def later_day(p: _Pairs) -> Mask:
-    """Where dates do not tell the two apart: a new lead that names another day, under a title that tells more."""
-    names_a_day = (p.hours_apart < 0.01) & (p.new_day * p.earlier_dated > 0)
-    return names_a_day & (p.new_lead_terms_in_text < 0.6) & (p.title_news > _A_NAME)
+def later_day(p: Evidence) -> Mask:
+    """The dates do not tell the two apart, but a new lead names another day, under a title that tells more."""
+    names_another_day = (p.hours_apart < 0.01) & p.new_day & p.earlier.names_a_day
+    return names_another_day & (p.new.found.lead_terms_in_text < 0.6) & (p.title_news > A_NAME)
 
 
-def plain_copy(p: _Pairs) -> Mask:
-    """The same body or a part of it, under a title that it bears out; or, on one day, the same bare headline."""
-    is_told = (p.new_echo_terms_in_text >= 0.85) | (p.new_echo_terms_in_text_missing == 0)
-    has_substance = (p.new_title_terms_in_text >= 0.6) | (~p.is_short & (p.earlier_body_copied >= 0.4))
-    body = (p.new_body_copied >= 0.9) & has_substance & ((p.same_title > 0) | is_told & (p.new_start_copied >= 0.8))
-    same_start = (p.new_title_copied == 1) & (p.new_title_cut > 0) & (p.earlier_title_copied >= 0.5)
-    return body | ((p.new_no_body > 0) & ((p.same_title > 0) | same_start) & (p.next_day < 0.5))
+def plain_copy(p: Evidence) -> Mask:
+    """It is the same body or a part of it, under a title that it bears out; or the same bare headline on one day."""
+    new = p.new
+    title_is_told = (new.found.echo_terms_in_text >= 0.85) | (new.missing.echo_terms_in_text == 0)
+    title_fits = p.same_title | (title_is_told & (p.body.start_copied >= 0.8))
+    has_substance = (new.found.title_terms_in_text >= 0.6) | (~is_short(p) & (p.body.earlier_copied >= 0.4))
+    same_body = (p.body.new_copied >= NEARLY_ALL) & title_fits & has_substance
+    is_title_cut_off = new.is_title_cut & (p.title.new_copied == 1) & (p.title.earlier_copied >= 0.5)
+    same_headline = new.no_body & (p.same_title | is_title_cut_off) & (p.hours_apart < 18)
+    return same_body | same_headline
 
 
-_RULES = (
-    *(unreadable, stray_body),  # evidence of nothing, not even of one story
-    *(correction, changed_figure, negation, fuller_text, changed_headline, shortened_headline, other_subject),
-    *(changed_word, new_sentence, later_day),
-    plain_copy,  # the only one that drops
-)
-RULES = tuple(rule.__name__ for rule in _RULES)
+UNLINKING: list[Rule] = [unreadable, stray_body]
+"""Such a pair is evidence of nothing, not even of one story."""
+KEEPING: list[Rule] = [
+    correction,
+    changed_figure,
+    negation,
+    fuller_text,
+    changed_headline,
+    shortened_headline,
+    other_subject,
+    changed_word,
+    new_sentence,
+    later_day,
+]
+DROPPING: list[Rule] = [plain_copy]
+RULES = tuple(rule.__name__ for rule in (*UNLINKING, *KEEPING, *DROPPING))
+
+_HARDLY_ANY, _SURE = 0.0001, 0.97
 
 
-def ruled(features: Features, match: Floats, story: Floats) -> tuple[Floats, Floats, NDArray[np.intp]]:
+def first_rule(p: Evidence) -> NDArray[np.intp]:
+    """The number in `RULES` of the first rule that holds, from 1. It is 0 where none does."""
+    holds = [rule(p) for rule in (*UNLINKING, *KEEPING, *DROPPING)]
+    return np.select(holds, list(range(1, len(holds) + 1)), 0)
+
+
+def ruled(p: Evidence, match: Floats, story: Floats) -> tuple[Floats, Floats, NDArray[np.intp]]:
     """The model's two scores as the first rule that holds leaves them, and that rule's number from 1."""
-    pairs = _Pairs(features)
-    holds = np.array([np.zeros(len(match), np.bool_), *(rule(pairs) for rule in _RULES)])
-    number = holds.argmax(0)
-    # With a match of 0, no less alike candidate may hide the article. In a rewrite, the change need not be meant.
-    kept = _LEAST * (pairs.rewritten & ~correction(pairs))
-    match = np.where(number == len(_RULES), np.maximum(match, _SURE), np.where(number, kept, np.maximum(match, _LEAST)))
-    return match, np.where((number == 1) | (number == 2), 0, np.maximum(story, match)), number
+    number = first_rule(p)
+    unlinks, drops = (number > 0) & (number <= len(UNLINKING)), number > len(UNLINKING) + len(KEEPING)
+    # With a match of exactly 0, no less alike candidate may hide the article. In a rewrite, a change may not be meant.
+    kept = np.where(is_rewritten(p) & ~correction(p), _HARDLY_ANY, 0)
+    match = np.select([drops, number > 0], [np.maximum(match, _SURE), kept], np.maximum(match, _HARDLY_ANY))
+    return match, np.where(unlinks, 0, np.maximum(story, match)), number

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from newsfold.match.scorer import Pairs, Policy
 from newsfold.scorers.cosine import CosineScorer
-from newsfold.scorers.learned.features import Features, pair_features, worth_judging
+from newsfold.scorers.learned.features import measure, worth_judging
 from newsfold.scorers.learned.network import Model
 from newsfold.scorers.learned.rules import RULES, ruled
 from newsfold.scorers.terms.overlap import Floats, Overlap
@@ -29,21 +28,15 @@ class LearnedScorer(CosineScorer):
         keys = pair_keys(overlap) if self.model.corrections else []
         near = worth_judging(overlap)
         if near.any():
-            features = pair_features(overlap, pairs.times, near)
-            scores[near, 0], scores[near, 1], scores[near, 5] = judge(features, self.model)
-            scores[near, 2] = np.where(
-                features["new_no_body"], features["new_title_copied"], features["new_body_copied"]
-            )
+            evidence, features = measure(overlap, pairs.times, near)
+            match, story = self.model(features)
+            # A match needs one story, so both networks must agree to a drop.
+            scores[near, 0], scores[near, 1], scores[near, 5] = ruled(evidence, match * story, story)
+            scores[near, 2] = np.where(evidence.new.no_body, evidence.title.new_copied, evidence.body.new_copied)
         for row, key in enumerate(keys):
             if key in self.model.corrections:
                 scores[row, [0, 1, 5]] = *self.model.corrections[key], len(POLICY.rules)
         return scores
-
-
-def judge(features: Features, model: Model) -> tuple[Floats, Floats, NDArray[np.intp]]:
-    """The `match`, `story` and `rule` of each pair. A match needs one story, so both networks must agree to a drop."""
-    match, story = model(features)
-    return ruled(features, match * story, story)
 
 
 def pair_keys(overlap: Overlap) -> list[int]:
