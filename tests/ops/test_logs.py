@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from newsfold.ops.redaction import redact
 from newsfold.settings import Settings
+from newsfold.settings.redaction import redact
 
 SCRIPT = """
 import logging, sys

@@ -1,8 +1,8 @@
 import pytest
 
 from newsfold.errors import NewsfoldError
-from newsfold.ops.redaction import redact
 from newsfold.settings import Settings
+from newsfold.settings.redaction import redact
 from newsfold.store.redis import RedisStore
 
 

@@ -6,8 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 from newsfold.ops.readings import GroupState, IndexState
-from newsfold.ops.redaction import redact
 from newsfold.settings import Settings
+from newsfold.settings.redaction import redact
 
 Kind = Literal[
     "kafka", "redis", "topic", "workers", "memory", "rebuilding", "stalled", "backlog", "dead_letters", "deleted"

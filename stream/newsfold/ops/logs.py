@@ -4,9 +4,9 @@ import json
 import logging
 from datetime import UTC, datetime
 
-from newsfold.ops.redaction import redact
 from newsfold.printing import printable
 from newsfold.settings import Settings
+from newsfold.settings.redaction import redact
 
 
 def configure_logging(settings: Settings) -> None:

@@ -33,11 +33,15 @@ class Group:
 
 
 def seconds(name: str, duration: str) -> int:
-    """Read a duration such as `90m`, `72h` or `14d`."""
+    return round(exact_seconds(name, duration))
+
+
+def exact_seconds(name: str, duration: str) -> float:
+    """Read a duration such as `1.5s`, `90m`, `72h` or `14d`."""
     found = re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhd])", str(duration).strip().lower())
     if not found:
         raise NewsfoldError(f"{name} must be a duration such as 90m, 72h or 14d, not {duration!r}")
-    return round(float(found[1]) * _SECONDS[found[2]])
+    return float(found[1]) * _SECONDS[found[2]]
 
 
 def require_between(name: str, value: float | None, low: float, high: float) -> None:

@@ -12,8 +12,8 @@ from newsfold.errors import NewsfoldError
 from newsfold.events import Verdict
 from newsfold.ops.endpoints import PLAIN_TEXT
 from newsfold.ops.exposition import expose, status_readings
-from newsfold.ops.redaction import redact
 from newsfold.ops.status import Status
+from newsfold.settings.redaction import redact
 from newsfold.web.batches import batch_routes
 from newsfold.web.feed import Overview
 from newsfold.web.lists import list_routes

@@ -15,9 +15,9 @@ from newsfold.events import Event, StoryState, Verdict, Withdrawal
 from newsfold.kafka.clients import headers_of, position_of
 from newsfold.kafka.viewer import Partition, Viewer, time_of
 from newsfold.ops.health import health_of
-from newsfold.ops.redaction import redact
 from newsfold.ops.status import Problem, Status
 from newsfold.settings import Settings
+from newsfold.settings.redaction import redact
 from newsfold.web import panels
 from newsfold.web.history import History, LagPoint, Throughput
 from newsfold.web.past_lag import PastLag

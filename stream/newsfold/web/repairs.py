@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from newsfold.engine.batch import Engine
 from newsfold.errors import NewsfoldError, Unreachable
 from newsfold.events import Event, Withdrawal
-from newsfold.ops.redaction import redact
+from newsfold.settings.redaction import redact
 from newsfold.store.redis import RedisStore
 from newsfold.web.access import WRITE_REFUSALS, require_writer
 from newsfold.web.bodies import REFUSALS, parse_body, read_body

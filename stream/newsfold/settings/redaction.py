@@ -16,9 +16,9 @@ def redact(text: str, settings: Settings) -> str:
 
 def _secrets(settings: Settings) -> set[str]:
     secrets = {value for name, value in settings.kafka_options.items() if _SECRET_OPTION.search(name)}
-    urls = [settings.redis, settings.schema_registry or ""]
+    urls = [settings.redis, settings.schema_registry or "", settings.llm_url or ""]
     for pattern in (r"://[^:]*:(.*)@", r"[?&]\w*password=([^&]*)"):  # not urlsplit: a malformed URL has a password too
         for password in (found for url in urls for found in re.findall(pattern, url)):
             secrets |= {password, unquote(password), unquote_plus(password)}
-    secrets |= {settings.serve_token or "", settings.serve_write_token or ""}
+    secrets |= {settings.serve_token or "", settings.serve_write_token or "", (settings.llm_key or "").strip()}
     return secrets - {""}
