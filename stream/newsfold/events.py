@@ -160,6 +160,8 @@ class StoryState(Struct, kw_only=True):
     """Its earliest article that is not withdrawn, dropped or not."""
     sources: list[str] = []
     """Its first 64 outlets, in order of time."""
+    pinned: bool = False
+    """An editor chose `best`."""
 
 
 class Withdrawal(Struct, kw_only=True):
