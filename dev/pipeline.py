@@ -97,14 +97,14 @@ class Pipeline:
         topic = topic or self.topics.raw
         partitions = len(partitions_of(self.admin, [topic]))
         producer = Producer(self.client_config | {"enable.idempotence": True, "message.max.bytes": 64 << 20})
-        places: dict[int, tuple[int, int]] = {}
+        positions: dict[int, tuple[int, int]] = {}
         errors: list[KafkaError] = []
         for number, payload in enumerate(payloads):
 
             def delivered(error: KafkaError | None, message: Message, number: int = number) -> None:
                 if error:
                     errors.append(error)
-                places[number] = (message.partition() or 0, message.offset() or 0)
+                positions[number] = (message.partition() or 0, message.offset() or 0)
 
             producer.produce(
                 topic,
@@ -118,7 +118,7 @@ class Pipeline:
         producer.flush()
         if errors:
             raise KafkaException(errors[0])
-        return [places[number] for number in sorted(places)]
+        return [positions[number] for number in sorted(positions)]
 
     def read(self, *topics: str, isolation: str = "read_committed") -> list[Record]:
         """What a consumer finds in these topics now."""

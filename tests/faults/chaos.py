@@ -134,17 +134,17 @@ def run(pipeline, count, random):
     pipeline.create_topics(6)
     faults = (ClusterFaults if isinstance(pipeline.redis, RedisCluster) else Faults)(pipeline, random)
     wait_for_members(pipeline, 3)
-    stream, places = messages(count, random), []
+    stream, positions = messages(count, random), []
 
     def load():
-        places.extend(pipeline.produce(stream[len(places) : len(places) + CHUNK]))
+        positions.extend(pipeline.produce(stream[len(positions) : len(positions) + CHUNK]))
         time.sleep(random.uniform(0, 0.5))
 
     kinds = [name for name in dir(type(faults)) if not name.startswith("_")]
     plan = []
-    while len(places) < count:
+    while len(positions) < count:
         plan = plan or random.sample(kinds, len(kinds))
-        print(f"{len(places):>7,} sent: {plan[-1].replace('_', ' ')}", flush=True)
+        print(f"{len(positions):>7,} sent: {plan[-1].replace('_', ' ')}", flush=True)
         getattr(faults, plan.pop())(load)
         load()
         if random.random() < 0.7:  # otherwise the next fault strikes during the recovery
@@ -152,7 +152,7 @@ def run(pipeline, count, random):
     pipeline.wait_until_done(timeout=600)
     for worker in faults.workers:
         assert worker.running, f"a worker gave up:\n{worker.tail()}"
-    return audit(pipeline, places)
+    return audit(pipeline, positions)
 
 
 def main():

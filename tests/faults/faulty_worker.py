@@ -12,6 +12,7 @@ import time
 
 from confluent_kafka import KafkaError, KafkaException
 
+from dev.waiting import wait_until
 from newsfold.cli import main
 from newsfold.engine.batch import Engine
 from newsfold.kafka.transactions import Publisher
@@ -76,6 +77,11 @@ def install(step, action):
 
 def start(pipeline, fault, *flags):
     return pipeline.start_worker(*flags, env={"FAULT": fault}, command=COMMAND)
+
+
+def wait_until_struck(workers):
+    """Gives the worker that met its fault."""
+    return wait_until(lambda: next((each for each in workers if STRUCK in each.output), None), "the fault", timeout=120)
 
 
 if __name__ == "__main__":

@@ -76,8 +76,8 @@ def changing_news(count, random, **options):
         yield withdrawal(page) if 0.7 <= draw < 0.74 else edition(page, editions[page["url"]])
 
 
-def audit(pipeline, places):
-    """`places` are the partitions and offsets of all that was produced."""
+def audit(pipeline, positions):
+    """`positions` are the partitions and offsets of all that was produced."""
     events, withdrawals = pipeline.events(), pipeline.events(pipeline.topics.withdrawn)
     ends = Counter((each["origin"]["partition"], each["origin"]["offset"]) for each in events + withdrawals)
     for letter in pipeline.read(pipeline.topics.dead_letter):
@@ -100,7 +100,7 @@ def audit(pipeline, places):
     sizes = Counter(event["cluster_id"] for event in standing)
     clusters = newest(pipeline.events(pipeline.topics.clusters), "cluster_id")
     return Audit(
-        lost=sum(place not in ends for place in places),
+        lost=sum(position not in ends for position in positions),
         repeated=sum(count - 1 for count in ends.values()),
         copies_let_through=sum(count - 1 for name, count in firsts.items() if name not in shaken),
         news_hidden=hidden_by_withdrawn
@@ -181,9 +181,9 @@ def _wrong_stories(states, standing, gone):
     return sum(id not in states or not holds(states[id], members[id]) for id in members.keys() | states.keys())
 
 
-def assert_promise(pipeline, places):
+def assert_promise(pipeline, positions):
     pipeline.wait_until_done()
-    found = audit(pipeline, places)
+    found = audit(pipeline, positions)
     assert found == Audit(), found
 
 

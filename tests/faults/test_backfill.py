@@ -22,9 +22,9 @@ def later(article, **delay):
 
 def test_a_years_backfill_gives_the_verdicts_of_live_traffic_and_does_not_pile_up(pipeline):
     articles = a_year(1500)
-    places = pipeline.produce(articles)
+    positions = pipeline.produce(articles)
     pipeline.start_worker()
-    assert_promise(pipeline, places)
+    assert_promise(pipeline, positions)
     live = {event.id: event.duplicate_of for event in newsfold.dedupe(articles)}
     assert {name: event["duplicate_of"] for name, event in by_id(pipeline).items()} == live
     assert summarize(RedisStore(pipeline.redis.url, pipeline.name)).articles < 1600
@@ -33,20 +33,20 @@ def test_a_years_backfill_gives_the_verdicts_of_live_traffic_and_does_not_pile_u
 def test_a_source_that_lags_by_a_day_meets_its_whole_window(pipeline):
     days = [list(make_articles(300, seed=day, start=START + timedelta(days=day), sentences=4)) for day in range(9)]
     pipeline.start_worker()
-    places = []
+    positions = []
     for day, articles in enumerate(days):
-        places += pipeline.produce(articles)
+        positions += pipeline.produce(articles)
         pipeline.wait_until_done()
         if day >= 4:  # published yesterday, at the far edge of its original's window
             original = days[day - 4][0]
-            places += pipeline.produce([abridged(original) | {"published_at": later(original, hours=71)}])
-    assert_promise(pipeline, places)
+            positions += pipeline.produce([abridged(original) | {"published_at": later(original, hours=71)}])
+    assert_promise(pipeline, positions)
 
 
 def test_an_archive_and_wrong_dates_beside_live_traffic_harm_no_live_verdict(pipeline):
     live = list(make_articles(100, seed=1, start=datetime.now(UTC)))
     worker = pipeline.start_worker()
-    places = pipeline.produce(live)
+    positions = pipeline.produce(live)
     pipeline.wait_until_done()
 
     wrong = [
@@ -54,7 +54,7 @@ def test_an_archive_and_wrong_dates_beside_live_traffic_harm_no_live_verdict(pip
         for seed, date in enumerate(["1970-01-01T00:00:00Z", "2099-01-01T00:00:00Z", None], start=2)
         for article in make_articles(100, seed=seed)
     ]
-    places += pipeline.produce([*a_year(700), *wrong])
+    positions += pipeline.produce([*a_year(700), *wrong])
     pipeline.wait_until_done()
-    assert_promise(pipeline, places + pipeline.produce(map(abridged, live)))
+    assert_promise(pipeline, positions + pipeline.produce(map(abridged, live)))
     wait_for_log(worker, "too old to compare")

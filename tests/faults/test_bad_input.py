@@ -29,9 +29,9 @@ def create_topic(pipeline, name, most_bytes):
 def test_unusable_messages_are_dead_lettered_whole_and_the_stream_goes_on(make_pipeline):
     pipeline = make_pipeline(partitions=None)
     create_topic(pipeline, pipeline.topics.raw, 8 << 20)
-    places = pipeline.produce([*(value for value, _ in UNUSABLE), *make_articles(2)])
+    positions = pipeline.produce([*(value for value, _ in UNUSABLE), *make_articles(2)])
     pipeline.start_worker()
-    assert_promise(pipeline, places)
+    assert_promise(pipeline, positions)
     letters = sorted(pipeline.read(pipeline.topics.dead_letter), key=lambda letter: letter.headers["origin.offset"])
     assert [(letter.value, letter.headers["cause"]) for letter in letters] == UNUSABLE
 
@@ -74,9 +74,9 @@ def test_a_message_too_large_for_any_record_is_cut_even_where_the_topics_would_t
     pipeline = make_pipeline(partitions=None)
     for name in (pipeline.topics.raw, pipeline.topics.dead_letter):
         create_topic(pipeline, name, 64 << 20)
-    places = pipeline.produce([b"x" * (17 << 20), *make_articles(1)])
+    positions = pipeline.produce([b"x" * (17 << 20), *make_articles(1)])
     pipeline.start_worker()
-    assert_promise(pipeline, places)
+    assert_promise(pipeline, positions)
     [letter] = pipeline.read(pipeline.topics.dead_letter)
     assert int(letter.headers["truncated"]) == 17 << 20
 

@@ -3,10 +3,13 @@
 import re
 import signal
 from collections import Counter
+from functools import partial
+from itertools import islice
 
 import pytest
 
 from dev.articles import abridged, copy_of, make_articles
+from dev.waiting import wait_until
 from tests.faults import faulty_worker
 from tests.faults.promise import (
     SOON_EXPELLED,
@@ -23,11 +26,11 @@ from tests.faults.promise import (
 def test_kill_9_loses_nothing_and_output_resumes_within_30_seconds(pipeline, step):
     articles = with_copies(60)
     articles[90] = triggering(articles[90])
-    places = pipeline.produce(articles)
+    positions = pipeline.produce(articles)
     doomed = faulty_worker.start(pipeline, f"{step}:kill", "--batch-size", "40")
     assert doomed.wait() == -signal.SIGKILL
     pipeline.start_worker()
-    assert_promise(pipeline, places)
+    assert_promise(pipeline, positions)
 
     killed_at = float(re.search(rf"{faulty_worker.STRUCK} (\S+)", doomed.output)[1])
     outputs = pipeline.read(pipeline.topics.unique, pipeline.topics.duplicate)
@@ -38,9 +41,9 @@ def survivor_of(pipeline, fault, originals):
     """A worker that met the fault part way, and still kept the promise."""
     articles = with_copies(originals)
     articles[45] = triggering(articles[45])
-    places = pipeline.produce(articles)
+    positions = pipeline.produce(articles)
     worker = faulty_worker.start(pipeline, fault, "--batch-size", "20")
-    assert_promise(pipeline, places)
+    assert_promise(pipeline, positions)
     return worker
 
 
@@ -61,7 +64,7 @@ def test_a_transaction_that_fails_while_the_next_batch_waits_costs_no_article_an
 def test_a_worker_frozen_until_it_is_expelled_repeats_nothing_when_it_wakes(pipeline, step):
     articles = with_copies(60)
     articles[30] = triggering(articles[30])
-    places = pipeline.produce(articles[:120])
+    positions = pipeline.produce(articles[:120])
     zombie = faulty_worker.start(pipeline, f"{step}:freeze", "--batch-size", "40", *SOON_EXPELLED)
     wait_for_log(zombie, faulty_worker.STRUCK)
     pipeline.start_worker()
@@ -69,24 +72,34 @@ def test_a_worker_frozen_until_it_is_expelled_repeats_nothing_when_it_wakes(pipe
 
     zombie.signal(signal.SIGCONT)
     wait_for_members(pipeline, 2)
-    assert_promise(pipeline, places + pipeline.produce(articles[120:]))
+    assert_promise(pipeline, positions + pipeline.produce(articles[120:]))
 
 
 def test_workers_join_and_leave_under_load(pipeline):
-    articles = iter(with_copies(1000))
+    articles, positions = iter(with_copies(5000)), []
 
-    def load():
-        return pipeline.produce([next(articles) for _ in range(750)])
+    def load_until(condition):
+        """Articles keep coming for as long as the group takes to change."""
+
+        def load():
+            positions.extend(pipeline.produce(islice(articles, 30)))
+            return condition()
+
+        wait_until(load, "the group to change", timeout=120, longest_pause=0.1)
+        assert next(articles, None), "the load ended first"
+
+    def has_members(count):
+        return sum(map(bool, pipeline.members())) == count
 
     first = pipeline.start_worker("--batch-size", "10")
     wait_for_members(pipeline, 1)
     second, third = pipeline.start_worker("--batch-size", "10"), pipeline.start_worker("--batch-size", "25")
-    places = load() + load()
-    wait_for_members(pipeline, 3)
-    for leaver in (first, second):
-        places += load()
-        assert leaver.stop() == 0
-    assert_promise(pipeline, places)
+    load_until(lambda: has_members(3))
+    for leaver, left in ((first, 2), (second, 1)):
+        leaver.signal(signal.SIGTERM)
+        load_until(partial(has_members, left))
+        assert leaver.wait() == 0
+    assert_promise(pipeline, positions)
     assert third.running
 
 
@@ -111,9 +124,9 @@ def test_three_workers_keep_one_of_200_simultaneous_copies(make_pipeline):
 def test_an_article_that_breaks_the_engine_is_dead_lettered_alone(pipeline):
     articles = with_copies(20)
     poison = next(make_articles(1, seed=9)) | {"id": "poison"}
-    places = pipeline.produce([*articles[:31], poison, *articles[31:]])
+    positions = pipeline.produce([*articles[:31], poison, *articles[31:]])
     faulty_worker.start(pipeline, "engine:raise")
-    assert_promise(pipeline, places)
+    assert_promise(pipeline, positions)
     [letter] = pipeline.read(pipeline.topics.dead_letter)
     assert (letter.headers["cause"], letter.json()["id"]) == ("engine_error", "poison")
 
@@ -132,14 +145,14 @@ def test_an_admitted_article_that_its_replay_dead_letters_hides_nothing(pipeline
 
 
 def test_a_bad_deploy_stops_the_worker_before_it_drains_the_topic(pipeline):
-    places = pipeline.produce(article | {"id": f"poison-{article['id']}"} for article in make_articles(40))
+    positions = pipeline.produce(article | {"id": f"poison-{article['id']}"} for article in make_articles(40))
     broken = faulty_worker.start(pipeline, "engine:raise", "--batch-size", "4")
     assert broken.wait() == 1
     assert "in a row made the engine fail" in broken.output
     assert len(pipeline.read(pipeline.topics.dead_letter)) < 10
 
     pipeline.start_worker()
-    assert_promise(pipeline, places)
+    assert_promise(pipeline, positions)
     assert pipeline.run("dead-letters", "--resend").returncode == 0
     pipeline.wait_until_done()
     assert len(pipeline.events(pipeline.topics.unique)) == 40

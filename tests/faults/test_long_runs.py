@@ -30,12 +30,12 @@ def test_a_cluster_of_10_000_takes_no_more_time_for_an_article(pipeline):
     wait_for_members(pipeline, 1)
     article = make_article(1, sentences=8)
     copies = [article, *(copy_of(article, n) if n % 4 else abridged(article, n, share=0.9) for n in range(1, 10_000))]
-    places, seconds = [], []
+    positions, seconds = [], []
     for start in range(0, 10_000, 2_000):
         before = worker.cpu_times().user
-        places += pipeline.produce(copies[start : start + 2_000])
+        positions += pipeline.produce(copies[start : start + 2_000])
         pipeline.wait_until_done()
         seconds.append(worker.cpu_times().user - before)
     assert min(seconds[-2:]) < 2 * max(seconds[:2])  # with work that grew with the cluster it would be over 2.3
-    assert_promise(pipeline, places)
+    assert_promise(pipeline, positions)
     assert summarize(RedisStore(pipeline.redis.url, pipeline.name)).largest_cluster == 10_000

@@ -8,6 +8,7 @@ from confluent_kafka import ConsumerGroupTopicPartitions, TopicPartition
 from confluent_kafka.admin import NewTopic
 
 from dev.articles import abridged, copy_of, make_articles
+from dev.pipeline import encode
 from dev.topics import partitions_of
 from dev.waiting import wait_until
 from tests.faults import faulty_worker
@@ -98,6 +99,19 @@ def test_release_publishes_a_dropped_article_as_kept_once(pipeline):
     assert pipeline.run("rebuild").returncode == 0
     pipeline.produce([later := copy_of(dropped, 5)])
     assert by_id(pipeline)[later["id"]]["match"]["event_id"] == released["event_id"]
+
+
+def test_dedupe_refuses_a_workers_index(pipeline):
+    first, from_file = make_articles(2)
+    pipeline.start_worker()
+    pipeline.produce([first])
+    pipeline.wait_until_done()
+    (pipeline.directory / "a.jsonl").write_bytes(encode(from_file))
+    done = pipeline.run("dedupe", "a.jsonl", "--redis", pipeline.redis.url, "--name", pipeline.name)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "belongs to a worker" in done.stderr
+    pipeline.produce([from_file])
+    assert by_id(pipeline)[from_file["id"]]["verdict"] == "unique"
 
 
 def test_an_evicting_redis_is_refused(make_pipeline, start_redis):

@@ -3,16 +3,13 @@
 import re
 import shutil
 import signal
-from contextlib import suppress
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import pytest
-from confluent_kafka import KafkaException
 
 from dev.articles import abridged, copy_of, make_articles
 from dev.waiting import wait_until
-from newsfold.errors import Unreachable
 from tests.faults import faulty_worker
 from tests.faults.promise import (
     SOON_EXPELLED,
@@ -46,11 +43,11 @@ def is_ready(worker):
 def test_workers_wait_while_redis_is_down_or_full_and_resume_by_themselves(fragile):
     articles = with_copies(90)
     worker = fragile.start_worker("--metrics-port", "0")
-    places = fragile.produce(articles[:100])
+    positions = fragile.produce(articles[:100])
     fragile.wait_until_done()
 
     fragile.redis.stop()
-    places += fragile.produce(articles[100:200])
+    positions += fragile.produce(articles[100:200])
     wait_for_log(worker, "waiting: cannot use Redis")
     assert not is_ready(worker)
     assert fragile.lag() == 100
@@ -60,12 +57,12 @@ def test_workers_wait_while_redis_is_down_or_full_and_resume_by_themselves(fragi
 
     with fragile.redis.client() as client:
         client.config_set("maxmemory", 1024)
-        places += fragile.produce(articles[200:])
+        positions += fragile.produce(articles[200:])
         wait_for_log(worker, "is out of memory")
         assert not is_ready(worker)
         assert fragile.lag() == 70
         client.config_set("maxmemory", 0)
-    assert_promise(fragile, places)
+    assert_promise(fragile, positions)
     assert fragile.read(fragile.topics.dead_letter) == []
     assert REBUILDING not in worker.output
 
@@ -73,14 +70,14 @@ def test_workers_wait_while_redis_is_down_or_full_and_resume_by_themselves(fragi
 def test_an_emptied_redis_is_rebuilt_once_with_the_same_ids(fragile):
     workers = [fragile.start_worker(), fragile.start_worker()]
     wait_for_members(fragile, 2)
-    places = fragile.produce(with_copies(50))
+    positions = fragile.produce(with_copies(50))
     before = by_id(fragile)
 
     with fragile.redis.client() as client:
         client.flushall()
     originals = list(make_articles(50))
     later = [make(article, 3 + n) for article in originals for n, make in enumerate((copy_of, abridged))]
-    assert_promise(fragile, places + fragile.produce(later))
+    assert_promise(fragile, positions + fragile.produce(later))
 
     after = by_id(fragile)
     for article in later:
@@ -93,14 +90,14 @@ def test_an_emptied_redis_is_rebuilt_once_with_the_same_ids(fragile):
 @pytest.mark.parametrize("worker_restarts", [False, True])
 def test_a_redis_that_comes_back_behind_is_noticed(fragile, tmp_path, worker_restarts):
     worker = fragile.start_worker()
-    places = fragile.produce(with_copies(10))
+    positions = fragile.produce(with_copies(10))
     fragile.wait_until_done()
     fragile.redis.stop()
     shutil.copytree(fragile.redis.directory / "appendonlydir", tmp_path / "backup")
     fragile.redis.start()
 
     forgotten = list(make_articles(10, seed=1))
-    places += fragile.produce(forgotten, partition=0)
+    positions += fragile.produce(forgotten, partition=0)
     fragile.wait_until_done()
     if worker_restarts:
         worker.stop()
@@ -111,7 +108,7 @@ def test_a_redis_that_comes_back_behind_is_noticed(fragile, tmp_path, worker_res
         worker = fragile.start_worker()
 
     # On another partition, whose own mark shows no gap.
-    assert_promise(fragile, places + fragile.produce(map(abridged, forgotten), partition=1))
+    assert_promise(fragile, positions + fragile.produce(map(abridged, forgotten), partition=1))
     assert worker.output.count(REBUILDING) == 1
 
 
@@ -120,9 +117,9 @@ def test_redis_is_lost_while_a_killed_workers_batch_is_unpublished(fragile):
     workers = [faulty_worker.start(fragile, "after_redis_write:kill") for _ in range(2)]
     wait_for_members(fragile, 2)
     [article] = make_articles(1)
-    places = fragile.produce([triggering(article)], partition=0)
+    positions = fragile.produce([triggering(article)], partition=0)
     wait_until(lambda: not all(worker.running for worker in workers), "a worker to die")
-    places += fragile.produce([abridged(article, 1)], partition=2)
+    positions += fragile.produce([abridged(article, 1)], partition=2)
     [orphan] = wait_until(lambda: fragile.events(fragile.topics.duplicate), "the duplicate")
 
     [survivor] = [worker for worker in workers if worker.running]
@@ -130,10 +127,10 @@ def test_redis_is_lost_while_a_killed_workers_batch_is_unpublished(fragile):
     with fragile.redis.client() as client:
         client.flushall()
     survivor.kill()
-    places += fragile.produce([copy_of(article, 2)], partition=2, timestamp=1)  # read before the replay
+    positions += fragile.produce([copy_of(article, 2)], partition=2, timestamp=1)  # read before the replay
     fragile.start_worker()
 
-    assert_promise(fragile, places)
+    assert_promise(fragile, positions)
     [kept] = fragile.events(fragile.topics.unique)
     assert kept["event_id"] == orphan["match"]["event_id"]
 
@@ -144,20 +141,20 @@ def test_a_batch_admitted_before_a_rebuild_is_not_published_after_it(fragile):
     wait_for_members(fragile, 2)
     fragile.wait_until_done()
     [article] = make_articles(1)
-    places = fragile.produce([triggering(article)], partition=0)
-    frozen = wait_until(lambda: next((each for each in workers if faulty_worker.STRUCK in each.output), None))
+    positions = fragile.produce([triggering(article)], partition=0)
+    frozen = faulty_worker.wait_until_struck(workers)
 
     with fragile.redis.client() as client:
         client.flushall()
-    places += fragile.produce([copy_of(article)], partition=2)
+    positions += fragile.produce([copy_of(article)], partition=2)
     wait_until(lambda: len(fragile.events(fragile.topics.unique)) == 4, "the copy to be kept")
     frozen.signal(signal.SIGCONT)
-    assert_promise(fragile, places)
+    assert_promise(fragile, positions)
 
 
 def test_a_rebuild_whose_worker_dies_is_taken_over(fragile):
     first = faulty_worker.start(fragile, "rebuild:stall", *SOON_EXPELLED)
-    places = fragile.produce(make_articles(20))
+    positions = fragile.produce(make_articles(20))
     fragile.wait_until_done()
     with fragile.redis.client() as client:
         client.flushall()
@@ -165,36 +162,37 @@ def test_a_rebuild_whose_worker_dies_is_taken_over(fragile):
     first.kill()
 
     second = fragile.start_worker()
-    assert_promise(fragile, places + fragile.produce(map(abridged, make_articles(20))))
+    assert_promise(fragile, positions + fragile.produce(map(abridged, make_articles(20))))
     assert "abandoned" in second.output
 
 
 def test_a_slow_rebuild_is_left_to_finish(fragile):
     workers = [faulty_worker.start(fragile, "rebuild:stall") for _ in range(2)]
     wait_for_members(fragile, 2)
-    places = fragile.produce(make_articles(20))
+    positions = fragile.produce(make_articles(20))
     fragile.wait_until_done()
     with fragile.redis.client() as client:
         client.flushall()
-    assert_promise(fragile, places + fragile.produce(map(abridged, make_articles(20))))
+    assert_promise(fragile, positions + fragile.produce(map(abridged, make_articles(20))))
     assert sum(worker.output.count(REBUILDING) for worker in workers) == 1
 
 
 def test_workers_resume_after_the_broker_restarts(make_pipeline, start_kafka):
     pipeline = make_pipeline(kafka=start_kafka())
-    workers = [pipeline.start_worker("--batch-size", "10") for _ in range(2)]
+    flags = ("--batch-size", "10", "-X", "session.timeout.ms=30000")
+    workers = [faulty_worker.start(pipeline, "inside_transaction:freeze", *flags) for _ in range(2)]
     wait_for_members(pipeline, 2)
-    articles = with_copies(500)
-    places = pipeline.produce(articles[:100])
+    articles = with_copies(200)
+    positions = pipeline.produce(articles[:100])
     pipeline.wait_until_done()
     restart_broker(pipeline)  # idle workers notice nothing, and go on with the clients that they have
 
-    def work_has_begun():
-        with suppress(KafkaException, Unreachable):  # the group's coordinator comes back later than the topics
-            return pipeline.lag() < 1300
-
-    places += pipeline.produce(articles[100:1400])
-    wait_until(work_has_begun, "the work to begin", timeout=120)
+    # One worker stands still inside a transaction, so the broker is sure to die with work in hand.
+    articles[200] = triggering(articles[200])
+    positions += pipeline.produce(articles[100:500])
+    frozen = faulty_worker.wait_until_struck(workers)
+    pipeline.kafka.kill()
+    frozen.signal(signal.SIGCONT)
     restart_broker(pipeline)
-    assert_promise(pipeline, places + pipeline.produce(articles[1400:]))
+    assert_promise(pipeline, positions + pipeline.produce(articles[500:]))
     assert all(worker.running and len(worker.output.splitlines()) < 100 for worker in workers)

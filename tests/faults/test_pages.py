@@ -65,8 +65,8 @@ def test_versions_of_a_page_reach_two_workers_at_once_and_a_rewind_changes_nothi
     pages = list(make_articles(60))
     sent = [edition(page, number) for page in pages for number in (1, 2, 3)]
     sent += [each for page in pages[:20] for each in (edition(page, 4), withdrawal(page))]
-    places = pipeline.produce(sent[:180]) + pipeline.produce(sent[180::2]) + pipeline.produce(sent[181::2])
-    assert_promise(pipeline, places)
+    positions = pipeline.produce(sent[:180]) + pipeline.produce(sent[180::2]) + pipeline.produce(sent[181::2])
+    assert_promise(pipeline, positions)
 
     def titles():
         with closing(sqlite3.connect(pipeline.directory / "news.db")) as db:

@@ -84,7 +84,7 @@ def feed_by_day(pipeline, days, extra=lambda day: []):
 def test_a_rebuild_gives_the_same_pages_clusters_and_stories(pipeline, recrawls, monkeypatch):
     news = list(changing_news(600, Random(1)))
     worker = pipeline.start_worker(recrawls, "--batch-size", "50")
-    places = pipeline.produce(news)
+    positions = pipeline.produce(news)
     pipeline.wait_until_done()
     before = contents(pipeline)
     assert sum(any(withdrawn for *_, withdrawn in page) for page in before[0]) > 20
@@ -92,7 +92,7 @@ def test_a_rebuild_gives_the_same_pages_clusters_and_stories(pipeline, recrawls,
     if recrawls == "--publish-recrawls":
         monkeypatch.setattr(pool, "LEAST_EVENTS", 0)
         monkeypatch.setattr(pool, "cpu_count", lambda: 2)
-        assert_promise(pipeline, places)
+        assert_promise(pipeline, positions)
     with store_of(pipeline) as store:
         rebuild(Engine(pipeline.settings, store), lambda: None)
     assert contents(pipeline) == before
@@ -112,15 +112,17 @@ def test_every_reference_names_a_delivered_article_after_a_worker_and_redis_are_
     follow_up = edition(copy_of(first), 2)
     workers = [faulty_worker.start(fragile, "after_redis_write:kill", "-X", "session.timeout.ms=12000") for _ in "ab"]
     wait_for_members(fragile, 2)
-    places = fragile.produce([edition(page, 1)], partition=0)
+    positions = fragile.produce([edition(page, 1)], partition=0)
     fragile.wait_until_done()
     for worker in workers:  # so that these come in one batch
         worker.signal(signal.SIGSTOP)
-    places += fragile.produce([triggering(first), follow_up, edition(page, 2), doomed], partition=0)
+    positions += fragile.produce([triggering(first), follow_up, edition(page, 2), doomed], partition=0)
     for worker in workers:
         worker.signal(signal.SIGCONT)
     wait_until(lambda: not all(worker.running for worker in workers), "a worker to die")
-    places += fragile.produce([edition(copy_of(first), 3), edition(page, 3), withdrawal(doomed), doomed], partition=2)
+    positions += fragile.produce(
+        [edition(copy_of(first), 3), edition(page, 3), withdrawal(doomed), doomed], partition=2
+    )
     [withdrawn] = wait_until(lambda: fragile.events(fragile.topics.withdrawn), "the withdrawal")
     assert len(withdrawn["event_ids"]) == 1
     wait_until(lambda: len(fragile.events()) == 4, "the re-crawl, which names the withdrawn page")
@@ -129,10 +131,12 @@ def test_every_reference_names_a_delivered_article_after_a_worker_and_redis_are_
         worker.kill()
     with fragile.redis.client() as client:
         client.flushall()
-    places += fragile.produce([copy_of(first, 2), copy_of(follow_up, 3)], partition=1, timestamp=1)  # these come first
-    places += fragile.produce([copy_of(doomed)], partition=2)
+    positions += fragile.produce(
+        [copy_of(first, 2), copy_of(follow_up, 3)], partition=1, timestamp=1
+    )  # these come first
+    positions += fragile.produce([copy_of(doomed)], partition=2)
     fragile.start_worker()
-    assert_promise(fragile, places)
+    assert_promise(fragile, positions)
     versions = [event for event in fragile.events() if event["url"] == page["url"]]
     assert sorted(event["reason"] for event in versions) == ["new", "revision", "revision"]
 
@@ -159,7 +163,7 @@ def test_the_recrawl_of_an_unpublished_copy_takes_nothing_from_its_cluster_when_
 def test_the_old_index_serves_on_when_a_rebuild_has_no_temporary_space(pipeline):
     articles = list(make_articles(1_200))
     pipeline.start_worker()
-    places = pipeline.produce(articles)
+    positions = pipeline.produce(articles)
     pipeline.wait_until_done()
     with store_of(pipeline) as store:
         epoch = read_head(store).epoch
@@ -173,7 +177,7 @@ def test_the_old_index_serves_on_when_a_rebuild_has_no_temporary_space(pipeline)
         assert (done.returncode, read_head(store).epoch) == (1, epoch)
     assert all(words in done.stderr for words in ("temporary space", "TMPDIR", "The index is unchanged"))
     assert "Traceback" not in done.stderr
-    assert_promise(pipeline, places + pipeline.produce(map(abridged, articles[:20])))
+    assert_promise(pipeline, positions + pipeline.produce(map(abridged, articles[:20])))
 
 
 @pytest.mark.slow

@@ -41,7 +41,7 @@ def assert_recognised(before, after):
     assert all(id.endswith("-copy-8") for id in missed)
 
 
-@pytest.mark.parametrize("way", ["rebuilt by workers", "converted by workers", "rebuild"])
+@pytest.mark.parametrize("way", ["converted by workers", "rebuild"])
 def test_a_released_pipeline_goes_on_with_no_manual_step(make_pipeline, start_redis, way):
     pipeline = make_pipeline(redis=start_redis())
     old = pipeline.start_worker(command=(*released.COMMAND, "worker"), env=released.import_path())
@@ -54,7 +54,7 @@ def test_a_released_pipeline_goes_on_with_no_manual_step(make_pipeline, start_re
         ends = [TopicPartition(*at, OFFSET_END) for at in partitions_of(pipeline.admin, [pipeline.topics.unique])]
         for deleted in pipeline.admin.delete_records(ends).values():
             deleted.result()
-    elif way == "rebuild":
+    else:
         assert pipeline.run("rebuild").returncode == 0
 
     workers = [pipeline.start_worker() for _ in range(2)]
@@ -69,10 +69,7 @@ def test_a_released_pipeline_goes_on_with_no_manual_step(make_pipeline, start_re
     assert after[revised["id"]]["revision_of"] == before[revised["id"]]["event_id"]
     assert pipeline.events(pipeline.topics.withdrawn)[0]["event_ids"] == [before[withdrawn["id"]]["event_id"]]
     logs = "".join(worker.output for worker in workers)
-    assert ("converting" in logs, logs.count("rebuilt the index")) == (
-        way.startswith("conv"),
-        way.startswith("rebuilt"),
-    )
+    assert ("converting" in logs, "rebuilt the index" in logs) == (way == "converted by workers", False)
     assert all(worker.running for worker in workers)
 
 

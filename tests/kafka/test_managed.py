@@ -25,10 +25,10 @@ from dev.kafka_server import Kafka
 from dev.pipeline import encode
 from dev.topics import partitions_of
 from newsfold.errors import MissingExtra, NewsfoldError
-from newsfold.kafka.clients import read_topics
 from newsfold.kafka.outgoing import OutputRecord
 from newsfold.kafka.send import send_records
 from newsfold.kafka.transactions import Publisher
+from newsfold.kafka.viewer import read_topics
 from tests.faults.promise import by_id
 from tests.worker.topics import create_topic
 

@@ -1,4 +1,6 @@
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -7,8 +9,11 @@ from confluent_kafka import Producer
 from dev.articles import copy_of, make_articles
 from dev.pipeline import encode
 from dev.waiting import wait_until
+from newsfold.kafka.lag import read_members
+from newsfold.kafka.viewer import Viewer
 from newsfold.worker.faust_agent import _Relay
 from newsfold.worker.processor import Processor
+from tests.faults.promise import wait_for_log
 from tests.worker.topics import create_topic, delete_topic
 
 APP = [sys.executable, "-m", "tests.worker.faust_app", "-l", "warn", "worker", "--without-web"]
@@ -89,6 +94,28 @@ def test_an_index_lost_in_mid_batch_is_rebuilt_before_anything_is_published(pipe
         assert not relay.deliver([second])
     assert relay.deliver([second])
     assert wait_for_articles(pipeline, 2)[copy_of(article)["id"]]["duplicate_of"] == article["id"]
+
+
+def test_the_agent_and_workers_refuse_to_share_a_name(pipeline):
+    worker = pipeline.start_worker()
+    wait_for_log(worker, "reading")
+    refused = start_app(pipeline)
+    assert refused.wait(timeout=60) != 0
+    assert f"a worker is running under the name {pipeline.name}" in refused.output
+    assert worker.stop() == 0
+
+    agents = [_Relay(pipeline.settings)]
+    with ThreadPoolExecutor(1) as thread:  # several agents may, and the first must answer the group meanwhile
+        second = thread.submit(_Relay, pipeline.settings)
+        wait_until(lambda: agents[0].presence.renew() or second.done(), "a second agent to join")
+    agents.append(second.result())
+    done = pipeline.run("worker", timeout=60)
+    assert done.returncode == 1
+    assert f"the Faust agent is running under the name {pipeline.name}" in done.stderr
+    with closing(Viewer(pipeline.settings)) as viewer:
+        assert (len(viewer.members()), read_members(viewer)) == (2, [])
+    for agent in agents:
+        agent.presence.close()
 
 
 def test_it_reads_every_codec_and_every_topic_that_a_pattern_matches(pipeline):

@@ -126,7 +126,7 @@ def test_an_idle_worker_and_the_server_notice_kafka_freezing_and_coming_back(mak
 
 
 def test_a_rebuilding_worker_is_not_ready_and_hands_over_when_stopped(pipeline):
-    places = pipeline.produce(make_articles(5))
+    positions = pipeline.produce(make_articles(5))
     pipeline.start_worker()
     pipeline.wait_until_done()
     pipeline.workers[0].stop()
@@ -143,7 +143,7 @@ def test_a_rebuilding_worker_is_not_ready_and_hands_over_when_stopped(pipeline):
         read_head(store).require_open(read_head(store).shape)
     assert Watchdog().check(closed.value), "the next worker would have to wait"
     _, url = start_worker(pipeline)
-    assert_promise(pipeline, places + pipeline.produce(map(copy_of, make_articles(5))))
+    assert_promise(pipeline, positions + pipeline.produce(map(copy_of, make_articles(5))))
     wait_until(lambda: readiness(url) == (200, "ok"), "readiness")
 
 

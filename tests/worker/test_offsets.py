@@ -23,17 +23,17 @@ from tests.worker.topics import forget_offsets
 @pytest.mark.parametrize("lost", [pytest.param("offsets", marks=pytest.mark.slow), "offsets and Redis"])
 def test_workers_resume_where_they_were(pipeline, lost):
     worker = pipeline.start_worker()
-    places = pipeline.produce([*with_copies(5), b"the last of its partition"])
+    positions = pipeline.produce([*with_copies(5), b"the last of its partition"])
     pipeline.wait_until_done()
     worker.stop()
     forget_offsets(pipeline, pipeline.settings.group)
     if "Redis" in lost:
         pipeline.delete_keys()
-    places += pipeline.produce(with_copies(2, seed=1))
+    positions += pipeline.produce(with_copies(2, seed=1))
     with closing(Viewer(pipeline.settings)) as viewer:
         assert sum(lag.messages for lag in read_lag(viewer)[0]) == 6
     worker = pipeline.start_worker()
-    assert_promise(pipeline, places)
+    assert_promise(pipeline, positions)
     assert ("rebuilding" in worker.output) == ("Redis" in lost)
 
 

@@ -16,13 +16,13 @@ def test_no_thread_or_descriptor_is_left_behind(make_pipeline, start_kafka, stra
     pipeline = make_pipeline(kafka=start_kafka(), partitions=1)
     flags = ["-X", "metadata.recovery.strategy=rebootstrap"] * (strategy == "rebootstrap")
     worker = psutil.Process(pipeline.start_worker(*flags).pid)
-    places = pipeline.produce(make_articles(2))
+    positions = pipeline.produce(make_articles(2))
     pipeline.wait_until_done()
     threads, descriptors = worker.num_threads(), worker.num_fds()
     for seed in (1, 2, 3):
         restart_broker(pipeline)
-        places += pipeline.produce(make_articles(2, seed=seed))
-        assert_promise(pipeline, places)
+        positions += pipeline.produce(make_articles(2, seed=seed))
+        assert_promise(pipeline, positions)
     wait_until(
         lambda: worker.num_threads() <= threads + 3 and worker.num_fds() <= descriptors + 5, "the old clients to go"
     )

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from newsfold.files.read.inputs import STANDARD_STREAM, ArticleRow, Inputs
 from newsfold.files.write.destinations import open_results, require_writable, write_stories
 from newsfold.files.write.report import Report
 from newsfold.files.write.writers import writer_for
+from newsfold.index.inspect import read_head
 from newsfold.output import biggest_first, ended, is_wanted
 from newsfold.settings import Settings
 from newsfold.settings.judging import Keep, Only
@@ -103,9 +104,18 @@ def _was_seen_before(result: Result, this_run: set[str]) -> bool:
     return result.verdict == "duplicate" and not (result.match and result.match.event_id in this_run)
 
 
-def _open_store(redis: str | None, name: str) -> AbstractContextManager[Store]:
+@contextmanager
+def _open_store(redis: str | None, name: str) -> Iterator[Store]:
     if redis is None:
-        return nullcontext(MemoryStore())
+        yield MemoryStore()
+        return
     from newsfold.store.redis import RedisStore
 
-    return closing(RedisStore(redis, name))
+    with closing(RedisStore(redis, name)) as store:
+        head = read_head(store)
+        if head and (head.marks or head.rebuild_beat is not None):  # only a stream's index follows partitions
+            raise NewsfoldError(
+                f"the index {name!r} in Redis belongs to a worker. The articles of a file are never published, "
+                "so there they would hide their later copies from readers. Give another --name"
+            )
+        yield store

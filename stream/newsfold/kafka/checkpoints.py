@@ -7,9 +7,8 @@ from typing import NamedTuple
 from confluent_kafka import Message
 from msgspec import DecodeError, Struct, json
 
-from newsfold.kafka.clients import read_topics
 from newsfold.kafka.outgoing import OutputRecord
-from newsfold.kafka.viewer import Viewer
+from newsfold.kafka.viewer import Viewer, read_topics
 from newsfold.settings import Servers
 from newsfold.settings.servers import Topics
 

@@ -1,15 +1,14 @@
-"""Kafka clients set up the way newsfold needs them, and a reader for what a topic holds."""
+"""Kafka clients set up the way newsfold needs them, and their errors in plain words."""
 
 import logging
 import re
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from confluent_kafka import (
-    OFFSET_BEGINNING,
     Consumer,
     IsolationLevel,
     KafkaError,
@@ -37,9 +36,8 @@ FORBIDDEN = (
     KafkaError.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
 )
 _REFUSALS = (KafkaError._AUTHENTICATION, KafkaError._SSL, KafkaError.SASL_AUTHENTICATION_FAILED)
-NO_LEADER_YET = (KafkaError.NOT_LEADER_FOR_PARTITION, KafkaError.LEADER_NOT_AVAILABLE)
+_NO_LEADER_YET = (KafkaError.NOT_LEADER_FOR_PARTITION, KafkaError.LEADER_NOT_AVAILABLE)
 """What a broker says for a moment of a new topic."""
-_QUIET_SECONDS = 120
 _QUOTED_SECRET = re.compile(r"(?<=sasl\.oauthbearer\.config).*")
 """librdkafka goes on to quote the part of this option that it cannot read."""
 
@@ -143,23 +141,21 @@ def answer_of(answer: Future[T], timeout: float = TIMEOUT) -> T:
         raise Unreachable("Kafka left a request unanswered") from None
 
 
-def offsets_at(admin: AdminClient, topics: Sequence[str], spec: OffsetSpec) -> dict[Partition, int]:
-    """The earliest or the latest offset of each partition, open transactions included. Missing topics have none."""
-    existing = admin.list_topics(timeout=TIMEOUT).topics
-    asked = {
-        TopicPartition(name, number): spec
-        for name in topics
-        if name in existing
-        for number in existing[name].partitions
-    }
-    if not asked:
-        return {}
+def offsets_at(
+    admin: AdminClient,
+    partitions: Iterable[Partition],
+    spec: OffsetSpec,
+    level: IsolationLevel,
+    timeout: float = TIMEOUT,
+) -> dict[Partition, int]:
+    """The offset of each partition that `spec` asks for: its earliest, its latest, or its first since some time."""
+    asked = {TopicPartition(*partition): spec for partition in partitions}
 
     def ask() -> dict[Partition, int]:
-        answers = admin.list_offsets(asked, isolation_level=IsolationLevel.READ_UNCOMMITTED, request_timeout=TIMEOUT)
-        return {(where.topic, where.partition): answer_of(answer).offset for where, answer in answers.items()}
+        answers = admin.list_offsets(asked, isolation_level=level, request_timeout=timeout)
+        return {(at.topic, at.partition): answer_of(answer, timeout).offset for at, answer in answers.items()}
 
-    return ask_patiently(ask, NO_LEADER_YET, TIMEOUT)
+    return ask_patiently(ask, _NO_LEADER_YET, timeout) if asked else {}
 
 
 def ask_patiently(ask: Callable[[], T], passing: Collection[int], seconds: float) -> T:
@@ -172,40 +168,6 @@ def ask_patiently(ask: Callable[[], T], passing: Collection[int], seconds: float
             if failure.args[0].code() not in passing or time.monotonic() > deadline:
                 raise
         time.sleep(0.1)
-
-
-def read_topics(
-    settings: Servers,
-    topics: Sequence[str],
-    beat: Callable[[], None] = lambda: None,
-    starts: Mapping[Partition, int] | None = None,
-) -> Iterator[Message]:
-    """Every committed record that was produced before the call, waiting for transactions that are still open.
-
-    Some later ones may come too. `beat` is called at least twice a second. A partition in `starts` is read from there.
-    """
-    starts = starts or {}
-    with kafka_errors(settings):
-        latest = offsets_at(make_admin(settings), topics, OffsetSpec.latest())
-        ends = {at: end for at, end in latest.items() if end > starts.get(at, 0)}
-        if not ends:
-            return
-        with closing(make_consumer(settings, {"fetch.wait.max.ms": 50}, {"enable.partition.eof": True})) as consumer:
-            find_leaders(consumer, {topic for topic, _ in ends})
-            consumer.assign([TopicPartition(*at, starts.get(at, OFFSET_BEGINNING)) for at in ends])
-            heard = time.monotonic()
-            while ends:
-                beat()
-                for message in consumer.consume(500, 0.2):
-                    heard, error = time.monotonic(), message.error()
-                    raise_error_of(message)
-                    if not error:
-                        yield message
-                    topic, number, offset = position_of(message)
-                    if offset + (not error) >= ends.get((topic, number), 0):
-                        ends.pop((topic, number), None)
-                if time.monotonic() - heard > _QUIET_SECONDS:
-                    raise Unreachable(f"Kafka at {settings.kafka} went quiet, or a transaction there stays open")
 
 
 def find_leaders(client: Consumer | Producer, topics: Iterable[str], timeout: float = TIMEOUT) -> None:

@@ -18,12 +18,12 @@ from newsfold.kafka.clients import (
     make_admin,
     make_consumer,
     position_of,
-    read_topics,
 )
 from newsfold.kafka.inputs import ask_lanes
 from newsfold.kafka.outgoing import OutputRecord
 from newsfold.kafka.topics import create_missing
 from newsfold.kafka.transactions import Publisher
+from newsfold.kafka.viewer import read_topics
 from newsfold.settings import Servers
 
 _LETTERS_A_TRANSACTION = 100

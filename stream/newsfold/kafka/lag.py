@@ -11,6 +11,9 @@ from newsfold.kafka.clients import Partition, position_of
 from newsfold.kafka.notes import Note, read_note
 from newsfold.kafka.viewer import Viewer, time_of
 
+AGENT_CLIENT_ID = "newsfold-faust-agent"
+"""The Faust agent is in the workers' group only to keep workers out. It reads its input in the app's own group."""
+
 
 class PartitionLag(Struct, kw_only=True):
     topic: str
@@ -61,6 +64,8 @@ def read_lag(
 def read_members(viewer: Viewer) -> list[GroupMember]:
     members = []
     for member in viewer.members():
+        if member.client_id == AGENT_CLIENT_ID:
+            continue
         held = sorted((each.partition, each.topic) for each in member.assignment.topic_partitions)
         topics: dict[str, list[int]] = {}
         for number, topic in held:

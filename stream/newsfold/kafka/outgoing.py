@@ -21,21 +21,21 @@ _LONGEST_DETAIL = 1_000
 
 _encode = json.Encoder().encode
 
-Headers = list[tuple[str, str | bytes | None]]
+OutputHeaders = list[tuple[str, str | bytes | None]]
 
 
 class OutputRecord(NamedTuple):
     topic: str
     key: bytes | None
     value: bytes | None
-    headers: Headers
+    headers: OutputHeaders
     partition: int = -1
     """By its key, unless this says."""
 
 
 def event_records(event: Event, settings: Servers, checksums: str | None = None) -> Iterator[OutputRecord]:
     value, topics = _encode(event), settings.topics
-    headers: Headers = [("verdict", event.verdict)]
+    headers: OutputHeaders = [("verdict", event.verdict)]
     if checksums:
         headers.append((CHECKSUMS, checksums))
     names = [getattr(topics, event.verdict)]
@@ -68,7 +68,7 @@ def dead_letter(
     origin: Origin, key: bytes | None, value: bytes | None, refusal: Unusable, settings: Servers, room: int
 ) -> OutputRecord:
     """The original bytes, cut only if the topic has no room for them."""
-    headers: Headers = [
+    headers: OutputHeaders = [
         ("cause", refusal.cause),
         ("detail", str(refusal)[:_LONGEST_DETAIL].encode(errors="replace")),
         ("origin.topic", origin.topic),

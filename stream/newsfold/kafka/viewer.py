@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import TypeVar
 
@@ -17,25 +17,29 @@ from confluent_kafka import (
 from confluent_kafka.admin import AdminClient, MemberDescription, OffsetSpec
 
 from newsfold.errors import NewsfoldError, Unreachable
+from newsfold.kafka.clients import Partition as Partition
 from newsfold.kafka.clients import (
-    NO_LEADER_YET,
     answer_of,
     ask_patiently,
     find_leaders,
     kafka_errors,
     make_admin,
     make_consumer,
+    offsets_at,
     position_of,
     raise_error_of,
     refusals,
 )
-from newsfold.kafka.clients import Partition as Partition
 from newsfold.kafka.inputs import ask_lanes, input_names
 from newsfold.settings import Servers
 
 T = TypeVar("T")
 
 TIMEOUT = 4.0
+_PATIENT_TIMEOUT = 10.0
+_PATIENT_SECONDS = 120
+"""How long a reader that must miss nothing waits for the broker, or for an open transaction."""
+_WHOLE_TOPIC_FETCH_BYTES = 4 << 20
 _COORDINATOR_MOVING = (
     KafkaError.NOT_COORDINATOR,
     KafkaError.COORDINATOR_NOT_AVAILABLE,
@@ -51,15 +55,20 @@ def time_of(message: Message) -> float:
 class Viewer:
     """For one thread at a time. It connects when first used, and afresh after any failure."""
 
-    def __init__(self, settings: Servers, *, fetch_bytes: int = 64 * 1024) -> None:
+    def __init__(
+        self, settings: Servers, *, fetch_bytes: int = 64 * 1024, while_waiting: Callable[[], None] | None = None
+    ) -> None:
+        """A viewer with `while_waiting` is patient: it waits for open transactions, and calls that twice a second."""
         self.settings = settings
+        self._while_waiting = while_waiting
+        self._timeout = _PATIENT_TIMEOUT if while_waiting else TIMEOUT
         self._fetch_bytes = fetch_bytes
         self._located: set[str] = set()
         """The topics whose leaders the consumer knows."""
 
     @cached_property
     def _admin(self) -> AdminClient:
-        return make_admin(self.settings, TIMEOUT)
+        return make_admin(self.settings, self._timeout)
 
     @cached_property
     def _consumer(self) -> Consumer:
@@ -99,20 +108,20 @@ class Viewer:
     def topics(self) -> list[str]:
         """All that this user may see."""
         with self._asking():
-            return list(self._admin.list_topics(timeout=TIMEOUT).topics)
+            return list(self._admin.list_topics(timeout=self._timeout).topics)
 
     def inputs(self) -> dict[Partition, str]:
         """The partitions of every input topic, with their lanes."""
         with self._asking():
-            return ask_lanes(self._admin, input_names(self._admin, self.settings), TIMEOUT)()
+            return ask_lanes(self._admin, input_names(self._admin, self.settings), self._timeout)()
 
     def partitions(self, topics: Iterable[str]) -> list[Partition]:
         """A missing topic has none."""
         with self._asking():
-            return sorted(ask_lanes(self._admin, topics, TIMEOUT)())
+            return sorted(ask_lanes(self._admin, topics, self._timeout)())
 
     def extents(self, partitions: Iterable[Partition]) -> dict[Partition, range]:
-        """The offsets that a `read_committed` consumer can reach."""
+        """The offsets that a `read_committed` consumer can reach now or, for a patient viewer, soon."""
         asked = list(partitions)
         starts = self._offsets(asked, OffsetSpec.earliest())
         stops = self._offsets(asked, OffsetSpec.latest())
@@ -128,7 +137,7 @@ class Viewer:
 
         def ask() -> dict[Partition, TopicPartition]:
             # Not the admin client's call: librdkafka crashes the process if that is answered with NOT_COORDINATOR.
-            commits = self._group_reader.committed(asked, timeout=TIMEOUT)
+            commits = self._group_reader.committed(asked, timeout=self._timeout)
             if error := next((commit.error for commit in commits if commit.error), None):
                 raise KafkaException(error)
             return {(commit.topic, commit.partition): commit for commit in commits}
@@ -140,9 +149,9 @@ class Viewer:
         group = self.settings.group
 
         def ask() -> list[MemberDescription]:
-            answer = self._admin.describe_consumer_groups([group], request_timeout=TIMEOUT)[group]
+            answer = self._admin.describe_consumer_groups([group], request_timeout=self._timeout)[group]
             try:
-                return list(answer_of(answer, TIMEOUT).members)
+                return list(answer_of(answer, self._timeout).members)
             except KafkaException as failure:
                 if failure.args[0].code() == KafkaError.GROUP_ID_NOT_FOUND:
                     return []
@@ -174,14 +183,14 @@ class Viewer:
             return
         with self._asking():
             topics = {topic for topic, _ in stops}
-            find_leaders(self._consumer, topics - self._located, TIMEOUT)
+            find_leaders(self._consumer, topics - self._located, self._timeout)
             self._located |= topics
             self._consumer.assign([TopicPartition(*partition, ranges[partition].start) for partition in stops])
             while stops:
                 message = self._next_message()
                 topic, number, offset = position_of(message)
                 stop, at_end = stops.get((topic, number)), message.error() is not None
-                if stop is None:
+                if stop is None or (at_end and offset < stop and self._while_waiting):
                     continue
                 if at_end or first_only or offset + 1 >= stop:
                     del stops[topic, number]
@@ -195,28 +204,41 @@ class Viewer:
 
     def _next_message(self) -> Message:
         """A record, or the sign that a partition ends."""
-        deadline = time.monotonic() + TIMEOUT
-        while (message := self._consumer.poll(0.5)) is None:
+        seconds = _PATIENT_SECONDS if self._while_waiting else TIMEOUT
+        deadline = time.monotonic() + seconds
+        while True:
+            if self._while_waiting:
+                self._while_waiting()
+            if (message := self._consumer.poll(0.2)) is not None:
+                raise_error_of(message)
+                return message
             if time.monotonic() > deadline:
-                raise Unreachable(f"Kafka at {self.settings.kafka} sent nothing for {TIMEOUT:g} s")
-        raise_error_of(message)
-        return message
+                raise Unreachable(f"Kafka at {self.settings.kafka} sent nothing for {seconds:g} s")
 
     def _offsets(self, partitions: list[Partition], spec: OffsetSpec) -> dict[Partition, int]:
-        if not partitions:
-            return {}
-        asked = {TopicPartition(*partition): spec for partition in partitions}
-
-        def ask() -> dict[Partition, int]:
-            answers = self._admin.list_offsets(
-                asked, isolation_level=IsolationLevel.READ_COMMITTED, request_timeout=TIMEOUT
-            )
-            return {(at.topic, at.partition): answer_of(answer, TIMEOUT).offset for at, answer in answers.items()}
-
+        level = IsolationLevel.READ_UNCOMMITTED if self._while_waiting else IsolationLevel.READ_COMMITTED
         with self._asking():
-            return ask_patiently(ask, NO_LEADER_YET, TIMEOUT)
+            return offsets_at(self._admin, partitions, spec, level, self._timeout) if partitions else {}
 
     def _ask_coordinator(self, ask: Callable[[], T]) -> T:
         """A group's coordinator moves at every rolling restart, and that is no outage."""
         with self._asking(), refusals(f"describe the group {self.settings.group}"):
-            return ask_patiently(ask, _COORDINATOR_MOVING, TIMEOUT)
+            return ask_patiently(ask, _COORDINATOR_MOVING, self._timeout)
+
+
+def read_topics(
+    settings: Servers,
+    topics: Iterable[str],
+    beat: Callable[[], None] = lambda: None,
+    starts: Mapping[Partition, int] | None = None,
+) -> Iterator[Message]:
+    """Every committed record that was produced before the call, waiting for transactions that are still open.
+
+    `beat` is called at least twice a second. A partition in `starts` is read from there.
+    """
+    starts = starts or {}
+    with closing(Viewer(settings, fetch_bytes=_WHOLE_TOPIC_FETCH_BYTES, while_waiting=beat)) as viewer:
+        extents = viewer.extents(viewer.partitions(topics))
+        yield from viewer.read(
+            {at: range(max(each.start, starts.get(at, 0)), each.stop) for at, each in extents.items()}
+        )

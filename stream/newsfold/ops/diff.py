@@ -7,8 +7,7 @@ from msgspec import DecodeError, Struct, json
 
 from newsfold.errors import NewsfoldError
 from newsfold.kafka.checkpoints import last_checkpoint
-from newsfold.kafka.clients import read_topics
-from newsfold.kafka.viewer import Viewer
+from newsfold.kafka.viewer import Viewer, read_topics
 from newsfold.settings import Servers
 from newsfold.settings.servers import Topics
 

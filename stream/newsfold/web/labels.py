@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from newsfold.errors import NewsfoldError
 from newsfold.events import Event, Withdrawal
-from newsfold.kafka.clients import read_topics
+from newsfold.kafka.viewer import read_topics
 from newsfold.pair.sides import others_of
 from newsfold.settings import Servers
 from newsfold.web.previews import Filed, decode

@@ -9,9 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from typing import Any
 
+from confluent_kafka import KafkaException
+
 from newsfold.article import Origin
 from newsfold.engine.batch import Engine
-from newsfold.errors import MissingExtra, Unreachable
+from newsfold.errors import MissingExtra, NewsfoldError, Unreachable
 from newsfold.index.head import IndexLost, Rebuilding
 from newsfold.index.inspect import read_head
 from newsfold.kafka.checkpoints import checkpoint_record
@@ -24,6 +26,7 @@ from newsfold.kafka.transactions import Publisher
 from newsfold.settings import Settings
 from newsfold.settings.load import load_settings
 from newsfold.store.redis import RedisStore, RedisUnreachable
+from newsfold.worker.name_guard import AgentPresence
 from newsfold.worker.processor import InputMessage, Processor
 from newsfold.worker.rebuild import Watchdog, rebuild
 
@@ -50,6 +53,8 @@ def mount(app: AppT, settings: Settings | None = None) -> AgentT[Any]:
         with ThreadPoolExecutor(max_workers=1, thread_name_prefix="newsfold") as thread, ExitStack() as stack:
             loop = asyncio.get_running_loop()
             relay = await loop.run_in_executor(thread, _Relay, chosen)
+            stack.callback(thread.submit, relay.presence.close)
+            stack.callback(loop.create_task(_keep_name(app, relay.presence)).cancel)
             stack.callback(loop.create_task(_follow_patterns(app, stream.channel, inputs)).cancel)
             # `take` would acknowledge a batch that raised, and so lose it.
             batches = stream.noack_take(chosen.batch_size, within=_GATHER_SECONDS)  # type: ignore[attr-defined]
@@ -84,6 +89,18 @@ class _Inputs:
         return list(self._names)
 
 
+async def _keep_name(app: AppT, presence: AgentPresence) -> None:
+    """Stops the app if workers have taken the name, as they can while the agent is cut off from Kafka."""
+    while True:
+        await asyncio.sleep(_LOOK_SECONDS)
+        try:
+            presence.renew()
+        except KafkaException as failure:
+            log.warning("the agent is not in the workers' group just now: %s", failure)
+        except NewsfoldError as error:
+            return await app.crash(error)
+
+
 async def _follow_patterns(app: AppT, channel: Any, inputs: _Inputs) -> None:
     """Faust subscribes anew 45 s after a channel is added, unless it is rebalancing just then."""
     while inputs.may_change:
@@ -104,6 +121,9 @@ class _Relay:
         self._engine = Engine(settings, self._store)
         require_own_outputs(settings, has_index=read_head(self._store) is not None)
         rooms = ensure_topics(settings)
+        self.presence = AgentPresence(settings)
+        with kafka_errors(settings):
+            self.presence.renew()
         self._processor = Processor(self._engine, rooms)
         self._admin = make_admin(settings)
         without_compacted(self._admin, settings, settings.named_inputs)

@@ -21,7 +21,7 @@ FETCH_BYTES = 1 << 20
 
 class Published(NamedTuple):
     event: Event
-    place: tuple[str, int, int]
+    position: tuple[str, int, int]
     """Its topic, partition and offset."""
     time: float
 

@@ -1,19 +1,20 @@
-"""A worker's place in the consumer group, for the input topics as they were when it joined."""
+"""A worker's membership of the consumer group, for the input topics as they were when it joined."""
 
 import logging
 from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
 from typing import Any
 
-from confluent_kafka import Consumer, KafkaException, TopicPartition
+from confluent_kafka import Consumer, TopicPartition
 
 from newsfold.errors import Unreachable
-from newsfold.kafka.clients import Partition, make_admin, make_consumer, refusals
+from newsfold.kafka.clients import Partition, make_admin, make_consumer
 from newsfold.kafka.inputs import ask_lanes, input_names
 from newsfold.kafka.lag import read_members
 from newsfold.kafka.topics import without_compacted
 from newsfold.kafka.viewer import Viewer
 from newsfold.settings import Servers
+from newsfold.worker.name_guard import raise_join_error
 
 log = logging.getLogger(__name__)
 
@@ -58,9 +59,8 @@ class Membership:
     def wait_for_assignment(self, beat: Callable[[], None]) -> None:
         while self.group is None:
             beat()
-            if (message := self.consumer.poll(0.1)) is not None and self.group is None and message.error():
-                with refusals(f"join the group {self._settings.group}"):
-                    raise KafkaException(message.error())
+            if (message := self.consumer.poll(0.1)) is not None and self.group is None:
+                raise_join_error(message, self._settings, "the Faust agent")
 
     def watch(self, topics: Collection[str] | None = None) -> Callable[[], None]:
         """Asks after these input topics, or all. Gives a function that waits, and raises if they have changed."""

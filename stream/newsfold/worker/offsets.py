@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
+from confluent_kafka import Consumer, IsolationLevel, KafkaError, KafkaException, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec
 
 from newsfold.index.head import Head, IndexLost, PartitionMark
@@ -47,14 +47,15 @@ def survey(
         topics = [*filter(settings.is_input, listed), *others]
         lanes = ask_lanes(admin, topics)()
         commits = _commits(member, lanes, beat)
-    earliest, latest = (offsets_at(admin, topics, spec) for spec in (OffsetSpec.earliest(), OffsetSpec.latest()))
+    earliest = offsets_at(admin, lanes, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED)
+    latest = offsets_at(admin, lanes, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED)
     positions = {}
     for commit in commits:
         if commit.error:
             raise KafkaException(commit.error)
         at, offset = (commit.topic, commit.partition), commit.offset if commit.offset >= 0 else None
         note = read_note(commit.metadata)
-        positions[lanes[at]] = PartitionOffsets(at, offset, note, earliest.get(at, 0), latest.get(at, 0))
+        positions[lanes[at]] = PartitionOffsets(at, offset, note, earliest[at], latest[at])
     if any(each.committed is None and each.latest for each in positions.values()):
         for lane, saved in saved_offsets(settings, beat).items():
             if lane in positions and positions[lane].committed is None:
@@ -68,7 +69,7 @@ def saved_offsets(settings: Servers, beat: Callable[[], None]) -> dict[str, Save
 
 
 def resumed(position: PartitionOffsets, mark: PartitionMark | None) -> PartitionOffsets:
-    """With neither an offset nor a checkpoint, go on from the last place that the index knows to be published."""
+    """With neither an offset nor a checkpoint, go on from the last offset that the index knows to be published."""
     if position.committed is not None or mark is None:
         return position
     published = mark.stop if mark.unconfirmed is None else min(mark.stop, mark.unconfirmed)

@@ -7,12 +7,11 @@ from contextlib import closing
 from itertools import pairwise
 from math import inf
 
-from confluent_kafka.admin import OffsetSpec
 from msgspec import DecodeError, structs
 
 from newsfold.engine.batch import Engine
 from newsfold.engine.restore import enter_all, states_around
-from newsfold.engine.upgrade import published_ids, upgrade
+from newsfold.engine.upgrade import upgrade
 from newsfold.events import Event, decode_event, decode_withdrawal
 from newsfold.index.head import Head, IndexLost, PartitionMark
 from newsfold.index.inspect import read_head
@@ -21,13 +20,11 @@ from newsfold.kafka.clients import (
     headers_of,
     make_admin,
     make_consumer,
-    offsets_at,
     position_of,
-    read_topics,
 )
 from newsfold.kafka.outgoing import CHECKSUMS, cluster_record, story_record
 from newsfold.kafka.transactions import Publisher
-from newsfold.kafka.viewer import Viewer, time_of
+from newsfold.kafka.viewer import Viewer, read_topics, time_of
 from newsfold.worker.lookup import FETCH_BYTES
 from newsfold.worker.offsets import PartitionOffsets, survey
 from newsfold.worker.recovery.claim import Watchdog, amend, claim, holding
@@ -35,15 +32,13 @@ from newsfold.worker.recovery.plan import TURN, Plan
 from newsfold.worker.recovery.pool import Preparer, Task
 from newsfold.worker.recovery.postings import HeldPostings
 from newsfold.worker.recovery.promises import keep_promises
-from newsfold.worker.recovery.spool import Listing, Spool, SpoolFull
+from newsfold.worker.recovery.spool import Listing, Spool
 
 __all__ = ["PUBLISH_SECONDS", "Watchdog", "rebuild"]
 
 PUBLISH_SECONDS = 2.0
 """A batch that reaches the broker within this time of its admission need not ask whether a rebuild has begun."""
 
-_LEAST_KEPT_IN_KAFKA = 0.8
-"""An index knows exact copies for up to 35 days, and Kafka keeps events for 30."""
 _VERSION_STEP = 100
 
 log = logging.getLogger(__name__)
@@ -51,14 +46,15 @@ log = logging.getLogger(__name__)
 
 def rebuild(engine: Engine, idle: Callable[[], None], lost: IndexLost | None = None) -> int | None:
     """Gives the number of events restored. None if another process has seen to `lost`, or the index was converted."""
+    head = read_head(engine.index.store)
+    if lost and head and head.is_old and head.rebuild_beat is None:
+        log.warning("converting the index to the current format")
+        upgrade(engine, idle)
+        return None
     with closing(Spool()) as spool, spool.naming_lack_of_space():
-        run, head = _Rebuild(engine, spool, idle), read_head(engine.index.store)
+        run = _Rebuild(engine, spool, idle)
         if head and not lost:
             run.read_ahead()
-        elif head and head.is_old and head.rebuild_beat is None and not run.can_replace():
-            log.warning("converting the index to the current format")
-            upgrade(engine, idle)
-            return None
         if (epoch := claim(engine.index, lost)) is None:
             return None
         with holding(engine, epoch) as require_claim:
@@ -87,25 +83,12 @@ class _Rebuild:
             self._read()  # what came meanwhile
             self._spool.reserve()
 
-    def can_replace(self) -> bool:
-        """Events tell more of their pages than an old index does, so they are preferred if Kafka has them all."""
-        recent, kept = published_ids(self._engine.index.store)
-        head = read_head(self._engine.index.store)
-        if head is None or head.slices or head.generations:  # a conversion has begun, and deleted some of those ids
-            return False
-        try:
-            self.read_ahead()
-        except SpoolFull:
-            return False
-        has = self._spool.__contains__
-        return all(map(has, recent)) and sum(map(has, kept)) >= _LEAST_KEPT_IN_KAFKA * len(kept)
-
     def remake(self, epoch: int, why: str) -> None:
-        published = sum(offsets_at(self._admin, self._topics, OffsetSpec.latest()).values())
-        deleted = sum(offsets_at(self._admin, self._topics, OffsetSpec.earliest()).values())
-        with closing(Preparer(self._engine, published - deleted)) as preparer:
+        with closing(Viewer(self._settings, while_waiting=self._beat)) as viewer:
+            extents = viewer.extents(viewer.partitions(self._topics)).values()
+        with closing(Preparer(self._engine, sum(map(len, extents)))) as preparer:
             # 1. Let batches that were admitted to the old index reach the broker. Reading then waits for their commits.
-            if published:
+            if any(extent.stop for extent in extents):
                 log.warning("rebuilding the index from Kafka%s", why)
                 deadline = time.monotonic() + PUBLISH_SECONDS * 1.5
                 self._read()

@@ -15,10 +15,10 @@ from newsfold.events import Event
 from newsfold.index.head import Head, IndexLost, Rebuilding
 from newsfold.index.inspect import look_up, read_head
 from newsfold.index.view import View
-from newsfold.kafka.clients import kafka_errors, read_topics
+from newsfold.kafka.clients import kafka_errors
 from newsfold.kafka.outgoing import cluster_record, event_records, story_record
 from newsfold.kafka.transactions import Publisher
-from newsfold.kafka.viewer import Viewer
+from newsfold.kafka.viewer import Viewer, read_topics
 from newsfold.store.protocol import HEAD, Change
 from newsfold.worker.lookup import CLOCK_SECONDS, FETCH_BYTES, events_in, find_events, scan_events
 from newsfold.worker.withdraw import Unanswered, withdraw

@@ -27,14 +27,14 @@ def keep_promises(
     The duplicates of one that will never be replayed are taken out, so that they hide nothing.
     """
     first_named: dict[str, tuple[int, int, str]] = {}
-    places: set[tuple[str, int]] = set()
+    kept_at: set[tuple[str, int]] = set()
     duplicates: list[tuple[str, str]] = []
     for event in spool.orphans():
         match, filing = event.match.event_id if event.match else event.story_id, event.filing
         for event_id in (each for each in (match, event.story_id) if each not in spool):
             first_named.setdefault(event_id, (filing.sequence, filing.time, event.story_id))
         if match in first_named and filing.kept_at:  # without that, it had left the index, and was published long ago
-            places.add(filing.kept_at)
+            kept_at.add(filing.kept_at)
             duplicates += [(event.event_id, match)] * (event.verdict == "duplicate")
         beat()
     for withdrawal in spool.withdrawals() if first_named else ():  # an article goes in before what takes it out
@@ -45,7 +45,7 @@ def keep_promises(
         beat()
 
     stories: defaultdict[str, list[Arrival]] = defaultdict(list)
-    for arrival in _read_back(engine, viewer, positions, first_named.keys(), places, beat) if first_named else ():
+    for arrival in _read_back(engine, viewer, positions, first_named.keys(), kept_at, beat) if first_named else ():
         stories[first_named[arrival.event_id][2]].append(arrival)
     promised = []
     for story_id, arrivals in stories.items():
@@ -70,16 +70,16 @@ def _read_back(
     viewer: Viewer,
     positions: Mapping[str, PartitionOffsets],
     wanted: Collection[str],
-    places: Collection[tuple[str, int]],
+    kept_at: Collection[tuple[str, int]],
     beat: Callable[[], None],
 ) -> list[Arrival]:
-    """An unpublished batch starts at the committed offset. Only a story's first article has no known place."""
+    """An unpublished batch starts at the committed offset. Only a story's first article has no known offset."""
     settings = engine.settings
     processor = Processor(engine, dict.fromkeys(settings.outputs, settings.max_message_bytes))
     lanes = {position.at: lane for lane, position in positions.items()}
     unread = viewer.extents(lanes)
     unread = {at: range(max(each.start, positions[lanes[at]].next_offset), each.stop) for at, each in unread.items()}
-    known = [(positions[lane].at, offset) for lane, offset in places if lane in positions]
+    known = [(positions[lane].at, offset) for lane, offset in kept_at if lane in positions]
     searches = [{at: offsets[: 2 * settings.batch_size] for at, offsets in unread.items()}]
     searches += [{at: range(n, n + 1)} for at, n in known if n in unread[at] and n not in searches[0][at]]
     found = []

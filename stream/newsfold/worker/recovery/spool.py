@@ -18,10 +18,6 @@ _ROWS = "SELECT rowid, sequence, time, produced, size, repeats FROM events"
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 
-class SpoolFull(NewsfoldError):
-    pass
-
-
 class Listing(Struct, gc=False):
     """What is known of an event without reading it."""
 
@@ -139,7 +135,7 @@ class Spool:
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF not in _NO_ROOM:
                 raise
-            raise SpoolFull(
+            raise NewsfoldError(
                 f"a rebuild ran out of temporary space after {self.bytes / 1e6:,.0f} MB of events ({error}). "
                 f"Set TMPDIR to a folder with room for the verdict topics, uncompressed.{consequence}"
             ) from None
