@@ -3,6 +3,9 @@
 Every field is an array with one value for each pair.
 """
 
+# NumPy's stubs lose the type of a mask that is made of several.
+# mypy: warn-return-any=False
+
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -134,10 +137,10 @@ def evidence_of(overlap: Overlap, times: NDArray[np.int64]) -> Evidence:
     ours, theirs = overlap.articles.heads.take(overlap.new), overlap.articles.heads.take(overlap.earlier)
 
     def same(field: str) -> Mask:
-        return np.logical_and(ours[field] == theirs[field], ours[field] != 0)
+        return (ours[field] == theirs[field]) & (ours[field] != 0)
 
     def differ(field: str) -> Mask:
-        return np.logical_and(ours[field] != theirs[field], (ours[field] != 0) & (theirs[field] != 0))
+        return (ours[field] != theirs[field]) & (ours[field] != 0) & (theirs[field] != 0)
 
     new, earlier = _side(overlap, ours, of_new=True), _side(overlap, theirs, of_new=False)
     title, body = align(overlap, new.found.lead_terms_in_text, same("body"))
@@ -175,7 +178,7 @@ def _side(overlap: Overlap, heads: Heads, *, of_new: bool) -> Side:
     title, echo, gist, numbers, text = _OWN_ROLES @ totals
 
     def flag(name: str) -> Mask:
-        return np.not_equal(heads["flags"] & 1 << FLAGS.index(name), 0)
+        return heads["flags"] & (1 << FLAGS.index(name)) != 0
 
     return Side(
         found=Coverage(*(found + 1) / (total + 2)),

@@ -5,6 +5,9 @@ function, put it in `KEEPING`, and give it a pair in tests/scorers/learned/test_
 Events name a rule by its function's name.
 """
 
+# NumPy's stubs lose the type of a mask that is made of several.
+# mypy: warn-return-any=False
+
 from collections.abc import Callable
 
 import numpy as np
