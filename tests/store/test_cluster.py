@@ -1,14 +1,18 @@
 """A real Redis Cluster, whose writers die and whose nodes fail, lose data and trade slots."""
 
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from zlib import crc32
 
 import pytest
 
+from dev.process import free_port
 from dev.waiting import wait_until
 from newsfold.errors import NewsfoldError, Unreachable
 from newsfold.store.cluster import SHARDS
+from newsfold.store.node import Node
 from newsfold.store.protocol import Change
 from newsfold.store.router import Router
 from tests.store.writing import FIELDS, die_between_shards, everywhere, fill, read_all, write
@@ -119,6 +123,71 @@ def test_a_replica_takes_over_from_the_node_in_the_url(start_cluster, open_store
     assert store.commit(Change(put=everywhere(b"2")))
     assert replica in cluster.primaries()
     assert read_all(open_store(f"redis://{first.address},{cluster.nodes[4].address}")) == everywhere(b"2")
+
+
+def large_change(value):
+    """For one shard, it has more fields and more tables than a command may name."""
+    fields = (field for number in range(150_000) if crc32(field := number.to_bytes(4)) % SHARDS == 0)
+    return {"drop": ["a", *map(str, range(1400))], "put": {"a": dict.fromkeys(fields, value)}}
+
+
+def test_no_command_has_more_arguments_than_elasticache_serverless_takes(cluster, open_store, monkeypatch):
+    sizes, send = [], Node.send
+    monkeypatch.setattr(Node, "send", lambda node, commands: (sizes.extend(map(len, commands)), send(node, commands)))
+    store, change = open_store(cluster.url), large_change(b"1")
+    write(store, **change)
+    assert store.begin({"a": list(change["put"]["a"])}) == change["put"]
+    assert len(change["put"]["a"]) > 3_999 >= max(sizes)
+
+
+@pytest.mark.parametrize("wakes", [False, True])
+def test_a_large_write_that_stops_within_a_shard_is_applied_once(cluster, open_store, monkeypatch, wakes):
+    writer, reader, change, run = open_store(cluster.url), open_store(cluster.url), large_change(b"1"), Router.run
+    wanted = {"a": list(change["put"]["a"])}
+
+    def stop_before_the_last_step(router, groups):
+        if len(groups) < SHARDS or groups[0][0][0] != "EVAL":
+            return run(router, groups)
+        monkeypatch.undo()
+        assert len(groups[0]) > 2
+        run(router, {0: groups[0][:-1]})
+        if wakes:  # another client has sent the first step again, which drops the table
+            run(router, {0: groups[0][:1]})
+            return run(router, groups | {0: groups[0][-1:]})
+        raise SystemExit
+
+    monkeypatch.setattr(Router, "run", stop_before_the_last_step)
+    with suppress(SystemExit):
+        write(writer, **change)
+    assert reader.begin(wanted) == change["put"]
+
+
+@pytest.mark.parametrize("certified", ["DNS:localhost", "IP:127.0.0.1", "DNS:other.example"])
+def test_a_tls_node_is_certified_for_its_announced_address_or_the_urls_host(
+    start_redis, open_store, tmp_path, certified
+):
+    def start(name, names):
+        key, port, bus = tmp_path / f"{name}.pem", str(free_port()), str(free_port())
+        command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", "-", "-subj", f"/CN={name}"]
+        key.write_bytes(subprocess.run([*command, "-addext", f"subjectAltName={names}"], capture_output=True).stdout)
+        with trusted.open("ab") as file:
+            file.write(key.read_bytes())
+        tls = {"tls-port": port, "tls-cert-file": str(key), "tls-key-file": str(key), "tls-auth-clients": "no"}
+        announce = {"cluster-announce-ip": "127.0.0.1", "cluster-announce-port": port, "cluster-announce-bus-port": bus}
+        return start_redis(config=tls | announce | {"cluster-enabled": "yes", "cluster-port": bus})
+
+    trusted = tmp_path / "trusted.pem"
+    in_url, with_slots = start("first", "DNS:localhost"), start("second", certified)
+    with_slots.ask("CLUSTER", "ADDSLOTS", *range(16_384))
+    in_url.ask("CLUSTER", "MEET", "127.0.0.1", with_slots.port, with_slots.config["cluster-port"])
+    wait_until(lambda: all(b"cluster_state:ok" in node.ask("CLUSTER", "INFO") for node in (in_url, with_slots)))
+    store = open_store(f"rediss://localhost:{in_url.config['tls-port']}?ssl_ca_certs={trusted}")
+    if certified == "DNS:other.example":
+        with pytest.raises(Unreachable, match="mismatch"):
+            store.ping()
+    else:
+        write(store, put=everywhere(b"1"))
+        assert read_all(store) == everywhere(b"1")
 
 
 def test_a_database_number_is_refused(cluster, open_store):

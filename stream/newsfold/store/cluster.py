@@ -16,7 +16,16 @@ from zlib import crc32
 from msgspec import msgpack
 
 from newsfold.store.backend import Snapshot, pages, pairs
-from newsfold.store.commands import ANY_HOLDER, LEASE, VERSION, empty_write, guarded, new_version
+from newsfold.store.commands import (
+    ANY_HOLDER,
+    LEASE,
+    VERSION,
+    empty_write,
+    guarded,
+    guarded_steps,
+    in_parts,
+    new_version,
+)
 from newsfold.store.node import Node, RedisCommand
 from newsfold.store.protocol import Change, Part, Wanted
 from newsfold.store.router import Router
@@ -128,14 +137,14 @@ class ClusterBackend:
             _COMMIT_POINT: [("GET", self.prefix + VERSION), ("GET", self.prefix + LEASE)],
             **{shard: [("GET", prefix + VERSION)] for shard, prefix in self._shards()},
         }
-        asked: list[list[tuple[str, list[bytes]]]] = [[] for _ in range(SHARDS)]
+        asked: list[list[tuple[str, Sequence[bytes]]]] = [[] for _ in range(SHARDS)]
         splits = {id(fields): fields for fields in wanted.values() if fields}  # many tables are asked the same fields
         parts = {key: _split(fields) for key, fields in splits.items()}
         for name, fields in wanted.items():
             for shard, part in enumerate(parts.get(id(fields), ())):
-                if part:
-                    groups[shard].append(("HMGET", self._prefixes[shard] + name, *part))
-                    asked[shard].append((name, part))
+                for some in in_parts(part):
+                    groups[shard].append(("HMGET", self._prefixes[shard] + name, *some))
+                    asked[shard].append((name, some))
         replies = self._router.run(groups)
         version, holder = replies.pop(_COMMIT_POINT)
         found = [
@@ -170,7 +179,7 @@ class ClusterBackend:
 
     def _apply(self, entry: JournalEntry, version: bytes) -> None:
         self._router.run(
-            {n: [guarded(self._prefixes[n], change, before, version)] for n, (before, change) in enumerate(entry)}
+            {n: guarded_steps(self._prefixes[n], change, before, version) for n, (before, change) in enumerate(entry)}
         )
         self.call(("HDEL", self.prefix + _JOURNAL, version))
 

@@ -1,8 +1,8 @@
 """Tables as Redis hashes: the commands that read and change them. Pure."""
 
 import secrets
-from collections.abc import Iterator, Sequence
-from itertools import chain, compress
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress, pairwise
 
 from newsfold.store.node import RedisCommand
 from newsfold.store.protocol import Change
@@ -12,6 +12,7 @@ VERSION, LEASE = "#version", "#lease"
 
 _NEVER_SET = "#nothing"
 _MOST_ARGUMENTS = 1_000  # so that Redis and its client work at the same time. Lua's unpack takes under 8,000.
+_MOST_IN_A_STEP = 3_900  # arguments for a script's writes. ElastiCache Serverless takes 3,999 in one command.
 
 # A script that has begun to write may go on when Redis is full, so this one starts by deleting a key that nothing
 # sets. It sets its guard last, and so may be run again if it was cut short.
@@ -58,8 +59,37 @@ def writes(prefix: str, change: Change, delete: str = "UNLINK") -> Iterator[Redi
 
 def guarded(prefix: str, change: Change, before: bytes, after: bytes, token: bytes = ANY_HOLDER) -> RedisCommand:
     """Makes the change and gives 1, if the version under `prefix` is `before` and no other token holds the lease."""
-    keys = [prefix + name for name in (VERSION, LEASE, _NEVER_SET, *change.drop, *change.put)]
+    return _script(prefix, _script_writes(prefix, change), before, after, token)
+
+
+def guarded_steps(prefix: str, change: Change, before: bytes, after: bytes) -> list[RedisCommand]:
+    """Makes the same change as `guarded`, in commands of a limited size.
+
+    Each step leads to a version of its own. So each is applied once and in order, however many clients send them all.
+    """
+    steps: list[list[RedisCommand]] = [[]]
+    size = 0
+    for command in _script_writes(prefix, change):
+        arguments = len(command) + 2  # with its length, and its key among the script's keys
+        if size + arguments > _MOST_IN_A_STEP:
+            steps.append([])
+            size = 0
+        steps[-1].append(command)
+        size += arguments
+    versions = [before, *(b"%b.%d" % (after, number) for number in range(1, len(steps))), after]
+    return [_script(prefix, step, old, new) for step, (old, new) in zip(steps, pairwise(versions), strict=True)]
+
+
+def _script_writes(prefix: str, change: Change) -> list[RedisCommand]:
+    return list(writes(prefix, change, "UNLINK" if change.needs_room else "DEL"))
+
+
+def _script(
+    prefix: str, commands: Iterable[RedisCommand], before: bytes, after: bytes, token: bytes = ANY_HOLDER
+) -> RedisCommand:
+    keys = dict.fromkeys(prefix + name for name in (VERSION, LEASE, _NEVER_SET))
     arguments: list[object] = []
-    for command in writes(prefix, change, "UNLINK" if change.needs_room else "DEL"):
+    for command in commands:
+        keys[command[1]] = None
         arguments += (len(command), *command)
     return ("EVAL", _GUARDED, len(keys), *keys, before, after, token, *arguments)

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 from newsfold.store.node import Node, OtherSlot, RedisCommand, RedisUnreachable
+from newsfold.store.tls import announced
 from newsfold.store.url import Address, address_of
 
 _MOVE_SECONDS = 10
@@ -94,6 +95,6 @@ class Router:
 
     def _node_at(self, asked: Node, host: bytes | None, port: int) -> Node:
         """A node with no address of its own is reached through that of the one that was asked."""
-        options = asked.options | {"port": port} | ({"host": host.decode()} if host and host != b"?" else {})
+        options = announced(asked.options, host.decode() if host and host != b"?" else asked.options["host"], port)
         address = address_of(options)
         return self._known.get(address) or self._known.setdefault(address, Node(options))

@@ -1,4 +1,8 @@
-"""Asks Sentinels which Redis is the primary."""
+"""Asks Sentinels which Redis is the primary.
+
+redis-py's discovery is not used. It needs a wider permission (SENTINEL MASTERS) than the documented one, and it gives
+one error for a wrong password, an unknown service and a Sentinel that is down.
+"""
 
 import time
 from contextlib import suppress
