@@ -28,10 +28,11 @@ CONTEXT = SerializationContext("articles", MessageField.VALUE)
 
 
 class StandInRegistry:
-    """While `status` is set, it answers every call with that."""
+    """While `status` is set, it answers every call with that. Without `has_guids` it is like an older registry."""
 
     def __init__(self, password: str = "s3cret/p@ss") -> None:
         self.status: int | None = None
+        self.has_guids = True
         self._schemas: list[dict[str, Any]] = []
         login = "Basic " + b64encode(f"reader:{password}".encode()).decode()
         registry = self
@@ -82,9 +83,13 @@ class StandInRegistry:
             "Protobuf": lambda record: protobuf(ParseDict(record, message()), CONTEXT) or b"",
         }
 
-    def _answer(self, url: str, body: bytes) -> dict[str, Any]:
+    def _answer(self, url: str, body: bytes) -> Any:
         path, _, query = url.partition("?")
+        if path == "/subjects":
+            return [schema["subject"] for schema in self._schemas]
         kind, name, *rest = map(unquote, re.sub("^/(schemas/)?", "", path).split("/"))
+        if (kind == "guids" and not self.has_guids) or (kind == "ids" and int(name) >= 2**31):
+            return {"error_code": 404, "message": "HTTP 404 Not Found"}
         if body:
             sent = json.loads(body) | {"subject": name, "version": 1}
             if known := [each for each in self._schemas if sent.items() <= each.items()]:

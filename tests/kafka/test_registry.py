@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 from confluent_kafka import Producer
-from confluent_kafka.schema_registry import Schema, header_schema_id_serializer
+from confluent_kafka.schema_registry import Schema, SchemaRegistryClient, header_schema_id_serializer
 from confluent_kafka.schema_registry.avro import AvroSerializer
 from confluent_kafka.schema_registry.protobuf import ProtobufSerializer
 from confluent_kafka.serialization import SerializationContext
@@ -81,6 +81,28 @@ def test_only_the_message_can_be_blamed_for_a_dead_letter(registry):
     for registry.status in (404, 429, 500):
         with pytest.raises(RegistryUnreachable):
             read(registry, values[1])
+
+
+@pytest.mark.parametrize("value", [b"\x00\xff\xff\xff\xff a stray value", b"\x01 a stray value with no schema"])
+def test_a_plain_404_is_a_dead_letter_while_the_registry_otherwise_answers(registry, value):
+    registry.has_guids = False
+    with pytest.raises(Unusable, match="has no schema"):
+        read(registry, value)
+    registry.status = 404
+    with pytest.raises(RegistryUnreachable, match="HTTP 404"):
+        read(registry, value)
+
+
+def test_a_registry_that_comes_back_between_two_requests_costs_no_article(registry, monkeypatch):
+    value, ask = registry.serializers()["Avro"]({"title": "A headline"}), SchemaRegistryClient.get_subjects
+
+    def come_back(client, **options):
+        registry.status = None
+        return ask(client, **options)
+
+    registry.status = 404
+    monkeypatch.setattr(SchemaRegistryClient, "get_subjects", come_back)
+    assert read(registry, value).title == "A headline"
 
 
 def test_json_is_still_read_bare_or_framed(registry):

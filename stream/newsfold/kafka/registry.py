@@ -20,11 +20,17 @@ _FRAME_BYTES = {b"\x00": 5, b"\x01": 17}
 """A magic byte, and then a schema's id or its GUID."""
 _FRAME_HEADER = "__value_schema_id"
 _NO_SUCH_SCHEMA = 40403
+_REFUSALS_OF_AN_ID = (400, 404, 422)
+"""What a registry may say of an id that it cannot parse. A proxy or a wrong URL may say the same of every request."""
 _CAUSE = "avro_or_protobuf"
 
 
 class RegistryUnreachable(Unreachable):
     pass
+
+
+class _IdRefused(NewsfoldError):
+    """Either the message or the registry is at fault."""
 
 
 class Registry:
@@ -58,6 +64,22 @@ class Registry:
             return decode_payload(value)
         frame = value[:size]
         try:
+            return self._decode_framed(frame, value)
+        except _IdRefused:
+            self._require_answers()
+        try:
+            return self._decode_framed(frame, value)  # the registry may have come back only just now
+        except _IdRefused:
+            raise _no_schema(frame) from None
+
+    def _require_answers(self) -> None:
+        try:
+            self._client.get_subjects(limit=1)
+        except Exception as error:
+            raise self._failure(error) from None
+
+    def _decode_framed(self, frame: bytes, value: bytes) -> dict[str, Any]:
+        try:
             if frame not in self._decoders:
                 self._decoders[frame] = self._make_decoder(frame)
             return as_record(self._decoders[frame](value))
@@ -90,13 +112,23 @@ class Registry:
 
         if isinstance(error, SchemaRegistryError):
             if error.error_code == _NO_SUCH_SCHEMA:
-                return Unusable(_CAUSE, f"Schema Registry has no schema {_id_of(frame)}")
-            if error.http_status_code in (401, 403):
-                return NewsfoldError(f"Schema Registry at {self._address} refused the user or the password in its URL")
-            return RegistryUnreachable(f"Schema Registry at {self._address} answers with HTTP {error.http_status_code}")
+                return _no_schema(frame)
+            return _IdRefused() if error.http_status_code in _REFUSALS_OF_AN_ID else self._failure(error)
         if was_asking or type(error).__module__.startswith("httpx"):
-            return RegistryUnreachable(f"cannot use Schema Registry at {self._address}: {error}")
+            return self._failure(error)
         return Unusable(_CAUSE, f"it cannot be read by schema {_id_of(frame)}: {type(error).__name__} {error}")
+
+    def _failure(self, error: Exception) -> NewsfoldError:
+        status = getattr(error, "http_status_code", None)
+        if status in (401, 403):
+            return NewsfoldError(f"Schema Registry at {self._address} refused the user or the password in its URL")
+        if status:
+            return RegistryUnreachable(f"Schema Registry at {self._address} answers with HTTP {status}")
+        return RegistryUnreachable(f"cannot use Schema Registry at {self._address}: {error}")
+
+
+def _no_schema(frame: bytes) -> Unusable:
+    return Unusable(_CAUSE, f"Schema Registry has no schema {_id_of(frame)}")
 
 
 def _id_of(frame: bytes) -> int | str:
