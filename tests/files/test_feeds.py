@@ -66,6 +66,22 @@ def test_a_photos_caption_is_not_the_body():
     assert article.body == "It is shut."
 
 
+@pytest.mark.parametrize(
+    ("media", "body"),
+    [
+        ("<media:group><media:title>b</media:title>{}</media:group>", "R&D is up.\nCosts are down."),
+        ('<media:content type="video/mp4">{}</media:content>', "R&D is up.\nCosts are down."),
+        ('<media:group><media:content medium="image"/>{}</media:group>', ""),
+        ('<media:content url="//a.example/1.jpg"/>{}', ""),
+    ],
+)
+def test_a_videos_description_is_the_body_and_a_lone_caption_is_not(media, body):
+    description = '<media:description type="plain">R&amp;D is up.\nCosts are down.</media:description>'
+    feed = rss(f"<item><title>a</title>{media.format(description)}</item>")
+    (article,) = read(feed.replace("<rss ", '<rss xmlns:media="http://search.yahoo.com/mrss/" '))
+    assert (article.title, article.body) == ("a", body)
+
+
 def test_a_feed_that_is_cut_short_gives_its_whole_items_and_says_so():
     whole = rss(ITEM * 2)
     assert read(whole[: whole.rindex("문을")]) == [*read(rss(ITEM)), "bad_row"]

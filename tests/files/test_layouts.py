@@ -1,6 +1,6 @@
 import pytest
 
-from newsfold.files.read.layouts import unpack
+from newsfold.files.read.layouts import unpack, without_wrapper
 from newsfold.intake.reader import ArticleReader
 from newsfold.settings import Settings
 
@@ -24,6 +24,15 @@ LAYOUTS = {
     "with metadata": {"articles": ROWS, "desks": [{"id": 1, "title": "Politics"}], "errors": [{"title": "Slow down"}]},
     "a lead story": {"top": ROWS[0], "articles": ROWS[1:]},
     "groups": {"desks": [{"name": "A", "articles": ROWS}, {"name": "B", "articles": []}]},
+    "wrapped rows": {"kind": "Listing", "data": {"children": [{"kind": "post", "data": row} for row in ROWS]}},
+    "wrapped twice": {"edges": [{"cursor": "a", "node": {"id": 1, "attributes": row}} for row in ROWS]},
+    "alerts": {
+        "title": "Current warnings",
+        "features": [
+            {"geometry": None, "properties": {"headline": title, "description": body, "sent": "2024-04-01"}}
+            for title, body in zip(TITLES, BODIES, strict=True)
+        ],
+    },
 }
 
 
@@ -53,6 +62,8 @@ def test_every_layout_gives_the_same_articles(layout):
         {"id": 3, "title": "", "body": "", "comments": [{"text": "c"}]},
         {"data": ROWS[0], "related": LINKS, "meta": {"hits": []}},
         {"words": "a", "tags": []},
+        {"title": "a", "date": "2024-04-01", "topics": LINKS, "keywords": []},
+        {"id": 1, "title": "a", "updates": [{"text": "b", "date": "2024-04-01"}], "items": []},
         {"words": "a", "url": "https://a.example/1", "images": LINKS},
     ],
 )
@@ -80,3 +91,29 @@ def test_a_list_of_dates_that_falls_short_is_refused():
 
 def test_an_object_that_the_user_points_into_is_one_article():
     assert unpack({"payload": {"head": "a", "story": "b"}}, {"title": "payload.head", "body": "payload.story"}) is None
+
+
+def test_a_feed_with_no_items_is_no_article():
+    assert unpack({"title": "Current warnings", "updated": "2024-04-01", "features": []}, {}) == []
+
+
+def test_a_channels_posts_with_styled_text():
+    text = ["Fire at ", {"type": "bold", "text": "Dale"}, ", no one hurt."]
+    post = {"id": 2, "date": "2024-04-01T09:00:00", "date_unixtime": "1711929600", "from": "Dale Now", "from_id": "c1"}
+    paragraphs = ["It is shut.", {"type": "quote", "text": "We will fix it."}]
+    rows = unpack({"name": "Dale Now", "id": 1, "messages": [post | {"text": text}, post | {"text": paragraphs}]}, {})
+    first, second = map(ArticleReader(Settings()).read, rows)
+    assert (first.body, first.source, first.published_at.hour) == ("Fire at Dale, no one hurt.", "Dale Now", 0)
+    assert second.body == "It is shut.\nWe will fix it."
+
+
+def test_a_record_is_taken_out_of_its_wrapper_only_where_that_is_sure():
+    assert without_wrapper({"id": 1, "kind": "post", "data": ROWS[0]}, {}) == {"id": 1, "kind": "post"} | ROWS[0]
+    for record in (
+        {"error": {"title": "Not found"}},
+        {"title": "", "data": ROWS[0]},
+        {"id": 1, "image": LINKS[0]},
+        {"id": 1, "deleted": True, "data": ROWS[0] | {"id": 2}},
+        {"one": ROWS[0], "other": ROWS[1]},
+    ):
+        assert without_wrapper(record, {}) == record

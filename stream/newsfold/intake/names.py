@@ -20,6 +20,8 @@ _TOOLS: dict[tuple[str, ...], dict[str, list[Path]]] = {
     ("source", "source-hostname"): {"url": [("source",)], "source": [("source-hostname",), ("hostname",)]},
     # Debezium, once it has flattened an event. The row may have a `deleted` of its own.
     ("__deleted",): {"deleted": [("__deleted",)]},
+    # Telegram's export, whose ids start again in each channel
+    ("from", "from_id"): {"source": [("from",)]},
     # Our own withdrawals, read back as history
     ("event_ids", "verdict"): {"deleted": [("verdict",)]},
     # FreshRSS, and other readers that export in Google Reader's form. Their categories say read or starred.

@@ -13,6 +13,7 @@ from newsfold.intake.limits import MAX_DEPTH, too_deep
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LONGEST_INTEGER = 10 ** (sys.int_info.default_max_str_digits - 1)
 _WRAPPED = ("name", "rendered", "value", "main", "text", "#text", "$oid", "$date", "$numberLong")
+_SENTENCE_ENDS = tuple('.!?…。！？"”')
 _PLACEHOLDER = re.compile(
     r"""[\s<\[(\#]*
         (?: null | none | nil | undefined | nan | nat | n/?a | \\N | removed | deleted | [-.]*
@@ -40,12 +41,21 @@ def text_of(value: object, separator: str = ", ") -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, list):
-        return separator.join(filter(None, (text_of(part, separator) for part in value)))
+        pieces = [text for part in value if (text := text_of(part, separator))]
+        return ("" if _is_styled_text(value, pieces) else separator).join(pieces)
     if isinstance(value, dict):
         return next((text_of(value[name], separator) for name in _WRAPPED if name in value), "")
     if value is None or isinstance(value, bool):
         return ""
     return str(value).removesuffix(".0")
+
+
+def _is_styled_text(parts: list[Any], pieces: list[str]) -> bool:
+    """In `["Fire at ", {"type": "bold", "text": "Dale"}]`, the pieces are parts of one sentence, and no paragraphs."""
+    is_mixed = any(isinstance(part, str) for part in parts) and any(
+        isinstance(part, dict) and part.get("text") for part in parts
+    )
+    return is_mixed and not all(piece.endswith(_SENTENCE_ENDS) for piece in pieces[:-1])
 
 
 def has_words(value: object) -> bool:

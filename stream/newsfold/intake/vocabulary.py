@@ -16,7 +16,7 @@ WORDS = {
     "id": "id 식별자 기사_번호 编号 doc_id guid uuid",
     "title": "title headline 제목 기사명 헤드라인 타이틀 标题 標題 题目 titles",
     "body": """body full_text main_text content:encoded full_content content contents text plain_text texts paragraphs
-        본문 내용 전문 원문 正文 全文 内容 內容 內文 文本 article 기사""",
+        selftext 본문 내용 전문 원문 正文 全文 内容 內容 內文 文本 article 기사""",
     "summary": """description summary abstract snippet excerpt lead lead_paragraph short_description desc
         요약 요약문 摘要 简介""",
     "url": """url original_link original_url canonical_url link permalink 링크 원문_링크 기사_주소 链接 网址 連結 網址
@@ -94,9 +94,13 @@ def _list_meanings() -> dict[str, dict[str, int]]:
     names["html"] = _ended(WORDS["body"], ["html"])
     names["published_at"] = [
         *_dates(DATE_STEMS["published"]),
+        "dateunixtime",
         *DAY_WORDS.split(),
         *TIME_WORDS.split(),
         *_dates(DATE_STEMS["written"]),
+        "sent",
+        "issued",
+        "createdutc",
         "period",
         "timestamp",
         *_dates(DATE_STEMS["updated"]),

@@ -20,10 +20,9 @@ _CDATA = r"<!\[CDATA\[.*?(?:\]\]>|\Z)"
 _BARE_AMPERSAND = re.compile(rf"({_CDATA})|&(?!#?\w+;)", re.DOTALL)  # feedparser would make `R&D;` of `R&D`
 _FEED_END = re.compile(rf"{_CDATA}|</(?:\w++:)?(rss|feed|RDF)\s*+>", re.DOTALL)
 _ENTRY_END = re.compile(r"</(?:\w++:)?(?:item|entry)\s*+>")
-_UNWANTED = re.compile(
-    r"<!ENTITY[^<>]*+> | <media:(title|description)\b[^<>]*+(?<!/)> .*? (?:</media:\1\s*+>|\Z)", re.DOTALL | re.VERBOSE
-)
-"""feedparser would take a photo's caption for the article's text, and a feed's own entities can fill the memory."""
+_ENTITY = re.compile(r"<!ENTITY[^<>]*+>")  # a feed's own entities can fill the memory
+_MEDIA_TEXT = re.compile(r"<(/?)media:(title|description|group)\b[^<>]*?(/?)>")
+"""These tags are renamed, since feedparser would take a photo's caption for the article's text."""
 _DELETED_ENTRY = re.compile(r"<\w++:deleted-entry(\s[^<>]*?)(/?)>|</\w++:deleted-entry\s*+>")
 _ATTRIBUTE = re.compile(r"""\s(\w++)\s*+=\s*+(["'])(.*?)\2""")
 
@@ -37,7 +36,8 @@ def read_feed(head: bytes, stream: IO[bytes], encoding: str | None) -> Iterator[
     if root not in _ROOTS:
         kind = "an HTML page" if root.lower() == "html" else f"XML that starts with <{root[:40]}>"
         raise BadFile(f"it is {kind}, and the only XML that newsfold reads is an RSS or Atom feed")
-    text = _DELETED_ENTRY.sub(_as_entry, _UNWANTED.sub("", _decode(head, stream.read(), encoding)))
+    text = _ENTITY.sub("", _decode(head, stream.read(), encoding))
+    text = _DELETED_ENTRY.sub(_as_entry, _MEDIA_TEXT.sub(r"<\1media\2\3>", text))
     text = _BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", text)
     cuts = [0, *(end.end() for end in _FEED_END.finditer(text) if end[1])]  # a poller may append its feeds
     feeds, rest = [text[start:end] for start, end in pairwise(cuts)], text[cuts[-1] :]
@@ -88,6 +88,13 @@ def _as_entry(tag: re.Match[str]) -> str:
     return f"<entry>{fields}<deleted>true</deleted>{'</entry>' if tag[2] else ''}"
 
 
+def _video_description(entry: dict[str, Any]) -> str | None:
+    """A video's description is its item's text, as on YouTube. A photo's caption is not."""
+    kinds = [media.get("medium") or media.get("type", "image") for media in entry.get("media_content", ())]
+    is_video = any(not kind.startswith("image") for kind in kinds) if kinds else "mediagroup" in entry
+    return entry.get("mediadescription") if is_video else None
+
+
 def _record(entry: dict[str, Any], feed: dict[str, Any]) -> dict[str, Any]:
     link = entry.get("link", "")
     if entry.get("guidislink") and link == entry.get("id") and ("deleted" in entry or "://" not in link):
@@ -95,12 +102,13 @@ def _record(entry: dict[str, Any], feed: dict[str, Any]) -> dict[str, Any]:
     with suppress(ValueError):
         link = link and urljoin(feed.get("link", ""), link) if "://" not in link else link
     content = max((part["value"] for part in entry.get("content", ())), key=len, default=None)
+    summary = entry.get("summary") or (None if content else _video_description(entry))
     source = entry.get("source")
     record = {
         "id": entry.get("id"),
         "title": entry.get("title"),
         "content": content,
-        "summary": entry.get("summary") if entry.get("summary") != content else None,
+        "summary": summary if summary != content else None,
         "url": link,
         "source": decode_markup((isinstance(source, dict) and source.get("title")) or feed.get("title", "")),
         "category": ", ".join(filter(None, (tag["term"] for tag in entry.get("tags", ())))),

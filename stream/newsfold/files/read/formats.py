@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import IO, Literal
 
-from newsfold.errors import Unusable
-from newsfold.files.read.binary import read_parquet, read_workbook
+from newsfold.errors import MissingExtra, Unusable
 from newsfold.files.read.delimited import read_delimited
 from newsfold.files.read.feeds import is_xml, read_feed
 from newsfold.files.read.jsons import read_json_document, read_json_lines
 from newsfold.files.read.streams import BadFile, Row, Unzipped, detect_encoding, open_text, peek, read_lines
+from newsfold.files.read.workbooks import read_workbook
 
 FORMATS = "JSON Lines, JSON, CSV, TSV, xlsx, Parquet, RSS and Atom"
 
@@ -44,7 +44,7 @@ def read_rows(
     if head.startswith(_WORKBOOKS):
         yield from read_workbook(stream.read(), chosen, columns)
     elif head.startswith(_PARQUET):
-        yield from read_parquet(stream)
+        yield from _read_parquet(stream)
     elif not columns and is_xml(head):
         yield from read_feed(head, stream, encoding)
     else:
@@ -60,6 +60,14 @@ def read_rows(
                 yield from read_delimited(opening, read_lines(text), chosen, columns)
     if unzipped.damaged:
         yield Row("the end", Unusable("bad_row", "the gzip data is damaged or cut short, and the rest is lost"))
+
+
+def _read_parquet(stream: IO[bytes]) -> Iterator[Row]:
+    try:
+        from newsfold.files.read.parquet import read_parquet
+    except ImportError:
+        raise MissingExtra("Parquet", "parquet") from None
+    return read_parquet(stream)
 
 
 def _decode_opening(head: bytes, encoding: str | None) -> tuple[str, list[str]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TextIO
 
 from newsfold.errors import Unusable
-from newsfold.files.read.layouts import OWN_LIST, USUAL_LIST, unpack
+from newsfold.files.read.layouts import OWN_LIST, USUAL_LIST, unpack, without_wrapper
 from newsfold.files.read.streams import Row, require_decoded
 from newsfold.intake.limits import MAX_BYTES, too_deep, too_large
 from newsfold.intake.names import fields_of
@@ -120,7 +120,7 @@ def _as_unusable(error: Exception, line: int, position: int) -> Unusable:
 def _rows(value: Any, place: str, chosen: Mapping[str, str]) -> Iterator[Row]:
     items = unpack(value, chosen)
     if items is None:
-        yield _row(value, place)
+        yield _row(without_wrapper(value, chosen), place)
     else:
         yield from (_row(item, f"{place}, item {number}") for number, item in enumerate(items, 1))
 

@@ -7,7 +7,7 @@ from typing import Any
 from newsfold.errors import Unusable
 from newsfold.files.read.tables import distinct_names
 from newsfold.intake.envelopes import is_envelope
-from newsfold.intake.names import TEXTS, fields_of, follow, has_text
+from newsfold.intake.names import TEXTS, fields_of, follow, has_text, is_usable
 from newsfold.intake.values import has_words
 
 _DEPTH = 5
@@ -15,6 +15,8 @@ USUAL_LIST = re.compile(
     "items?|entry|entries|content|articles|news|data|list|results|hits|documents|docs|records", re.I
 )
 """Names decide only what the shape leaves open, such as a list that is empty or broken."""
+_LIST_OF_A_FEED = re.compile("items|entries|articles|features|messages|posts", re.IGNORECASE)
+"""Under a bare title, even an empty list of such a name shows that the title is a feed's."""
 OWN_LIST = re.compile(
     """relat | similar | recommend | link | image | img | photo | video | media | attach | comment | repl | section
      | paragraph | author | tag | categor | 관련 | 사진 | 이미지 | 댓글 | 相关 | 图片 | 评论""",
@@ -33,6 +35,22 @@ def unpack(value: Any, chosen: Mapping[str, str], depth: int = _DEPTH) -> list[A
         if (rows := read(value, chosen)) is not None:
             return rows
     return _from_envelope(value, chosen, depth)
+
+
+def without_wrapper(value: Any, chosen: Mapping[str, str], depth: int = _DEPTH) -> Any:
+    """Many APIs put each record in an object with no text, as in `{"kind": "post", "data": {"title": …}}`.
+
+    Gives the record with the wrapper's other fields, or any other value as it is.
+    """
+    if not (depth and isinstance(value, dict)) or has_text(fields_of(value, chosen)) or is_envelope(value):
+        return value
+    followed = {theirs.partition(".")[0] for theirs in chosen.values()}
+    free = (name for name in value if name not in followed and not OWN_LIST.search(name))
+    inner = {name: without_wrapper(value[name], chosen, depth - 1) for name in free}
+    records = [name for name in inner if has_text(fields := _filled(inner[name], chosen)) and len(fields) > 1]
+    if len(records) != 1 or is_usable(fields_of(value, chosen)):
+        return value
+    return {name: part for name, part in value.items() if name != records[0]} | inner[records[0]]
 
 
 def _filled(value: Any, chosen: Mapping[str, str]) -> set[str]:
@@ -54,15 +72,17 @@ def _from_envelope(value: dict[str, Any], chosen: Mapping[str, str], depth: int)
     usual = [name for name in lists if USUAL_LIST.fullmatch(name) or isinstance(value[name], dict)]
     wrapped = [inner for name, inner in value.items() if name not in lists and _is_whole(_filled(inner, chosen))]
 
-    found = _article_lists(lists, usual, chosen, is_titled=has_text(own), has_article=bool(wrapped))
+    found = _article_lists(lists, usual, chosen, own, has_article=bool(wrapped))
     if found:
         return wrapped + [row for name in found for row in lists[name]]
+    if _is_bare_title(own) and any(_LIST_OF_A_FEED.fullmatch(name) and not rows for name, rows in lists.items()):
+        return []
     is_empty_page = usual and not (own & {*TEXTS, "url"} or wrapped)
     return [row for name in usual for row in lists[name]] if is_empty_page else None
 
 
 def _article_lists(
-    lists: Mapping[str, list[Any]], usual: list[str], chosen: Mapping[str, str], *, is_titled: bool, has_article: bool
+    lists: Mapping[str, list[Any]], usual: list[str], chosen: Mapping[str, str], own: set[str], *, has_article: bool
 ) -> list[str]:
     """Those that show the object to be an envelope, and then any others whose rows have a title and a little more."""
     fields = {name: [_filled(row, chosen) for row in rows] for name, rows in lists.items()}
@@ -71,10 +91,13 @@ def _article_lists(
     def having(names: Iterable[str], test: Callable[[set[str]], bool]) -> set[str]:
         return {name for name in names if any(map(test, fields[name]))}
 
+    is_titled = has_text(own)
     sure = having(usual, (lambda row: "title" in row) if is_titled else has_text)
     sure |= having(free if is_titled or has_article else lists, _is_whole)
     if not (sure or is_titled or has_article):
-        sure = having(free, lambda row: "title" in row)
+        sure = having(free, lambda row: "title" in row or _is_dated_text(row))
+    elif not sure and _is_bare_title(own):
+        sure = having(free, _is_dated_text)
     likely = having(free, lambda row: "title" in row and bool(row & {"url", "summary"}))
     return [name for name in lists if name in sure | likely] if sure else []
 
@@ -83,11 +106,20 @@ def _rows_in(inner: Any, chosen: Mapping[str, str], depth: int) -> list[Any] | N
     if not isinstance(inner, list):
         return unpack(inner, chosen, depth)
     unpacked = ((item, unpack(item, chosen, depth)) for item in inner)
-    return [row for item, rows in unpacked for row in ([item] if rows is None else rows)]
+    return [row for item, rows in unpacked for row in ([without_wrapper(item, chosen)] if rows is None else rows)]
 
 
 def _is_whole(fields: set[str]) -> bool:
     return "title" in fields and bool(fields & {"body", "html"})
+
+
+def _is_dated_text(fields: set[str]) -> bool:
+    """A post or an alert has a text and a date. A link or a paragraph has no date."""
+    return bool(fields & {"body", "html", "summary"}) and bool(fields & {"published_at", "other_date"})
+
+
+def _is_bare_title(fields: set[str]) -> bool:
+    return "title" in fields and not fields & {"id", "url", "body", "html", "summary"}
 
 
 def _is_keyed(value: dict[str, Any], chosen: Mapping[str, str]) -> bool:

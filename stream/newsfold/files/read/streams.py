@@ -74,11 +74,11 @@ class Unzipped(io.RawIOBase):
             return 0
 
 
-def require_usual_growth(packed: int, unpacked: int) -> None:
+def require_usual_growth(packed: int, unpacked: int, most_growth: int = _MOST_GROWTH) -> None:
     """A small file must not take all the memory."""
-    if unpacked > max(_FREE_BYTES, _MOST_GROWTH * packed):
+    if unpacked > max(_FREE_BYTES, most_growth * packed):
         raise BadFile(
-            f"unzipped, it is larger than the limit of {_MOST_GROWTH} times its size. Save it as JSON Lines or CSV, "
+            f"unzipped, it is larger than the limit of {most_growth:,} times its size. Save it as JSON Lines or CSV, "
             "which have no such limit"
         )
 

@@ -1,39 +1,21 @@
-"""Reads spreadsheets and Parquet, each through its library."""
+"""Reads spreadsheets."""
 
 import re
-import shutil
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from io import BytesIO
-from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from newsfold.errors import MissingExtra
 from newsfold.files.read.streams import HEAD_BYTES, BadFile, Row, require_usual_growth
 from newsfold.files.read.tables import Cells, NoTextColumn, read_table
 
 _EXACT_BELOW = 2**53
 _MOST_EMPTY_CELLS = 5_000_000
 _FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^<>]*?\s)??r=["']([A-Z]{1,3})(\d{1,9})["'][^<>]*+(?<!/)>""")
-
-
-def read_parquet(stream: IO[bytes]) -> Iterator[Row]:
-    try:
-        import pyarrow.parquet
-    except ImportError:
-        raise MissingExtra("Parquet", "parquet") from None
-    with TemporaryFile() as copy:  # its table of contents is at its end, and a pipe cannot seek
-        shutil.copyfileobj(stream, copy)
-        try:
-            batches = pyarrow.parquet.ParquetFile(copy).iter_batches(batch_size=256, use_threads=False)
-            for number, record in enumerate((record for batch in batches for record in batch.to_pylist()), 1):
-                yield Row(f"row {number}", record)
-        except (pyarrow.ArrowException, ValueError, OverflowError) as error:
-            raise BadFile(f"not Parquet that can be read ({error})") from None
 
 
 def read_workbook(content: bytes, chosen: Mapping[str, str], columns: Sequence[str]) -> Iterator[Row]:
