@@ -1,4 +1,4 @@
-"""The command that turns releases into labels."""
+"""The command that turns corrections into labels."""
 
 from pathlib import Path
 from typing import Annotated
@@ -19,29 +19,29 @@ def labels(
     stream: Annotated[Path, typer.Argument(help="The file to write the articles to.")] = Path("released-stream.jsonl"),
     labels: Annotated[Path, typer.Argument(help="The file to write their labels to.")] = Path("released-labels.jsonl"),
 ) -> None:
-    """Write the released articles as a stream and labels, so that `train` learns to keep such articles."""
+    """Write the editors' corrections as a stream and labels, so that `train` learns from them."""
     from shlex import join
 
     from msgspec import json
 
     from newsfold.files.summary import counted
     from newsfold.files.write.destinations import replacing, require_writable
-    from newsfold.web.labels import read_lessons
+    from newsfold.worker.labels import read_lessons
 
     for path in (stream, labels):
         if path.suffix.lower() != ".jsonl" or stream.resolve() == labels.resolve():
             raise NewsfoldError("name two files that end in .jsonl: one for the articles, and one for the labels")
         require_writable(path, [])
     lessons = read_lessons(settings)
-    left_out = "what they were dropped for is the very same text, is withdrawn, or has left Kafka"
+    left_out = "the other article has the very same text, is withdrawn, has left Kafka, or there is none"
     if not lessons.corrections:
-        raise NewsfoldError(f"no release can be learnt from: {left_out}")
+        raise NewsfoldError(f"no correction can be learnt from: {left_out}")
     for path, rows in ((stream, lessons.stream), (labels, lessons.labels)):
         with replacing(path) as draft:
             draft.write_bytes(json.Encoder().encode_lines(rows))
-    drops = counted(len(lessons.labels) - lessons.corrections, "drop")
-    articles, releases = counted(len(lessons.stream), "article"), counted(lessons.corrections, "release")
-    print(f"Wrote {articles}, with labels for {releases} and for {drops} that nobody released.")
+    articles, drops = counted(len(lessons.stream), "article"), counted(lessons.unchecked_drops, "drop")
+    corrections = counted(lessons.corrections, "correction")
+    print(f"Wrote {articles}, with labels for {corrections} and for {drops} that nobody released.")
     if lessons.unlearnable:
-        print(f"Left out {counted(lessons.unlearnable, 'release')}: {left_out}.")
+        print(f"Left out {counted(lessons.unlearnable, 'correction')}: {left_out}.")
     print(f"Next: {join(['newsfold', 'train', str(stream), str(labels)])}")

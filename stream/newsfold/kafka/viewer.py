@@ -15,6 +15,7 @@ from confluent_kafka import (
     TopicPartition,
 )
 from confluent_kafka.admin import AdminClient, MemberDescription, OffsetSpec
+from msgspec import DecodeError, json
 
 from newsfold.errors import NewsfoldError, Unreachable
 from newsfold.kafka.clients import Partition as Partition
@@ -50,6 +51,16 @@ _COORDINATOR_MOVING = (
 def time_of(message: Message) -> float:
     """Its Kafka timestamp in epoch seconds, which is negative where it has none."""
     return message.timestamp()[1] / 1000
+
+
+def decoded(messages: Iterable[Message], shape: type[T]) -> Iterator[T]:
+    """The values that have this shape. Any other record is passed over, as anybody may have written it."""
+    decode = json.Decoder(shape).decode
+    for message in messages:
+        try:
+            yield decode(message.value() or b"")
+        except DecodeError:
+            continue
 
 
 class Viewer:

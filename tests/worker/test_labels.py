@@ -24,8 +24,8 @@ def test_after_training_on_a_release_the_next_such_article_is_kept(pipeline):
     pipeline.wait_until_done()
 
     said = pipeline.run("labels").stdout
-    assert "labels for 1 release and for 4 drops" in said
-    assert "Left out 2 releases" in said
+    assert "labels for 1 correction and for 4 drops" in said
+    assert "Left out 2 corrections" in said
     stream = (pipeline.directory / "released-stream.jsonl").read_text(encoding="utf-8").splitlines()
     assert withdrawn["title"] not in [json.loads(line)["title"] for line in stream]
     assert pipeline.run(*said.split("Next: newsfold ")[1].split()).returncode == 0
