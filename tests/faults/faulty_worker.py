@@ -38,7 +38,7 @@ def install(step, action):
             raise KafkaException(KafkaError(KafkaError._TIMED_OUT))
         os.kill(os.getpid(), signal.SIGKILL if action == "kill" else signal.SIGSTOP)
 
-    judge, commit, flush, restore = Engine.judge, RedisStore.commit, Publisher.flush, rebuild.enter_all
+    judge, commit, flush, restore = Engine.judge, RedisStore.commit, Publisher.flush, rebuild.rebuild_batch
 
     def faulty_judge(self, arrivals, **options):
         if step == "engine" and any("poison" in arrival.article.id for arrival in arrivals):
@@ -70,7 +70,7 @@ def install(step, action):
 
     Engine.judge, RedisStore.commit, Publisher.flush = faulty_judge, faulty_commit, faulty_flush
     if (step, action) == ("rebuild", "stall"):
-        rebuild.enter_all = slow_restore
+        rebuild.rebuild_batch = slow_restore
     if (step, action) == ("rebuild", "hold"):
         rebuild.read_topics = read_for_ever
 

@@ -57,6 +57,7 @@ def contents(pipeline):
     with store_of(pipeline) as store:
         clusters, stories = states_around(Engine(pipeline.settings, store), results)
         view = open_view(store)
+        view.read(pages=[entry_of(result, None).page for result in results])
         pages = [
             [(v.trace and v.trace.article.event_id, v.outlines, v.replaced_by, v.withdrawn) for v in page.versions]
             for page in (view.page(entry_of(result, None).page) for result in results)

@@ -9,8 +9,8 @@ from uuid import uuid4
 import pytest
 from msgspec import msgpack
 
+from newsfold.engine.migration.convert import upgrade
 from newsfold.engine.restore import restore
-from newsfold.engine.upgrade import upgrade
 from newsfold.events import decode_event
 from newsfold.index.inspect import summarize
 from newsfold.store.protocol import Change
@@ -41,7 +41,7 @@ def assert_remembered(feed, stored):
 @pytest.fixture
 def open_index(stored, redis, cleanup, monkeypatch):
     """Gives a new client of the stored index each time."""
-    monkeypatch.setattr("newsfold.engine.upgrade._AT_ONCE", 10)
+    monkeypatch.setattr("newsfold.engine.migration.convert._AT_ONCE", 10)
     name = uuid4().hex
 
     def open_store():

@@ -67,7 +67,9 @@ def dedupe(
     from newsfold.files.dedupe import Job, dedupe_files
     from newsfold.files.read.inputs import STANDARD_STREAM, Inputs
     from newsfold.files.terminal import open_terminal
+    from newsfold.garbage import collect_less_often
 
+    collect_less_often()
     settings = replace(settings, name=name)
     output = output or STANDARD_STREAM
     job = Job(

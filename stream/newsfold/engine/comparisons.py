@@ -1,97 +1,104 @@
 """The scores of one batch's pairs. An article is scored once, however often the batch is tried."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from newsfold.index.entry import Entry
-from newsfold.index.tables import fetch
 from newsfold.index.view import View
-from newsfold.match.candidates import Numbers, firsts
+from newsfold.match.candidates import firsts
+from newsfold.match.refs import Ref, Refs, is_stored
 from newsfold.match.scorer import Pairs, Score, Scorer
 
-_GONE = Score(0, 0, 0, 0, 0)
+_GONE = Score(match=0, story=0, copy=0, title=0, body=0)
+"""The score against an article that has no fingerprint any more."""
+
+Pair = tuple[Ref, Ref]
+"""A new article, by its ref in the batch, and an earlier one."""
+
+
+class Scored(NamedTuple):
+    """An earlier article, in the index or in the batch, and a new article's score against it."""
+
+    ref: Ref
+    score: Score
+
+
+Close = dict[Ref, list[Scored]]
+"""For each new article, the candidates that are close enough to decide its verdict, best first."""
 
 
 class Comparisons:
-    """An article goes by its ref or, if it is entry n of the batch, by ~n."""
+    """It reads nothing from the store: the view must hold the articles that it is asked about."""
 
     def __init__(self, entries: Sequence[Entry], scorer: Scorer, window: int) -> None:
-        self._entries, self._scorer, self._window = entries, scorer, window
-        self._asked: dict[int, list[int]] = {}
-        self._scores: dict[tuple[int, int], Score] = {}
-        self._bodies: dict[tuple[int, int], Score] = {}
-        self.close: dict[int, list[tuple[int, Score]]] = {}
-        """For each entry, the candidates that may decide its verdict, best first."""
+        self._entries = {entry.batch_ref: entry for entry in entries}
+        self._scorer, self._window = scorer, window
+        self._epoch = 0
+        self._candidates: dict[Ref, list[Ref]] = {}
+        self._close: Close = {}
+        self._scores: dict[Pair, Score] = {}
+        self._body_scores: dict[Pair, Score] = {}
 
-    def score_candidates(self, view: View, new: Numbers, earlier: Numbers) -> None:
-        """Score each entry with all its candidates together, unless they are those of the last attempt."""
-        starts, listed = np.flatnonzero(firsts(new)), earlier.tolist()
-        bounds = pairwise([*starts.tolist(), len(listed)])
-        asked = {n: listed[start:end] for n, (start, end) in zip(new.take(starts).tolist(), bounds, strict=True)}
-        self.close = {n: close for n, close in self.close.items() if asked.get(n) == self._asked[n]}
-        is_fresh = ~np.isin(new, list(self.close))
-        self._asked, self.close = asked, {n: self.close.get(n, []) for n in asked}
+    def score_candidates(self, view: View, new: Refs, earlier: Refs) -> Close:
+        """Score each article with all its candidates together, unless they are the same as in the last attempt."""
+        if view.head.epoch != self._epoch:  # a rebuild gives out the refs anew
+            self._epoch, self._candidates, self._scores, self._body_scores = view.head.epoch, {}, {}, {}
+        candidates = _by_article(new, earlier)
+        unchanged = [ref for ref, own in candidates.items() if self._candidates.get(ref) == own]
+        close: Close = {ref: [] for ref in candidates} | {ref: self._close[ref] for ref in unchanged}
+        is_changed, policy = ~np.isin(new, unchanged), self._scorer.policy
+        for pair, score in self._score(view, new[is_changed], earlier[is_changed], window=self._window):
+            if score.match >= policy.duplicate or score.story >= policy.related or policy.against != "members":
+                self._scores[pair] = score
+                close[pair[0]].append(Scored(pair[1], score))
+        self._candidates, self._close = candidates, close
+        return close
 
-        new, earlier, scores = self._score(view, new[is_fresh], earlier[is_fresh], window=self._window)
-        policy = self._scorer.policy
-        is_close = (scores[:, 0] >= policy.duplicate) | (scores[:, 1] >= policy.related) | (policy.against != "members")
-        for n, other, row in zip(*(each[is_close].tolist() for each in (new, earlier, scores)), strict=True):
-            score = self._scores[n, other] = Score(*row)
-            self.close[n].append((other, score))
-
-    def prepare(self, view: View, pairs: Iterable[tuple[int, int]], *, only_body: bool = False) -> None:
-        """Score further pairs in one call."""
-        known = self._bodies if only_body else self._scores
+    def score_all(self, view: View, pairs: Iterable[Pair], *, only_body: bool = False) -> None:
+        """Score further pairs in one call, which is far quicker than one at a time."""
+        known = self._body_scores if only_body else self._scores
         if todo := sorted({pair for pair in pairs if pair not in self._scores and pair not in known}):
+            new, earlier = np.array(todo, np.intp).T
             known |= dict.fromkeys(todo, _GONE)
-            new, earlier = np.array(todo, np.int64).T
-            new, earlier, scores = self._score(view, new, earlier, only_body=only_body)
-            for n, other, row in zip(new.tolist(), earlier.tolist(), scores.tolist(), strict=True):
-                known[n, other] = Score(*row)
+            known.update(self._score(view, new, earlier, only_body=only_body))
 
-    def score(self, view: View, new: int, earlier: int, *, only_body: bool = False) -> Score:
-        """Quick for a prepared pair. Any other is fetched and scored by itself."""
-        pair = new, earlier
-        known = self._bodies if only_body and pair not in self._scores else self._scores
+    def score(self, view: View, pair: Pair, *, only_body: bool = False) -> Score:
+        known = self._body_scores if only_body and pair not in self._scores else self._scores
         if pair not in known:
-            self.prepare(view, [pair], only_body=only_body)
+            self.score_all(view, [pair], only_body=only_body)
         return known[pair]
 
-    def _score(
-        self, view: View, new: Numbers, earlier: Numbers, *, window: int | None = None, only_body: bool = False
-    ) -> tuple[Numbers, Numbers, NDArray[np.float32]]:
-        """Leaves out the pairs that lack a fingerprint or are further apart than the window."""
-        articles, places = np.unique(np.concatenate([~new, earlier]), return_inverse=True)
-        listed = articles.tolist()
-        in_batch = int(np.searchsorted(articles, 0))
-        fetch((view.articles, listed[in_batch:]))
-        rows = [packed_and_time(each, self._entries, view) for each in listed]
-        ours, theirs = places[: len(new)], places[len(new) :]
-        exists = np.array([bool(packed) for packed, _ in rows], np.bool_)
-        times = np.array([time for _, time in rows], np.int64)
-        usable = exists.take(ours) & exists.take(theirs)
-        if window is not None:
-            usable &= np.abs(times.take(ours) - times.take(theirs)) <= window
-        if not usable.any():
-            return new[:0], earlier[:0], np.empty((0, len(Score.__struct_fields__)), np.float32)
-
-        # Entries are numbered backwards so far, and a scorer takes them in ascending order.
-        order = np.concatenate([np.arange(in_batch)[::-1], np.arange(in_batch, len(rows))])
-        order = order[exists.take(order)]
-        place = np.empty(len(rows), np.intp)
-        place[order] = np.arange(len(order))
-        packed = [rows[row][0] for row in order.tolist()]
-        pairs = Pairs(packed, times.take(order), place.take(ours[usable]), place.take(theirs[usable]), only_body)
-        return new[usable], earlier[usable], self._scorer.score(pairs)
-
-
-def packed_and_time(article: int, entries: Sequence[Entry], view: View) -> tuple[bytes, int]:
-    """Its packed fingerprint, which is empty if it has none, and its time."""
-    if article < 0:
-        entry = entries[~article]
+    def fingerprint_and_time(self, view: View, ref: Ref) -> tuple[bytes, int]:
+        """The fingerprint is packed, and is empty if the article has none."""
+        if is_stored(ref) or ref not in self._entries:
+            stored = view.articles[ref]
+            return (stored.fingerprint, stored.time) if stored else (b"", 0)
+        entry = self._entries[ref]
         return entry.fingerprint.packed if entry.fingerprint else b"", entry.time
-    stored = view.articles[article]
-    return (stored.fingerprint, stored.time) if stored else (b"", 0)
+
+    def _score(
+        self, view: View, new: Refs, earlier: Refs, *, window: int | None = None, only_body: bool = False
+    ) -> Iterator[tuple[Pair, Score]]:
+        """Leaves out the pairs that lack a fingerprint, or are further apart than the window."""
+        found = {ref: self.fingerprint_and_time(view, ref) for ref in np.union1d(new, earlier).tolist()}
+        refs = np.array([ref for ref, (packed, _) in found.items() if packed], np.intp)
+        times = np.array([time for packed, time in found.values() if packed], np.int64)
+        has_both = np.isin(new, refs) & np.isin(earlier, refs)
+        ours, theirs = np.searchsorted(refs, new[has_both]), np.searchsorted(refs, earlier[has_both])
+        if window is not None:
+            in_window = np.abs(times[ours] - times[theirs]) <= window
+            ours, theirs = ours[in_window], theirs[in_window]
+        if len(ours):
+            fingerprints = [packed for packed, _ in found.values() if packed]
+            rows = self._scorer.score(Pairs(fingerprints, times, ours, theirs, only_body)).tolist()
+            pairs = zip(refs[ours].tolist(), refs[theirs].tolist(), strict=True)
+            yield from zip(pairs, (Score(*row) for row in rows), strict=True)
+
+
+def _by_article(new: Refs, earlier: Refs) -> dict[Ref, list[Ref]]:
+    starts, listed = np.flatnonzero(firsts(new)), earlier.tolist()
+    bounds = pairwise([*starts.tolist(), len(listed)])
+    return {ref: listed[start:end] for ref, (start, end) in zip(new[starts].tolist(), bounds, strict=True)}

@@ -1,62 +1,69 @@
-"""Sets an article against its candidates' clusters, as the articles before it in the batch left them."""
+"""Sets an article against its candidates' clusters, as the articles before it in the batch have left them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from math import inf
 
-from newsfold.engine.comparisons import Comparisons, packed_and_time
-from newsfold.index.draft import Draft
+from newsfold.engine.comparisons import Close, Comparisons, Pair
 from newsfold.index.entry import Entry
 from newsfold.index.records import StoredVerdict
+from newsfold.index.view import View
 from newsfold.match.cards import outlet_of
 from newsfold.match.decide import Candidate, Decision, decide
+from newsfold.match.refs import NOWHERE, Ref, is_stored
 from newsfold.match.scorer import Policy, Score
 from newsfold.settings import Judging
 
 
 class Matcher:
-    """Entries go by their number in the batch, and earlier articles by their ref."""
+    """Articles are scored under their refs in the batch, and get their stored refs later. It translates the two."""
 
-    def __init__(
-        self, entries: Sequence[Entry], comparisons: Comparisons, draft: Draft, policy: Policy, settings: Judging
-    ) -> None:
-        self._entries, self._comparisons, self._draft, self._policy = entries, comparisons, draft, policy
+    def __init__(self, close: Close, comparisons: Comparisons, view: View, policy: Policy, settings: Judging) -> None:
+        self._close, self._comparisons, self._view, self._policy = close, comparisons, view, policy
         self._drop, self._window = settings.drop, settings.window_seconds
         self._only_body = policy.against == "members" and settings.drop != "stories"
-        """That is all that is asked of an article and a candidate's kept one."""
-        self._refs: dict[int, int] = {}
-        self._numbers: dict[int, int] = {}
+        """Only the body score is needed between an article and the kept article of its candidate's cluster."""
+        self._stored_refs: dict[Ref, Ref] = {}
+        self._batch_refs: dict[Ref, Ref] = {}
 
-    def note_entered(self, new: int, stored: StoredVerdict) -> None:
-        """An entry may prove to be an exact copy after it was scored. Its scores then count for its original."""
-        original = stored.compared if stored.reason == "exact_copy" else None
-        self._refs[~new], self._numbers[stored.ref] = (original or stored).ref, ~new
+    def note_entered(self, entry: Entry, stored: StoredVerdict) -> None:
+        self._batch_refs[stored.ref], self._stored_refs[entry.batch_ref] = entry.batch_ref, stored.ref
+        if stored.reason == "exact_copy" and stored.compared:
+            self.note_same_text(entry, stored.compared.ref)
 
-    def score(self, new: int, ref: int, *, only_body: bool = False) -> Score:
-        return self._comparisons.score(self._draft, new, self._numbers.get(ref, ref), only_body=only_body)
+    def note_same_text(self, entry: Entry, original: Ref) -> None:
+        """The entry may have been scored before it proved to be a repeat. Its scores then count for its original."""
+        self._stored_refs[entry.batch_ref] = original
 
-    def prepare(self) -> None:
-        """Work out together what would else be asked for one at a time."""
-        pairs = list(self._likely_pairs_with_kept())
-        self._comparisons.prepare(self._draft, [(new, kept) for new, kept, _ in pairs], only_body=self._only_body)
-        matches = [(new, kept) for new, kept, is_match in pairs if is_match]
-        founders = {kept for _, kept in matches if kept < 0 or not self._draft.clusters[kept]}
-        members = founders | {~new for new, _ in matches}
-        self._draft.sketch(packed_and_time(each, self._entries, self._draft)[0] for each in members)
+    def score(self, entry: Entry, earlier: Ref, *, only_body: bool = False) -> Score:
+        """The entry's score against a stored article."""
+        pair = entry.batch_ref, self._batch_refs.get(earlier, earlier)
+        return self._comparisons.score(self._view, pair, only_body=only_body)
 
-    def decide(self, new: int, *, must_keep: bool) -> tuple[Decision, list[Candidate]]:
-        """Gives the close candidates too."""
+    def score_likely_pairs(self) -> list[bytes]:
+        """Score in one call what `decide` would ask for one at a time.
+
+        Gives the fingerprints of the articles that are likely to join a cluster, or to be joined for the first time.
+        """
+        view, comparisons = self._view, self._comparisons
+        likely = list(self._likely_pairs_with_kept())
+        comparisons.score_all(view, [pair for pair, _ in likely], only_body=self._only_body)
+        members = {ref for pair, is_match in likely if is_match for ref in pair if not view.clusters.get(ref)}
+        return [comparisons.fingerprint_and_time(view, ref)[0] for ref in members]
+
+    def decide(self, entry: Entry, *, must_keep: bool) -> tuple[Decision, list[Candidate]]:
+        """The decision, and the candidates that it was made from."""
         policy = self._policy._replace(duplicate=inf) if must_keep else self._policy
-        close, article = list(self._close(new)), self._entries[new].article
+        close, article = list(self._candidates(entry)), entry.article
 
         def with_kept(candidate: Candidate) -> Score:
-            return self.score(new, candidate.kept_ref, only_body=self._only_body)
+            return self.score(entry, candidate.kept_ref, only_body=self._only_body)
 
         def among(candidates: list[Candidate]) -> Decision:
             return decide(candidates, with_kept, policy, "reports" if must_keep else self._drop)
 
         def may_hide(candidate: Candidate) -> bool:
-            kept = self._draft.card(candidate.kept_ref)
-            return kept is not None and self._draft.sources.may_hide(kept, outlet_of(article.source, article.url))
+            kept = self._view.card(candidate.kept_ref)
+            return kept is not None and self._view.sources.may_hide(kept, outlet_of(article.source, article.url))
 
         decision = among(close)
         if decision.verdict == "duplicate" and decision.candidate and not may_hide(decision.candidate):
@@ -65,34 +72,35 @@ class Matcher:
             decision = other if other.verdict == "duplicate" else kept
         return decision, close
 
-    def _likely_pairs_with_kept(self) -> Iterator[tuple[int, int, bool]]:
-        """Those that `decide` will ask for, if each entry joins the cluster of its best match, and which match."""
-        kept_of: dict[int, int] = {}
-        for new, close in sorted(self._comparisons.close.items()):
+    def _likely_pairs_with_kept(self) -> Iterator[tuple[Pair, bool]]:
+        """The pairs that `decide` will need if each article joins the cluster of its best match, and which match."""
+        kept_of: dict[Ref, Ref] = {}
+        for new, close in self._close.items():
             best = 0.0
             for earlier, score in close:
-                article = self._draft.articles[earlier] if earlier >= 0 else None
+                article = self._view.articles[earlier] if is_stored(earlier) else None
                 kept = article.cluster_ref if article else kept_of.get(earlier, earlier)
                 is_match = score.match >= self._policy.duplicate
                 if is_match or not self._only_body:
-                    yield new, kept, is_match
+                    yield (new, kept), is_match
                 if is_match and score.match > best:
-                    kept_of[~new], best = kept, score.match
+                    kept_of[new], best = kept, score.match
 
-    def _close(self, new: int) -> Iterator[Candidate]:
-        entry, policy, draft = self._entries[new], self._policy, self._draft
-        for earlier, score in self._comparisons.close.get(new, ()):
-            ref = self._refs.get(earlier, 0) if earlier < 0 else earlier
-            article = draft.articles[ref]
-            kept = article and draft.articles[article.cluster_ref]
+    def _candidates(self, entry: Entry) -> Iterator[Candidate]:
+        """The close candidates whose kept article readers still have, under the entry's key and in its window."""
+        policy, view = self._policy, self._view
+        for earlier, score in self._close.get(entry.batch_ref, ()):
+            ref = earlier if is_stored(earlier) else self._stored_refs.get(earlier, NOWHERE)
+            article = view.articles[ref]
+            kept = article and view.articles[article.cluster_ref]
             if not (article and article.fingerprint and kept) or kept.card.withdrawn:
                 continue
             if kept.key != entry.key or abs(kept.time - entry.time) > self._window:
                 continue
             if policy.against != "members":
-                cluster = draft.cluster(kept.card.ref) if policy.against == "center" else None
+                cluster = view.cluster(kept.card.ref) if policy.against == "center" else None
                 ref = cluster.members[cluster.center_index].text_ref if cluster else kept.card.ref
-                score = self.score(new, ref)
+                score = self.score(entry, ref)
                 if score.match < policy.duplicate and score.story < policy.related:
                     continue
             yield Candidate(ref, score, kept.card.ref, kept.story_id.hex(), kept.depth)

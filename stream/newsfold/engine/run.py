@@ -7,8 +7,8 @@ import msgspec
 
 from newsfold.article import Arrival, Article, Origin, make_event_id
 from newsfold.engine.batch import Engine, Judged
+from newsfold.engine.migration.convert import upgrade
 from newsfold.engine.survivors import choose_survivors
-from newsfold.engine.upgrade import upgrade
 from newsfold.events import Mention, Result, StoryState
 from newsfold.settings import Settings
 from newsfold.settings.judging import Keep

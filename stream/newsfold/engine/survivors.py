@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from newsfold.events import Compared, Event, Match, Mention, Result, Withdrawal
 from newsfold.match.cards import Card, Sources
+from newsfold.match.refs import NOWHERE
 from newsfold.settings.judging import Keep
 
 _UNDATED = datetime.min.replace(tzinfo=UTC)
@@ -25,7 +26,7 @@ def choose_survivors(
     fixed |= {id for each in events if each.revision_of for id in (each.revision_of, each.event_id)}
     clusters: dict[str, list[Event]] = defaultdict(list)
     for event in events:
-        is_avoided = sources and sources.avoids(Card(0, b"", "", "", event.url, event.source))
+        is_avoided = sources and sources.avoids(Card(NOWHERE, b"", "", "", event.url, event.source))
         if event.reason != "recrawl" and not is_avoided and fixed.isdisjoint((event.event_id, event.cluster_id)):
             clusters[event.cluster_id].append(event)
     survivors: dict[str, Event] = {}

@@ -6,7 +6,7 @@ the leaves of a binary tree, numbered as in a heap, and a growing slice splits t
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import mmh3
 import numpy as np
@@ -17,15 +17,18 @@ from newsfold.index.entry import Entry
 from newsfold.index.head import Slice
 from newsfold.index.keys import digest
 from newsfold.index.records import StoredVerdict
+from newsfold.match import refs
 from newsfold.match.candidates import BUCKET_SIZE, Numbers, Postings, choose_candidates, firsts
+from newsfold.match.refs import Ref, Refs
 from newsfold.store.protocol import Change, Found, Part, Store
 
 Packed = NDArray[np.uint64]
+VerdictOf = Callable[[Entry], StoredVerdict]
 
 _POSTINGS_IN_A_BLOCK = 20
 _TIME_BITS = 7
 _TICKS = 1 << _TIME_BITS
-_KEPT = 1 << (layout.NUMBER_BITS + _TIME_BITS)
+_KEPT = 1 << (refs.NUMBER_BITS + _TIME_BITS)
 _LOW_32 = 0xFFFF_FFFF
 _NONE = np.empty(0, np.uint64)
 
@@ -38,6 +41,7 @@ class Buckets:
 
     def __init__(self, entries: Sequence[Entry], window: int) -> None:
         self._window, self._length = window, layout.slice_length(window)
+        self._entries = entries
         self._times = np.array([entry.time for entry in entries], np.int64)
         own = [entry.fingerprint.buckets if entry.fingerprint else _NONE for entry in entries]
         self._owners = np.repeat(np.arange(len(entries)), np.array(list(map(len, own)), np.intp))
@@ -68,15 +72,16 @@ class Buckets:
                 self._found[name] = {}
         return wanted
 
-    def candidates(self, parts: Iterable[Part]) -> tuple[Numbers, Numbers]:
-        """Pairs of an entry and a candidate, by entry and then best first. A candidate is a ref, or ~n for entry n."""
+    def candidates(self, parts: Iterable[Part]) -> tuple[Refs, Refs]:
+        """Pairs of an entry and a candidate, by entry and then best first. A candidate may be an earlier entry."""
         sifted = self._sift(parts)
         hits = [Postings(*np.empty((3, 0), np.uint32))]
-        numbers, starts = sorted(self._planned), [0]  # articles are numbered slice by slice, and then the entries
+        # `choose_candidates` wants small numbers in order of arrival: so count slice by slice, and then the entries.
+        numbers, starts = sorted(self._planned), [0]
         for number in numbers:
             low, hashes = _halves(np.concatenate([_NONE, *sifted[layout.table(layout.BUCKETS, number)]]))
             times = self._periods[number] * self._length + (np.arange(_TICKS) * self._length >> _TIME_BITS)
-            articles = starts[-1] + (low >> _TIME_BITS & layout.LAST_NUMBER)
+            articles = starts[-1] + _article_number(low)
             hits.append(Postings(hashes, articles, times.astype(np.uint32)[low % _TICKS]))
             starts.append(int(articles.max(initial=starts[-1])) + 1)
         batch = self._hashes, self._owners + starts[-1], self._times.take(self._owners)
@@ -87,24 +92,26 @@ class Buckets:
         )
         part = np.searchsorted(starts, earlier, "right") - 1
         own = earlier - np.take(starts, part)
-        refs = np.array([*numbers, 0]).take(part) << layout.NUMBER_BITS | own
-        return new - starts[-1], np.where(part < len(numbers), refs, ~own)
+        stored = refs.refs_at(np.array([*numbers, refs.BATCH]).take(part), own)
+        in_batch = np.array([entry.batch_ref for entry in self._entries], np.intp)
+        return in_batch.take(new - starts[-1]), np.where(part < len(numbers), stored, in_batch.take(own, mode="clip"))
 
-    def postings(self, verdicts: Sequence[StoredVerdict]) -> dict[int, Packed]:
-        """By slice, those of each entry that its verdict has given a ref."""
-        places = np.array([each.ref for each in verdicts], np.int64)
+    def postings(self, verdict_of: VerdictOf) -> dict[int, Packed]:
+        """By slice, the postings of each entry that its verdict has given a ref."""
+        verdicts = list(map(verdict_of, self._entries))
+        slice_ids, numbers = refs.unpack(np.array([each.ref for each in verdicts], np.intp))
         is_kept = np.array([each.verdict != "duplicate" for each in verdicts], np.bool_)
         ticks = (self._times % self._length << _TIME_BITS) // self._length
-        low = ((places & layout.LAST_NUMBER) << _TIME_BITS | ticks).view(np.uint64)
+        low = (numbers << _TIME_BITS | ticks).view(np.uint64)
         flagged = (low | is_kept * np.uint64(_KEPT)).take(self._owners)
         postings = np.concatenate([self._hashes << np.uint64(32) | flagged, self._ids << np.uint64(32) | low])
-        has_text = np.array([each.reason != "exact_copy" for each in verdicts], np.bool_)  # or it is no candidate
-        parts = np.concatenate([(places * has_text).take(self._owners), places]) >> layout.NUMBER_BITS
-        return {number: postings[parts == number] for number in {layout.slice_of(v.ref) for v in verdicts if v.ref}}
+        is_candidate = np.array([each.reason != "exact_copy" for each in verdicts], np.bool_)
+        goes_to = np.concatenate([(slice_ids * is_candidate).take(self._owners), slice_ids])
+        return {slice_id: postings[goes_to == slice_id] for slice_id in set(slice_ids.tolist()) if slice_id}
 
-    def write(self, change: Change, slices: Mapping[int, Slice], verdicts: Sequence[StoredVerdict]) -> None:
-        """Into the blocks that were loaded."""
-        for number, new in self.postings(verdicts).items():
+    def write(self, change: Change, slices: Mapping[int, Slice], verdict_of: VerdictOf) -> None:
+        """Add the entries' postings to the blocks that were read."""
+        for number, new in self.postings(verdict_of).items():
             blocks = self._planned.get(number) or _blocks_after(slices[number], len(new))
             name = layout.table(layout.BUCKETS, number)
             change.table(name).update(_merged(slices[number], self._found.get(name, {}), new, blocks))
@@ -130,17 +137,16 @@ def post(store: Store, change: Change, number: int, slice_: Slice, new: Packed) 
     change.table(name).update(_merged(slice_, found[name], new, blocks))
 
 
-def refs_with_id(store: Store, slices: Mapping[int, Slice], id: str) -> list[int]:
-    """The newest 16 in each slice. Now and then one has another id."""
-    wanted = np.array([_id_hash(id)], np.uint64)
+def refs_with_ids(store: Store, slices: Mapping[int, Slice], ids: Iterable[str]) -> list[Ref]:
+    """For each id, the newest 16 articles in each slice. Now and then one of them has another id."""
+    wanted = np.array(list(map(_id_hash, ids)), np.uint64)
     names = {number: layout.table(layout.BUCKETS, number) for number in slices}
-    found = store.read({name: _fields(_blocks_of(wanted, slices[number].blocks)) for number, name in names.items()})
-    return [
-        number << layout.NUMBER_BITS | posting >> _TIME_BITS & layout.LAST_NUMBER
-        for number, name in names.items()
-        for posting in _postings(found[name].values()).tolist()
-        if posting >> 32 == wanted[0]
-    ]
+    fields = {name: _fields(_distinct(_blocks_of(wanted, slices[number].blocks))) for number, name in names.items()}
+    blocks, found = store.read(fields), []
+    for number, name in names.items():
+        low, hashes = _halves(_postings(blocks[name].values()))
+        found += [refs.ref_at(number, each) for each in _article_number(low[np.isin(hashes, wanted)]).tolist()]
+    return found
 
 
 def salt_of(key: str) -> int:
@@ -159,7 +165,7 @@ def _merged(slice_: Slice, stored: Mapping[bytes, bytes], new: Packed, blocks: i
     merged = np.frombuffer(bytearray().join([*old, new.astype("<u8").tobytes()]), "<u8")
     merged.sort()
 
-    # A full bucket loses its oldest duplicate before any kept article, so a flood displaces only itself.
+    # A full bucket loses its oldest duplicate before any kept article, so many copies cannot push out other articles.
     stays, buckets = np.ones(len(merged), np.bool_), _halves(merged)[1]
     stays[:-BUCKET_SIZE] = buckets[:-BUCKET_SIZE] != buckets[BUCKET_SIZE:]
     left = merged[stays]
@@ -212,6 +218,10 @@ def _fields(blocks: Numbers) -> list[bytes]:
 def _halves(postings: Packed) -> NDArray[np.uint32]:
     """The rest of each, and its hash."""
     return postings.view("<u4").reshape(-1, 2).T
+
+
+def _article_number(low: NDArray[np.uint32]) -> NDArray[np.integer]:
+    return low >> _TIME_BITS & refs.LAST_NUMBER
 
 
 def _postings(blocks: Iterable[bytes]) -> Packed:

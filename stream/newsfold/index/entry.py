@@ -14,10 +14,11 @@ from newsfold.index.keys import digest, key_of, page_name, text_digest
 from newsfold.index.outlines import outline
 from newsfold.index.records import Stamp, encode
 from newsfold.match.cards import Card
+from newsfold.match.refs import NOWHERE, Ref
 from newsfold.match.scorer import Fingerprint, Scorer
 from newsfold.text.clean import Text, clean
 from newsfold.text.counts import TermCounts
-from newsfold.text.news import News, news_of
+from newsfold.text.news import News
 
 _LONGEST_TITLE = 500
 _LONGEST_URL = 2048
@@ -27,9 +28,9 @@ _decode = msgpack.Decoder(tuple[tuple[bytes, bytes], bytes | None, bool]).decode
 
 
 class Entry:
-    def __init__(self, arrival: Arrival, key_field: str | None) -> None:
+    def __init__(self, arrival: Arrival, key_field: str | None, batch_ref: Ref = NOWHERE) -> None:
         article = self.article = arrival.article
-        self.arrival = arrival
+        self.arrival, self.batch_ref = arrival, batch_ref
         self.event_id = bytes.fromhex(arrival.event_id)
         self._key_field = key_field
         self.page = page_name(article, arrival.event_id)
@@ -58,7 +59,7 @@ class Entry:
 
     @property
     def news(self) -> News:
-        return news_of(self.text)
+        return self.text.news
 
     @cached_property
     def is_whole(self) -> bool:
@@ -84,7 +85,7 @@ class Entry:
             self.key, (self.outlines, self.digest, self.is_whole) = key, _decode(b64decode(checksums[len(maker) :]))
         return fits
 
-    def card(self, ref: int) -> Card:
+    def card(self, ref: Ref) -> Card:
         """Its fields are bounded, so that the size of an event that quotes them is known in advance."""
         article = self.article
         url = article.url if len(article.url or "") <= _LONGEST_URL else None

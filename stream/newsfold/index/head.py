@@ -1,13 +1,15 @@
 """The one record that every batch reads and writes: what the index is, and how far it has come."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
-from msgspec import Struct, convert, msgpack
+from msgspec import Struct, convert, field, msgpack
 
 from newsfold.errors import NewsfoldError
+from newsfold.index import layout
 
-FORMAT = 2
+FORMAT = 3
+"""Format 3 only adds fields to format 2, so an index of format 2 opens as it is."""
 
 
 class IndexLost(Exception):
@@ -48,7 +50,7 @@ class PartitionMark(Struct):
     """How far the index has followed one partition. It never expires."""
 
     stop: int = 0
-    unconfirmed: int | None = None
+    unpublished: int | None = field(default=None, name="unconfirmed")
     """From this offset on, admitted articles may be unpublished."""
 
 
@@ -66,6 +68,8 @@ class Slice(Struct, array_like=True):
     """How many blocks the postings are spread over."""
     expired: tuple[int, float, int] | None = None
     """When it was first found due: the stream's time, the input's Kafka timestamp and the sequence number."""
+    shared_verdicts: int = 0
+    """The id of the earlier slice whose table holds its verdicts, or 0 if it has a table of its own."""
 
 
 class Head(Struct, kw_only=True):
@@ -77,7 +81,7 @@ class Head(Struct, kw_only=True):
     """Set during a rebuild, and rising while its worker lives. Negative once that has given up."""
     is_old: bool = False
     """It still has tables of format 1, which must be converted first."""
-    released_until: int | None = None
+    converted_until: int | None = field(default=None, name="released_until")
     """The last generation that can hold texts of format 1."""
     sequence: int = 0
     """The next article's number."""
@@ -101,6 +105,18 @@ class Head(Struct, kw_only=True):
     """The furthest that it has been."""
     forgotten: int = 0
     """The end of the newest slice that was evicted."""
+
+    def verdict_tables(self) -> list[int]:
+        """The ids of the tables that hold verdicts, oldest first."""
+        return sorted({each.shared_verdicts or slice_id for slice_id, each in self.slices.items()})
+
+    def remove_slices(self, slice_ids: Collection[int]) -> list[str]:
+        """Gives the tables that are no longer needed."""
+        before = self.verdict_tables()
+        for slice_id in slice_ids:
+            del self.slices[slice_id]
+        verdicts = [layout.table(layout.VERDICTS, each) for each in set(before).difference(self.verdict_tables())]
+        return verdicts + [layout.table(kind, slice_id) for slice_id in slice_ids for kind in layout.SLICE_TABLES]
 
     def require_shape(self, shape: Mapping[str, str]) -> None:
         names = sorted(name for name in self.shape.keys() | shape.keys() if self.shape.get(name) != shape.get(name))
@@ -127,17 +143,17 @@ class Head(Struct, kw_only=True):
 
     def follow(self, spans: Mapping[str, Span]) -> list[str]:
         """Move the marks over a batch. Returns the lanes whose earlier batches are now known to be published."""
-        confirmed = []
+        published = []
         for lane, span in spans.items():
             self.require_reached(lane, span.start)
             mark = self.marks.setdefault(lane, PartitionMark())
             start = span.start or 0
             if start == mark.stop:
-                confirmed.append(lane)
-            if start == mark.stop or mark.unconfirmed is None:
-                mark.unconfirmed = start
+                published.append(lane)
+            if start == mark.stop or mark.unpublished is None:
+                mark.unpublished = start
             mark.stop = max(mark.stop, span.stop)
-        return confirmed
+        return published
 
 
 class _Format(Struct):
@@ -152,8 +168,10 @@ def decode_head(packed: bytes) -> Head:
     if found == 1:
         old = msgpack.decode(packed)
         return convert({name: old[name] for name in _CARRIED_OVER} | {"is_old": True}, Head)
-    if found != FORMAT:
+    if found not in (2, FORMAT):
         raise NewsfoldError(
             f"the index in Redis has format {found}, and this newsfold reads {FORMAT}: upgrade newsfold"
         )
-    return msgpack.decode(packed, type=Head)
+    head = msgpack.decode(packed, type=Head)
+    head.format = FORMAT
+    return head

@@ -1,13 +1,16 @@
 """One client's handle on the index: the start and the commit of a batch, and what it remembers in between."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import TypeVar
 
 from newsfold.index import layout
+from newsfold.index.entry import Entry
 from newsfold.index.head import Head, IndexLost, decode_head
 from newsfold.index.records import StoredArticle, encode
+from newsfold.index.view import View
 from newsfold.match.cards import Sources
+from newsfold.match.refs import Ref
 from newsfold.match.scorer import Scorer
 from newsfold.settings import Judging
 from newsfold.store.protocol import Change, Store, StoreFull
@@ -27,7 +30,7 @@ class Index:
         self.shape = {"window": f"{self.window / 3600:g}h", "key": settings.key or "none", **scorer.shape}
         self.sources = Sources(settings.prefer_sources, settings.avoid_sources)
         self.counts = TermCounts()
-        self.cache: dict[int, StoredArticle] = {}
+        self.cache: dict[Ref, StoredArticle] = {}
         self.conflicts = 0
         self._counts_version = (0, 0)
         self._cached_at = (0, 0, 0)
@@ -56,9 +59,25 @@ class Index:
             del self.cache[ref]
         return head
 
-    def has_pending(self, event_ids: Mapping[str, list[str]]) -> bool:
+    def begin_or_create(self, now: float) -> Head:
+        """For a client that has no Kafka behind it, an empty store is a new index."""
+        head = self.begin() or self.new_head(now)
+        head.require_open(self.shape)
+        return head
+
+    def view(self, head: Head) -> View:
+        return View(self.store, head, self.sources, self.cache)
+
+    def note_committed(self, view: View, entered: Iterable[Entry]) -> None:
+        """Remember the articles that were just written, and count their terms."""
+        view.articles.cache_written()
+        self.counts.add([entry.fingerprint.terms for entry in entered if entry.fingerprint])
+
+    def has_unpublished(self, event_ids: Mapping[str, list[str]]) -> bool:
         """Whether any of these events, given by lane, was admitted and may be unpublished."""
-        wanted = {layout.table(layout.PENDING, lane): list(map(bytes.fromhex, ids)) for lane, ids in event_ids.items()}
+        wanted = {
+            layout.table(layout.UNPUBLISHED, lane): list(map(bytes.fromhex, ids)) for lane, ids in event_ids.items()
+        }
         return any(self.store.read(wanted).values())
 
     def new_head(self, now: float, after: int = 0) -> Head:
@@ -96,7 +115,7 @@ class Index:
                 return False
         except StoreFull:  # it can still drop what is due, and what is kept only for late articles
             spared = [number for number, each in head.slices.items() if each.due - layout.LATENESS < head.stream_time]
-            tables = change.drop + [layout.table(kind, number) for number in spared for kind in layout.SLICE_TABLES]
+            tables = change.drop + head.remove_slices(spared)
             if tables in ([], self._dropped_early):
                 raise
             self.store.drop(tables)

@@ -10,8 +10,7 @@ from newsfold.index.entry import Entry
 from newsfold.index.head import Head, decode_head
 from newsfold.index.keys import page_name
 from newsfold.index.records import StoredArticle, StoredVerdict
-from newsfold.index.results import event_of
-from newsfold.index.tables import fetch
+from newsfold.index.results import results_of
 from newsfold.index.view import View
 from newsfold.match.cards import Card, Sources
 from newsfold.match.clusters import Cluster
@@ -67,11 +66,15 @@ def look_up(store: Store, name: str) -> list[Finding]:
     """The articles with this id, event id or URL, oldest first. Re-crawls are not among them."""
     if (view := open_view(store)) is None:
         return []
-    page = view.page(page_name(Article(id="", url=name), ""))
-    refs = [version.trace.article.ref for version in page.versions if version.trace]
-    fetch((view.articles, refs))
+    view.read(pages=[page := page_name(Article(id="", url=name), "")])
+    refs = [version.trace.article.ref for version in view.page(page).versions if version.trace]
+    view.read(articles=refs)
+    view.read_ids([name])
     articles = {each.card.ref: each for each in filter(None, (*map(view.articles.get, refs), *view.with_id(name)))}
-    fetch((view.verdicts, [each.card.event_id for each in articles.values()]))
+    view.read(
+        verdicts=[each.card.event_id for each in articles.values()],
+        clusters=[each.cluster_ref for each in articles.values()],
+    )
     return [
         _finding(view, article, stored)
         for article in sorted(articles.values(), key=lambda each: each.sequence)
@@ -91,12 +94,14 @@ def _finding(view: View, article: StoredArticle, stored: StoredVerdict) -> Findi
     )
     entry = Entry(arrival, None)
     entry.key = article.key
+    [event] = results_of([(entry, stored)], view)
+    assert isinstance(event, Event)
     link = stored.compared or stored.match
     compared = view.articles[link.ref] if link else None
     theirs = compared.fingerprint if compared else b""
     ours = theirs if stored.reason == "exact_copy" and not card.withdrawn else article.fingerprint
-    event, cluster = event_of(entry, stored, view), view.cluster(article.cluster_ref)
+    cluster = view.cluster(article.cluster_ref)
     refs = [member.ref for member in cluster.members] if cluster else []
-    fetch((view.articles, refs))
+    view.read(articles=refs)
     members = list(filter(None, map(view.card, refs)))
     return Finding(event, card.withdrawn, cluster, members, compared.card if compared else None, ours, theirs)

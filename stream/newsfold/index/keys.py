@@ -39,13 +39,5 @@ def text_digest(text: Text, key: str) -> bytes | None:
     return digest(key, text.title, text.body) if text.title and text.body else None
 
 
-def released_digests(article: Article, text: Text, key: str) -> list[bytes]:
-    """Those under which index format 1 knew an article that lacks a title or a body."""
-    names = [] if article.id_derived else [f"id {article.id}"]
-    if article.url:
-        names.append(f"url {canonical_url(article.url)}")
-    return [] if text.title and text.body else [digest(key, name, article.title, article.body) for name in names]
-
-
 def digest(*parts: str, size: int = 10) -> bytes:
     return blake2b(b"\xff".join([part.encode() for part in parts]), digest_size=size).digest()

@@ -13,10 +13,10 @@ ARTICLES = "articles"
 BUCKETS = "lsh"
 """Block number: the postings of a few LSH buckets."""
 VERDICTS = "verdicts"
-"""Event id: `StoredVerdict`."""
+"""Event id: `StoredVerdict`. When there are many slices, several share one such table."""
 CLUSTERS = "members"
 """The kept article's ref: `Cluster`. One that is only its kept article is not stored."""
-SLICE_TABLES = (ARTICLES, BUCKETS, VERDICTS, CLUSTERS)
+SLICE_TABLES = (ARTICLES, BUCKETS, CLUSTERS)
 
 # A generation holds what was last seen in five days.
 PAGES = "pages"
@@ -29,27 +29,24 @@ WITHDRAWN = "withdrawn"
 """Event id: true."""
 GENERATION_TABLES = (PAGES, TEXTS, STORIES, WITHDRAWN)
 
-PENDING = "unconfirmed"
-"""For each lane, event id: `StoredVerdict`, of what may not be published yet. No eviction touches it."""
+UNPUBLISHED = "unconfirmed"
+"""For each lane, event id: `StoredVerdict`. It holds those that may not be published yet, and is never evicted."""
 
 GENERATION = 5 * DAY
 COPIES_KEPT = 30 * DAY
 LATENESS = DAY
 """How far an article may lag the stream and still meet its whole window."""
 
-NUMBER_BITS = 24
-"""A ref says where an article is stored: its slice's id, and then its number there. 0 is nowhere."""
-LAST_NUMBER = (1 << NUMBER_BITS) - 1
-
 
 def table(kind: str, part: int | str) -> str:
     return f"{kind}:{part}"
 
 
+def part_of(table: str) -> int:
+    """The id of the slice or the generation that a table belongs to."""
+    return int(table.partition(":")[2])
+
+
 def slice_length(window: int) -> int:
     """Half a window: shorter slices cost more look-ups, and longer ones more memory."""
     return window // 2 + window % 2
-
-
-def slice_of(ref: int) -> int:
-    return ref >> NUMBER_BITS

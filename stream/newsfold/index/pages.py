@@ -40,8 +40,17 @@ class Version(Struct, array_like=True, gc=False):
         return bool(self.trace and not self.trace.duplicate_of)
 
     @property
+    def is_held(self) -> bool:
+        """Readers have it."""
+        return self.was_delivered and not (self.replaced_by or self.withdrawn)
+
+    @property
     def lacks_body(self) -> bool:
         return not length(self.outlines[1])
+
+    def is_delivery_of(self, entry: Entry) -> bool:
+        """It is this very entry, and readers still have it."""
+        return self.is_held and self.trace is not None and self.trace.article.event_id == entry.event_id
 
     def note_crawl(self, entry: Entry) -> None:
         self.raw, self.edited = entry.raw, max(self.edited, entry.edited)
@@ -86,6 +95,11 @@ class Repeat(NamedTuple):
     version: Version | None
     """None if the page was withdrawn before any version came."""
     rule: str | None = None
+
+    @property
+    def rests_on_another_page(self) -> bool:
+        """The version was dropped, so it counts only while the article that hid it is not withdrawn."""
+        return bool(self.version and self.version.trace and self.version.trace.duplicate_of)
 
 
 class Page(Struct, array_like=True, gc=False):
@@ -134,9 +148,17 @@ class Page(Struct, array_like=True, gc=False):
         """If the entry is a text that was replaced, the version that now stands in its place."""
         return self._successor(entry, lambda each: each.outlines == entry.outlines)
 
+    def held(self) -> list[Version]:
+        return [each for each in self.versions if each.is_held]
+
+    def last_if_dropped(self, key: str) -> Trace | None:
+        """The page's last text, if that was dropped as a duplicate."""
+        last = next((each for each in reversed(self.versions) if each.key == key), None)
+        return last.trace if last and not last.withdrawn and not last.was_delivered else None
+
     def revisable(self, key: str) -> list[Version]:
         """Those that readers hold, newest first."""
-        held = [v for v in self.versions if v.key == key and v.was_delivered and not (v.replaced_by or v.withdrawn)]
+        held = [each for each in self.held() if each.key == key]
         return held[: -_REVISABLE - 1 : -1]
 
     def _current(self, key: str, stands: Callable[[Trace], bool]) -> list[Version]:

@@ -6,6 +6,7 @@ from msgspec import Struct, msgpack
 
 from newsfold.events import Flaw, Reason, Verdict
 from newsfold.match.cards import Card
+from newsfold.match.refs import NOWHERE, Ref
 
 encode = msgpack.Encoder().encode
 
@@ -28,7 +29,7 @@ WITHDRAWAL = -1
 class Link(Struct, array_like=True, frozen=True, gc=False):
     """Names an article, also after it has left the index."""
 
-    ref: int
+    ref: Ref
     event_id: bytes
     id: str
 
@@ -92,7 +93,7 @@ class StoredArticle(Struct, array_like=True, gc=False):
     lane: str
     position: int
     page: bytes
-    cluster_ref: int
+    cluster_ref: Ref
     key: str = ""
     other_story: bytes = b""
     """Its story's id, unless it is the first on it."""
@@ -122,7 +123,7 @@ class StoredVerdict(Struct, array_like=True, gc=False):
     """For a re-crawl, which version of its page it repeats."""
     center_index: int = 0
     rule: str | None = None
-    ref: int = 0
+    ref: Ref = NOWHERE
     judged: int = 0
     story_id: bytes = b""
     """Empty for the first on a story."""

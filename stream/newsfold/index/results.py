@@ -1,32 +1,71 @@
 """From stored verdicts to what is published. A first verdict and its replay are both worded here, and so are equal."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
-from newsfold.events import ClusterState, Compared, Event, Filing, Match, Reason, Scores, StoryState, Withdrawal
+from newsfold.events import ClusterState, Compared, Event, Filing, Match, Reason, Result, Scores, StoryState, Withdrawal
 from newsfold.index.entry import Entry
+from newsfold.index.pages import Version
 from newsfold.index.records import WITHDRAWAL, Link, StoredVerdict, Trace
 from newsfold.index.view import View
 from newsfold.match.cards import Card
 from newsfold.match.clusters import Cluster
+from newsfold.match.refs import NOWHERE, Ref
 from newsfold.match.stories import Story
+
+Verdicts = Sequence[tuple[Entry, StoredVerdict]]
 
 _IDENTICAL = Scores(1.0, 1.0, 1.0)
 USUAL_RULES: Mapping[Reason, str] = {"recrawl": "same_page", "exact_copy": "same_text", "revision": "changed_page"}
 
 
-def trace_of(entry: Entry, stored: StoredVerdict) -> Trace:
-    """Of an article that was entered."""
+def traces_in(entry: Entry, stored: StoredVerdict) -> list[Trace]:
+    """The articles whose clusters and stories this verdict changed."""
+    if not stored.ref:
+        return stored.left
     duplicate_of = stored.match if stored.verdict == "duplicate" else None
-    return Trace.of(Link(stored.ref, entry.event_id, entry.article.id), duplicate_of, stored.story_id or entry.event_id)
+    own = Link(stored.ref, entry.event_id, entry.article.id)
+    return [*stored.left, Trace.of(own, duplicate_of, stored.story_id or entry.event_id)]
 
 
-def event_of(entry: Entry, stored: StoredVerdict, view: View) -> Event:
+def results_of(verdicts: Verdicts, view: View) -> list[Result]:
+    """Reads the articles that the events name. The view must have read the pages of re-crawls."""
+    repeated = [v.trace for entry, stored in verdicts if (v := _repeated(entry, stored, view)) and v.trace]
+    links = [link for _, stored in verdicts for link in (stored.match, stored.compared) if link]
+    view.read(
+        articles=[*(s.ref for _, s in verdicts), *(link.ref for link in links), *(t.article.ref for t in repeated)],
+        clusters=[trace.kept.ref for trace in repeated],
+    )
+    return [(_withdrawal if stored.kind == WITHDRAWAL else _event)(entry, stored, view) for entry, stored in verdicts]
+
+
+def states_of(verdicts: Verdicts, view: View) -> tuple[list[ClusterState], list[StoryState]]:
+    """Of the clusters and stories that these verdicts changed."""
+    clusters: dict[bytes, Cluster] = {}
+    stories: dict[bytes, Story] = {}
+    changes = [(entry, stored, trace) for entry, stored in verdicts for trace in traces_in(entry, stored)]
+    view.read_around([trace for *_, trace in changes])
+    for entry, stored, trace in changes:
+        story, cluster = view.story(trace.story_id, trace.kept.ref), view.cluster(trace.kept.ref)
+        if stored.kind == WITHDRAWAL:  # the last state of what has left the index may show the page
+            cluster = cluster or _emptied(trace, entry.key, stored)
+            story = story or Story(entry.key, stored.time, stored.time, stored.sequence + 1)
+        if cluster:
+            clusters[trace.kept.event_id] = cluster
+        if story:
+            stories[trace.story_id] = story
+    return [each.state() for each in clusters.values()], [each.state(id, view.sources) for id, each in stories.items()]
+
+
+def _repeated(entry: Entry, stored: StoredVerdict, view: View) -> Version | None:
+    return view.page(entry.page).numbered(stored.version) if stored.version else None
+
+
+def _event(entry: Entry, stored: StoredVerdict, view: View) -> Event:
     """Titles are read from the index, so those of articles that have left it are None."""
     arrival, article, verdict, reason = entry.arrival, entry.article, stored.verdict, stored.reason
     match, compared, story_id, center_id = stored.match, stored.compared, stored.story_id, stored.center_id
     scores = stored.scores and Scores(stored.scores[0] / 1000, stored.scores[1] / 1000, stored.scores[2] / 1000)
-    version = view.page(entry.page).numbered(stored.version) if stored.version else None
-    rule = stored.rule
+    version, rule = _repeated(entry, stored, view), stored.rule
     if version and version.withdrawn and rule != "withdrawn_page":
         rule = "withdrawn_text" if version.trace else "withdrawn_page"
     if version and (trace := version.trace):
@@ -68,7 +107,7 @@ def event_of(entry: Entry, stored: StoredVerdict, view: View) -> Event:
     )
 
 
-def withdrawal_of(entry: Entry, stored: StoredVerdict, view: View) -> Withdrawal:
+def _withdrawal(entry: Entry, stored: StoredVerdict, view: View) -> Withdrawal:
     arrival, article = entry.arrival, entry.article
     replacement = view.card(stored.match.ref) if stored.match else None
     return Withdrawal(
@@ -83,30 +122,11 @@ def withdrawal_of(entry: Entry, stored: StoredVerdict, view: View) -> Withdrawal
     )
 
 
-def states_of(
-    verdicts: Iterable[tuple[Entry, StoredVerdict]], view: View
-) -> tuple[list[ClusterState], list[StoryState]]:
-    """Of the clusters and stories that these verdicts changed."""
-    clusters: dict[bytes, Cluster] = {}
-    stories: dict[bytes, Story] = {}
-    for entry, stored in verdicts:
-        for trace in [*stored.left, trace_of(entry, stored)] if stored.ref else stored.left:
-            story, cluster = view.story(trace.story_id, trace.kept.ref), view.cluster(trace.kept.ref)
-            if stored.kind == WITHDRAWAL:  # the last state of what has left the index may show the page
-                cluster = cluster or _emptied(trace, entry.key, stored)
-                story = story or Story(entry.key, stored.time, stored.time, stored.sequence + 1)
-            if cluster:
-                clusters[trace.kept.event_id] = cluster
-            if story:
-                stories[trace.story_id] = story
-    return [each.state() for each in clusters.values()], [each.state(id, view.sources) for id, each in stories.items()]
-
-
-def _center_then(view: View, kept_ref: int, index: int) -> str | None:
+def _center_then(view: View, kept_ref: Ref, index: int) -> str | None:
     cluster = view.cluster(kept_ref)
     if cluster is None or index >= len(cluster.members):
         return None
-    card = cluster.center if index == cluster.center_index else view.card(cluster.members[index].ref)
+    card = cluster.center if index == cluster.center_index else view.read_card(cluster.members[index].ref)
     return card.id if card else None
 
 
@@ -116,7 +136,7 @@ def _compared(link: Link, view: View) -> Compared:
 
 
 def _emptied(trace: Trace, key: str, stored: StoredVerdict) -> Cluster:
-    kept = Card(0, trace.kept.event_id, trace.kept.id, withdrawn=not trace.duplicate_of)
+    kept = Card(NOWHERE, trace.kept.event_id, trace.kept.id, withdrawn=not trace.duplicate_of)
     cluster = Cluster.of(kept, trace.story_id, key, stored.time, stored.sequence)
     cluster.size = 0
     return cluster

@@ -1,4 +1,4 @@
-"""Records of one kind, wherever they are stored: read when first wanted, and written back when changed."""
+"""The records of one kind that a batch has read, and those that it will write back."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable
@@ -6,115 +6,114 @@ from typing import Any, TypeVar
 
 from newsfold.index import layout
 from newsfold.index.records import encode
+from newsfold.match.refs import NOWHERE, Ref, number_of, ref_at, slice_of
 from newsfold.store.protocol import Change, Store
 
-K = TypeVar("K", int, bytes)
+K = TypeVar("K", Ref, bytes)
 T = TypeVar("T")
 
 
 class Records(dict[K, T | None], ABC):
-    """It holds those that were asked for so far, with None where the store has none."""
+    """A plain dictionary of the records that `read` has fetched, with None for those that the store lacks.
 
-    def __init__(self, store: Store, kind: str, decode: Callable[[bytes], T]) -> None:
-        self.store = store
+    Looking up a key never goes to the store. A key that was not read raises `KeyError`.
+    """
+
+    def __init__(self, kind: str, decode: Callable[[bytes], T]) -> None:
         self._kind, self._decode = kind, decode
         self._changed: dict[K, int] = {}
 
-    def __missing__(self, key: K) -> T | None:
-        """It takes a round trip, so `fetch` many at once first."""
-        fetch((self, [key]))
-        return self[key]
-
-    get = dict.__getitem__  # type: ignore[assignment]  # so that it reads too
-
     def put(self, key: K, record: T, part: int) -> None:
-        """Store it in this slice or generation. It is encoded last, so it may still be changed."""
+        """Store the record in this slice or generation. It is encoded last, so it may still be changed."""
         self[key], self._changed[key] = record, part
 
     @abstractmethod
-    def ask(self, keys: Iterable[K]) -> dict[str, list[bytes]]:
-        """What to read for those that are not known yet."""
+    def ask(self, keys: list[K]) -> dict[str, list[bytes]]:
+        """The fields to fetch from each table for these new keys."""
 
     @abstractmethod
-    def load(self, name: str, found: dict[bytes, bytes]) -> None: ...
+    def load(self, table: str, found: dict[bytes, bytes]) -> None:
+        """Take in what was fetched from one table."""
 
     @abstractmethod
-    def write(self, change: Change) -> None: ...
+    def write(self, change: Change) -> None:
+        """Add the records that were put to the change."""
 
 
-class ByRef(Records[int, T]):
-    """Each is in its article's slice. `cache` outlives the batch, so it is only for records that are never changed."""
+class ByRef(Records[Ref, T]):
+    """Records that stand in their article's slice. The `cache` outlives the batch."""
 
     def __init__(
-        self, store: Store, kind: str, decode: Callable[[bytes], T], slices: Collection[int], cache: dict[int, T] | None
+        self, kind: str, decode: Callable[[bytes], T], slices: Collection[int], cache: dict[Ref, T] | None = None
     ) -> None:
-        super().__init__(store, kind, decode)
+        super().__init__(kind, decode)
         self._slices, self._cache = slices, cache
+        self[NOWHERE] = None
 
-    def ask(self, keys: Iterable[int]) -> dict[str, list[bytes]]:
+    def ask(self, keys: list[Ref]) -> dict[str, list[bytes]]:
         cache = self._cache or {}
         fields: dict[int, list[bytes]] = {}
-        for ref in set(keys).difference(self):
-            part = ref >> layout.NUMBER_BITS
-            if part not in self._slices:
+        for ref in keys:
+            if (slice_id := slice_of(ref)) not in self._slices:
                 self[ref] = None
             elif ref in cache:
-                self[ref] = cache[ref] = cache.pop(ref)  # now the most recently used
+                self[ref] = cache[ref] = cache.pop(ref)  # it is now the most recently used
             else:
                 self[ref] = None
-                fields.setdefault(part, []).append(_field(ref))
-        return {layout.table(self._kind, part): wanted for part, wanted in fields.items()}
+                fields.setdefault(slice_id, []).append(_field(ref))
+        return {layout.table(self._kind, slice_id): wanted for slice_id, wanted in fields.items()}
 
-    def load(self, name: str, found: dict[bytes, bytes]) -> None:
-        first = int(name.partition(":")[2]) << layout.NUMBER_BITS
-        records = {first + int.from_bytes(field): self._decode(value) for field, value in found.items()}
+    def load(self, table: str, found: dict[bytes, bytes]) -> None:
+        slice_id = layout.part_of(table)
+        records = {ref_at(slice_id, int.from_bytes(field)): self._decode(value) for field, value in found.items()}
         self.update(records)
         if self._cache is not None:
             self._cache |= records
 
     def write(self, change: Change) -> None:
-        for ref, part in self._changed.items():
-            change.table(layout.table(self._kind, part))[_field(ref)] = encode(self[ref])
+        for ref, slice_id in self._changed.items():
+            change.table(layout.table(self._kind, slice_id))[_field(ref)] = encode(self[ref])
 
     def cache_written(self) -> None:
+        """Call this once the change is committed."""
         if self._cache is not None:
             self._cache.update((ref, record) for ref in self._changed if (record := self[ref]))
 
 
 class ByName(Records[bytes, T]):
-    """Each is in one of several tables. One that is put in another moves there."""
+    """Records that may stand in any of several tables. A record that is put in another table moves there."""
 
-    def __init__(self, store: Store, kind: str, decode: Callable[[bytes], T], parts: Iterable[int]) -> None:
-        super().__init__(store, kind, decode)
-        self.names = [layout.table(kind, part) for part in parts]
+    def __init__(self, kind: str, decode: Callable[[bytes], T], parts: Iterable[int]) -> None:
+        super().__init__(kind, decode)
+        self.tables = [layout.table(kind, part) for part in parts]
         self._found_in: dict[bytes, str] = {}
 
-    def ask(self, keys: Iterable[bytes]) -> dict[str, list[bytes]]:
-        unknown = list(set(keys).difference(self))
-        self.update(dict.fromkeys(unknown))
-        return dict.fromkeys(self.names, unknown) if unknown else {}
+    def ask(self, keys: list[bytes]) -> dict[str, list[bytes]]:
+        self.update(dict.fromkeys(keys))
+        return dict.fromkeys(self.tables, keys)
 
-    def load(self, name: str, found: dict[bytes, bytes]) -> None:
+    def load(self, table: str, found: dict[bytes, bytes]) -> None:
         self.update(zip(found, map(self._decode, found.values()), strict=True))
-        self._found_in |= dict.fromkeys(found, name)
+        self._found_in |= dict.fromkeys(found, table)
 
     def write(self, change: Change) -> None:
-        names = {part: layout.table(self._kind, part) for part in set(self._changed.values())}
+        tables = {part: layout.table(self._kind, part) for part in set(self._changed.values())}
         for key, part in self._changed.items():
-            change.table(names[part])[key] = encode(self[key])
-            if (old := self._found_in.get(key, names[part])) != names[part]:
+            change.table(tables[part])[key] = encode(self[key])
+            if (old := self._found_in.get(key, tables[part])) != tables[part]:
                 change.table(old)[key] = b""
 
 
-def fetch(*wanted: tuple[Records[Any, Any], Iterable[Any]]) -> None:
-    """Read records of several kinds in one round trip."""
-    asked = [(records, records.ask(keys)) for records, keys in wanted]
-    fields = {name: own for _, tables in asked for name, own in tables.items()}
-    found = wanted[0][0].store.read(fields) if fields else {}
-    for records, tables in asked:
-        for name in tables:
-            records.load(name, found[name])
+def read(store: Store, wanted: Iterable[tuple[Records[Any, Any], Iterable[Any]]]) -> None:
+    """Fetch records of several kinds in one round trip. If all were read before, the store is not asked."""
+    unread = ((records, {key for key in keys if key not in records}) for records, keys in wanted if keys)
+    asked = [(records, records.ask(list(keys))) for records, keys in unread if keys]
+    if fields := {table: own for _, tables in asked for table, own in tables.items()}:
+        found = store.read(fields)
+        for records, tables in asked:
+            for table in tables:
+                records.load(table, found[table])
 
 
-def _field(ref: int) -> bytes:
-    return (ref & layout.LAST_NUMBER).to_bytes(3)
+def _field(ref: Ref) -> bytes:
+    return number_of(ref).to_bytes(3)

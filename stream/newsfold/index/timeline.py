@@ -7,13 +7,27 @@ from typing import NamedTuple
 
 from newsfold.article import Arrival
 from newsfold.index import layout
+from newsfold.index.entry import Entry
 from newsfold.index.head import Head, Progress, Slice
+from newsfold.match.refs import LAST_NUMBER
 
 _EARLIEST = 365 * layout.DAY  # a date in 1970 is a crawler's zero
 _FURTHEST_AHEAD = 366 * layout.DAY
 _DATES_FOR_UNDATED = 5
 LATEST_TIMES = 65
 _ACTIVE_SECONDS = 120
+_MOST_VERDICT_TABLES, _MOST_GENERATIONS = 8, 10
+"""Each look-up reads all such tables. A stream has fewer than this, but an archive of many years would have more."""
+
+
+class Clock(NamedTuple):
+    """Where the stream stands after a batch's articles got their times."""
+
+    stream_time: int
+    horizon: int
+    """In a stream, an article before this time may have missed part of its window."""
+    forgotten: int
+    """The same for a run that evicts only at its end."""
 
 
 class Watermark(NamedTuple):
@@ -28,6 +42,15 @@ def believable_date(arrival: Arrival, now: float) -> int | None:
     published = arrival.article.published_at
     date = int(published.timestamp()) if published else 0
     return date if _EARLIEST <= date <= now + _FURTHEST_AHEAD else None
+
+
+def set_times(head: Head, fresh: Sequence[Entry], articles: Sequence[Entry], window: int, now: float) -> Clock:
+    """Only `articles` are filed by their dates. A re-crawl is not, so a feed's old items keep nothing old alive."""
+    dates = {entry.event_id: believable_date(entry.arrival, now) for entry in articles}
+    times = assign_times(head, [(entry.arrival, dates.get(entry.event_id)) for entry in fresh], window, now)
+    for entry, time in zip(fresh, times, strict=True):
+        entry.time = time
+    return Clock(advance(head, times, now), horizon(head, window), head.forgotten + window)
 
 
 def assign_times(head: Head, dated: Sequence[tuple[Arrival, int | None]], window: int, now: float) -> list[int]:
@@ -78,24 +101,43 @@ def note_backlogs(head: Head, arrivals: Sequence[Arrival], progress: Progress | 
     )
 
 
-def open_slice(head: Head, time: int, window: int, now: float) -> int:
-    """The id of the slice to file an article in. One of the far future is due as soon as one of today."""
-    length = layout.slice_length(window)
-    period = time // length
-    for number, slice_ in reversed(head.slices.items()):
-        if slice_.period == period and slice_.size <= layout.LAST_NUMBER:
-            return number
-    head.last_slice += 1
-    end = min((period + 1) * length, int(now) + length)
-    head.slices[head.last_slice] = Slice(period, end + window + layout.LATENESS)
-    return head.last_slice
+class OpenSlices:
+    """Finds the slice to file an article in, and opens one where there is none."""
+
+    def __init__(self, head: Head, window: int, now: float) -> None:
+        self._head, self._window, self._now = head, window, int(now)
+        self._length = layout.slice_length(window)
+        self._by_period = {each.period: slice_id for slice_id, each in head.slices.items()}
+        self._verdict_tables = head.verdict_tables()
+
+    def at(self, time: int) -> int:
+        """The slice's id."""
+        period = time // self._length
+        slice_id = self._by_period.get(period)
+        if slice_id is None or self._head.slices[slice_id].size > LAST_NUMBER:
+            slice_id = self._by_period[period] = self._open(period)
+        return slice_id
+
+    def _open(self, period: int) -> int:
+        head, tables = self._head, self._verdict_tables
+        head.last_slice += 1
+        end = min((period + 1) * self._length, self._now + self._length)  # the far future is due as soon as today
+        opened = head.slices[head.last_slice] = Slice(period, end + self._window + layout.LATENESS)
+        # A table takes no more slices once its own is evicted, so that it too is dropped in the end.
+        if len(tables) >= _MOST_VERDICT_TABLES and tables[-1] in head.slices:
+            opened.shared_verdicts = tables[-1]
+        else:
+            tables.append(head.last_slice)
+        return head.last_slice
 
 
-def open_generation(head: Head, stream_time: int) -> int:
-    """Always the newest, so that a record outlasts every earlier one."""
-    generation = max([stream_time // layout.GENERATION, *head.generations])
-    head.generations[generation] = head.sequence
-    return generation
+def current_generation(head: Head, stream_time: int, now: float, *, evicts: bool = True) -> int:
+    """Always the newest, so that a record outlasts every earlier one.
+
+    A run that evicts nothing would open one after another. After a few it takes today's, which is the last.
+    """
+    is_crowded = not evicts and len(head.generations) >= _MOST_GENERATIONS
+    return max([(int(now) if is_crowded else stream_time) // layout.GENERATION, *head.generations])
 
 
 def evict(head: Head, stream_time: int, watermark: Watermark, window: int, spare: int) -> list[str]:
@@ -106,17 +148,17 @@ def evict(head: Head, stream_time: int, watermark: Watermark, window: int, spare
     """
     if watermark.slowest >= watermark.batch:
         head.stream_time = max(head.stream_time, stream_time)
-    idle_before, tables = head.sequence - spare, []
-    for number, slice_ in list(head.slices.items()):
+    idle_before, evicted = head.sequence - spare, []
+    for number, slice_ in head.slices.items():
         if slice_.due >= stream_time:
             continue
         since, timestamp, sequence = slice_.expired or (stream_time, watermark.batch, head.sequence)
         slice_.expired = min(since, stream_time), timestamp, sequence
         is_overdue = stream_time - since > window and sequence < idle_before
         if watermark.slowest > timestamp and (slice_.touched < idle_before or is_overdue):
-            del head.slices[number]
+            evicted.append(number)
             head.forgotten = max(head.forgotten, slice_.due - window - layout.LATENESS)
-            tables += [layout.table(kind, number) for kind in layout.SLICE_TABLES]
+    tables = head.remove_slices(evicted)
     for number, touched in list(head.generations.items()):
         is_due = (number + 1) * layout.GENERATION < min(stream_time, head.stream_time) - layout.COPIES_KEPT
         if is_due and touched < idle_before:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from newsfold.events import Mention, Pick
+from newsfold.match.refs import Ref
 
 _HOST = re.compile(r"(?:\w+:)?(?://)?(?:www\.)?([^/?#:]*)", re.IGNORECASE)
 
@@ -13,7 +14,7 @@ _HOST = re.compile(r"(?:\w+:)?(?://)?(?:www\.)?([^/?#:]*)", re.IGNORECASE)
 class Card(Struct, array_like=True, frozen=True, gc=False):
     """An article's names. Cards are the only place where the index holds a title or a URL."""
 
-    ref: int
+    ref: Ref
     """Where the article is stored."""
     event_id: bytes
     id: str

@@ -9,17 +9,18 @@ from msgspec import Struct
 
 from newsfold.events import ClusterState
 from newsfold.match.cards import Card
+from newsfold.match.refs import NOWHERE, Ref
 
 RETAINED_MEMBERS = 32
 LISTED_SOURCES = 64
 
-Cards = Callable[[int], Card | None]
+Cards = Callable[[Ref], Card | None]
 """Gives a ref's card, unless that article is evicted or withdrawn."""
 
 
 class Member(Struct, array_like=True, gc=False):
-    ref: int
-    text_ref: int
+    ref: Ref
+    text_ref: Ref
     """The article that holds its fingerprint. An exact copy has none of its own."""
     sketch: bytes = b""
     """Without one it cannot be the center."""
@@ -66,11 +67,11 @@ class Cluster(Struct, array_like=True, gc=False):
             self.members.append(member)
             self._choose_center(cards)
 
-    def remove(self, ref: int, cards: Cards) -> None:
+    def remove(self, ref: Ref, cards: Cards) -> None:
         """Take out an article that was released or withdrawn. Of the kept one, its ids stay."""
         self.size -= 1
         if ref == self.kept.ref:
-            self.kept, self.members[0] = self.kept.blank(), Member(0, 0)
+            self.kept, self.members[0] = self.kept.blank(), Member(NOWHERE, NOWHERE)
         self.members[1:] = [member for member in self.members[1:] if member.ref != ref]
         left = [card for member in self.members if (card := cards(member.ref))]
         if len(left) >= self.size:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 
 from newsfold.events import Reason, Verdict
+from newsfold.match.refs import Ref
 from newsfold.match.scorer import Policy, Score
 from newsfold.settings.judging import Drop
 
@@ -15,9 +16,9 @@ _REPRINT = 0.9
 class Candidate(Struct, gc=False):
     """An earlier article that reached one of the policy's thresholds."""
 
-    ref: int
+    ref: Ref
     score: Score
-    kept_ref: int
+    kept_ref: Ref
     """That of its cluster's kept article."""
     story_id: str
     depth: int

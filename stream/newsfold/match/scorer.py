@@ -114,6 +114,3 @@ class Scorer(Protocol):
         """
 
     def facts(self, packed: bytes) -> Facts: ...
-
-    def upgrade(self, old: Fingerprint) -> Fingerprint:
-        """A fingerprint from index format 1, as this version would have made it."""

@@ -13,7 +13,6 @@ from newsfold.scorers.adds import most_novel, sentences_of
 from newsfold.scorers.terms.fingerprints import Fingerprinter
 from newsfold.scorers.terms.overlap import Floats, Overlap, roles, zones
 from newsfold.scorers.terms.packing import Unpacked
-from newsfold.scorers.terms.upgrade import upgrade
 from newsfold.scorers.words.vectors import in_bytes
 from newsfold.text.clean import Text
 from newsfold.text.counts import TERM_SLOTS, TermCounts
@@ -62,9 +61,6 @@ class CosineScorer:
 
     def facts(self, packed: bytes) -> Facts:
         return Unpacked([packed]).facts(0)
-
-    def upgrade(self, old: Fingerprint) -> Fingerprint:
-        return upgrade(old)
 
     def _score(self, overlap: Overlap, pairs: Pairs) -> Floats:
         body, total = overlap.body_cosine(), overlap.articles.totals.take(overlap.new, 0) @ _BODY

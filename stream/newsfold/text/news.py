@@ -1,7 +1,6 @@
 """What an article says, apart from noise. It depends on no counts, so two crawls of one version give the same."""
 
 import re
-from typing import Any
 
 from msgspec import Struct
 from rapidfuzz.distance import Prefix
@@ -35,11 +34,6 @@ class News(Struct, gc=False):
     """A full report, and no caption, flash or teaser."""
     headline: Headline
     sentences: list[str]
-
-
-def news_of(text: Any) -> News:
-    news: News = text.news
-    return news
 
 
 def read_news(title: str, lines: str, language: Language, source: str, url: str) -> News:

@@ -14,8 +14,7 @@ from newsfold.errors import NewsfoldError, Unusable
 from newsfold.events import Event, Result, Withdrawal
 from newsfold.index.entry import Entry
 from newsfold.index.inspect import open_view
-from newsfold.index.results import event_of
-from newsfold.index.tables import fetch
+from newsfold.index.results import results_of
 from newsfold.intake.payload import decode_payload
 from newsfold.intake.reader import ArticleReader
 from newsfold.kafka.clients import headers_of, kafka_errors, make_admin, position_of
@@ -143,7 +142,7 @@ class Outcomes:
         """With publish_recrawls = false, only the index has their verdicts."""
         if (view := open_view(self._store)) is None:
             return
-        fetch((view.verdicts, list(map(bytes.fromhex, wanted))))
+        view.read(verdicts=map(bytes.fromhex, wanted))
         recrawls = []
         for event_id in wanted:
             stored = view.verdicts[bytes.fromhex(event_id)]
@@ -152,11 +151,9 @@ class Outcomes:
             elif stored.version and stored.reason == "recrawl":
                 with suppress(Unusable):
                     recrawls.append((self._entry(event_id, tally), stored))
-        fetch((view.pages, [entry.page for entry, _ in recrawls]))
-        traces = [v.trace for page in view.pages.values() if page for v in page.versions[-1:] if v.trace]
-        fetch((view.articles, [link.ref for trace in traces for link in (trace.article, trace.kept)]))
-        for entry, stored in recrawls:
-            tally.settle(entry.arrival.event_id, event_of(entry, stored, view))
+        view.read(pages=[entry.page for entry, _ in recrawls])
+        for result in results_of(recrawls, view):
+            tally.settle(result.event_id, result)
 
     def _entry(self, event_id: str, tally: Tally) -> Entry:
         message = tally.waiting[event_id][1]

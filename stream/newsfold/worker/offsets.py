@@ -72,7 +72,7 @@ def resumed(position: PartitionOffsets, mark: PartitionMark | None) -> Partition
     """With neither an offset nor a checkpoint, go on from the last offset that the index knows to be published."""
     if position.committed is not None or mark is None:
         return position
-    published = mark.stop if mark.unconfirmed is None else min(mark.stop, mark.unconfirmed)
+    published = mark.stop if mark.unpublished is None else min(mark.stop, mark.unpublished)
     return position._replace(committed=published or None)
 
 
@@ -84,10 +84,10 @@ def require_fit(head: Head, positions: Mapping[str, PartitionOffsets], unread: C
     for lane, position in positions.items():
         head.require_reached(lane, position.committed)
         mark = head.marks.get(lane)
-        if mark is None or mark.unconfirmed is None:
+        if mark is None or mark.unpublished is None:
             continue
         is_sure = position.note and not position.note.abandoned
-        unpublished = (position.committed or 0) if is_sure else mark.unconfirmed
+        unpublished = (position.committed or 0) if is_sure else mark.unpublished
         topic, number = position.at
         if unpublished < (mark.stop if topic in unread else min(mark.stop, position.next_offset)):
             raise IndexLost(f"partition {number} of {topic} skipped articles that may be unpublished", head.epoch)

@@ -126,7 +126,7 @@ class Processor:
         by_lane: dict[str, list[str]] = {}
         for message, _ in outcome.refused:
             by_lane.setdefault(message.lane, []).append(message.event_id)
-        return bool(by_lane) and self._engine.index.has_pending(by_lane)
+        return bool(by_lane) and self._engine.index.has_unpublished(by_lane)
 
     def records(self, outcome: ProcessedBatch) -> Iterator[OutputRecord]:
         for judged in outcome.judged:

@@ -10,8 +10,8 @@ from math import inf
 from msgspec import DecodeError, structs
 
 from newsfold.engine.batch import Engine
-from newsfold.engine.restore import enter_all, states_around
-from newsfold.engine.upgrade import upgrade
+from newsfold.engine.migration.convert import upgrade
+from newsfold.engine.restore import rebuild_batch, states_around
 from newsfold.events import Event, decode_event, decode_withdrawal
 from newsfold.index.head import Head, IndexLost, PartitionMark
 from newsfold.index.inspect import read_head
@@ -115,7 +115,7 @@ class _Rebuild:
         unpublished = {event.event_id for event in promised}
         held = HeldPostings(engine.index, epoch, self._beat)
         for pairs, watermark in preparer.prepare(tasks, self._beat):
-            enter_all(engine, pairs, epoch=epoch, unpublished=unpublished, watermark=watermark, post_later=held.add)
+            held.add(rebuild_batch(engine, pairs, epoch=epoch, unpublished=unpublished, watermark=watermark))
             held.write(if_many=True)
             self._beat()
         held.write()
@@ -175,7 +175,7 @@ def _marks(
     return {
         lane: PartitionMark(
             stop=max(position.committed or 0, lanes[lane][0] + 1 if lane in lanes else 0),
-            unconfirmed=min((each.origin.offset or 0 for each in promised if each.filing.lane == lane), default=None),
+            unpublished=min((each.origin.offset or 0 for each in promised if each.filing.lane == lane), default=None),
         )
         for lane, position in positions.items()
     }

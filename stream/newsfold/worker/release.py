@@ -147,7 +147,9 @@ class _Releaser:
         return Release(kept, True)
 
     def _is_withdrawn(self, event: Event) -> bool:
-        page = View(self._store, self._head(), self._engine.index.sources).page(entry_of(event, None).page)
+        view = View(self._store, self._head(), self._engine.index.sources)
+        view.read(pages=[name := entry_of(event, None).page])
+        page = view.page(name)
         own = event.compared.event_id if event.reason == "recrawl" and event.compared else event.event_id
         if event.rule in ("withdrawn_page", "withdrawn_text"):
             return True

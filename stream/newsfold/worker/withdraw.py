@@ -56,8 +56,10 @@ def _request(viewer: Viewer, settings: Servers, store: Store, name: str) -> dict
     """The fields that name one page."""
     pages: dict[bytes, tuple[str, dict[str, Any]]] = {}
     if view := open_view(store):
-        if view.page(page_name(Article(id="", url=name), "")).versions:
+        view.read(pages=[page := page_name(Article(id="", url=name), "")])
+        if view.page(page).versions:
             return {"url": name}
+        view.read_ids([name])
         for article in view.with_id(name):
             card = article.card
             pages[article.page] = card.event_id.hex(), _names(article.page, card.id, card.url, card.source)

@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from newsfold.match.minhash import SCHEME, bands
-from newsfold.match.scorer import Facts, Fingerprint, Pairs, Score
+from newsfold.match.scorer import Facts, Pairs, Score
 from newsfold.scorers.adds import most_novel, sentences_of
 from newsfold.scorers.words.vectors import Vector, hashes_of, in_bytes
 from newsfold.settings import Settings
@@ -60,9 +60,6 @@ class Method(ABC):
 
     def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
         return [self._adds(text, list(map(unpack, own))) for text, own in zip(texts, earlier, strict=True)]
-
-    def upgrade(self, old: Fingerprint) -> Fingerprint:
-        return old
 
     def facts(self, packed: bytes) -> Facts:
         return unpack(packed).facts

@@ -35,8 +35,9 @@ class Plan:
         now = time.time()
         head, opened = index.new_head(now), dict[int, int]()
         for number, (summary, watermark) in enumerate(zip(summaries, self._watermarks, strict=True)):
+            slices = timeline.OpenSlices(head, index.window, now)
             for row in summary.last_of_periods:
-                own = timeline.open_slice(head, row.time, index.window, now)
+                own = slices.at(row.time)
                 opened.setdefault(own, number)
                 head.slices[own].touched, head.sequence = row.sequence, max(head.sequence, row.sequence + 1)
             timeline.evict(head, timeline.advance(head, summary.times, now), watermark, index.window, index.store.spare)

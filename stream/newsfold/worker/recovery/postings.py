@@ -1,7 +1,7 @@
 """A rebuild's postings. Nothing looks for candidates yet, so a block is written once for many batches."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import chain
 
@@ -23,8 +23,8 @@ class HeldPostings:
         self._index, self._epoch, self._beat = index, epoch, beat
         self._by_slice: defaultdict[int, list[Packed]] = defaultdict(list)
 
-    def add(self, postings: Mapping[int, Packed]) -> None:
-        for number, new in postings.items():
+    def add(self, commits: Iterable[Mapping[int, Packed]]) -> None:
+        for number, new in chain.from_iterable(postings.items() for postings in commits):
             self._by_slice[number].append(new)
 
     def write(self, *, if_many: bool = False) -> None:

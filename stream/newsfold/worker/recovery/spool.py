@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from msgspec import Struct, json, structs
 
-from newsfold.engine.restore import entry_of, is_resent
+from newsfold.engine.reenter import is_resent
+from newsfold.engine.restore import entry_of
 from newsfold.errors import NewsfoldError
 from newsfold.events import Event, Result, Withdrawal, decode_event, decode_withdrawal
 

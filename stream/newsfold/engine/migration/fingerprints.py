@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from newsfold.match.scorer import Facts, Fingerprint
+from newsfold.match.scorer import Facts, Fingerprint, Scorer
+from newsfold.scorers.cosine import CosineScorer
 from newsfold.scorers.terms.buckets import heaviest_terms
 from newsfold.scorers.terms.packing import FLAGS, HEAD, Unpacked, pack
 from newsfold.scorers.terms.signs import title_hash
@@ -21,8 +22,10 @@ _HEAD = np.dtype(
 _CUES = {"correction": 2, "question": 7, "quotation": 8, "caption": 13}
 
 
-def upgrade(old: Fingerprint) -> Fingerprint:
+def converted(old: Fingerprint, scorer: Scorer) -> Fingerprint:
     """Its text is gone, so it keeps its buckets, and gets those of its heaviest terms too."""
+    if not isinstance(scorer, CosineScorer):  # the fingerprints of the other scorers have not changed
+        return old
     packed = _repacked(old.packed)
     terms = Unpacked([packed])
     heaviest = heaviest_terms(np.array([0, len(terms.slots)]), terms.slots, terms.roles, terms.weights)

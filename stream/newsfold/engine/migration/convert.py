@@ -16,7 +16,8 @@ from msgspec import Struct, msgpack, structs
 
 from newsfold.article import Origin
 from newsfold.engine.batch import Engine
-from newsfold.engine.restore import Restored, enter_all, entry_of
+from newsfold.engine.migration.fingerprints import converted
+from newsfold.engine.restore import Entered, Restored, commit_events, entry_of, write_postings
 from newsfold.errors import NewsfoldError
 from newsfold.events import Event, Filing, Match, Reason, Scores, Verdict
 from newsfold.index import layout
@@ -24,8 +25,7 @@ from newsfold.index.buckets import Packed, salt_of
 from newsfold.index.head import Head, Rebuilding
 from newsfold.index.inspect import read_head
 from newsfold.index.records import KnownText, Link, Trace, encode
-from newsfold.index.tables import fetch
-from newsfold.index.view import View
+from newsfold.match.refs import NOWHERE
 from newsfold.match.scorer import Fingerprint
 from newsfold.store.protocol import Change, Store
 
@@ -34,7 +34,7 @@ _AT_ONCE = 500
 _LOW_32 = 0xFFFF_FFFF
 
 _Names = defaultdict[str, list[str]]
-_Place = tuple[str, bytes]
+_Field = tuple[str, bytes]
 
 
 class _OldVerdict(Struct, array_like=True, gc=False):
@@ -71,8 +71,8 @@ def upgrade(engine: Engine, idle: Callable[[], None] = lambda: None) -> bool:
     articles = _articles(engine, names, idle)
     with suppress(Rebuilding):  # another process has finished
         while batch := list(islice(articles, _AT_ONCE)):
-            pairs, replacing = [pair for pair, _ in batch], {entry.event_id: old for (entry, _), old in batch}
-            enter_all(engine, pairs, epoch=head.epoch, unpublished=unpublished, replacing=replacing)
+            old_fields = {entry.event_id: old for (entry, _), old in batch}
+            commit_events(engine, [pair for pair, _ in batch], head.epoch, partial(_replace, old_fields, unpublished))
             idle()
     for name in sorted(names["originals"]):
         texts = store.scan(name)
@@ -81,7 +81,7 @@ def upgrade(engine: Engine, idle: Callable[[], None] = lambda: None) -> bool:
             idle()
 
     def finish(head: Head) -> Change:
-        head.is_old, head.shape, head.released_until = False, index.shape, max(head.generations, default=None)
+        head.is_old, head.shape, head.converted_until = False, index.shape, max(head.generations, default=None)
         head.epoch += 1
         return Change(drop=[name for kind in _OLD_TABLES for name in names[kind]])
 
@@ -89,13 +89,13 @@ def upgrade(engine: Engine, idle: Callable[[], None] = lambda: None) -> bool:
     return True
 
 
-def published_ids(store: Store) -> tuple[set[str], set[str]]:
-    """The event ids in an index of format 1: those of its window, and the kept ones whose exact copies it knows."""
-    names = _names(store)
-    recent = {field.hex() for name in names["rulings"] for field, _ in store.scan(name)}
-    kept = {value[8:20].hex() for name in names["originals"] for _, value in store.scan(name)}
-    unpublished = _unpublished(store, _names(store))
-    return recent - unpublished, kept - unpublished
+def _replace(old_fields: dict[bytes, list[_Field]], unpublished: set[str], entered: Entered) -> Change:
+    """The change that enters some articles, and deletes their old records."""
+    for entry in entered.entries:
+        for table, field in old_fields[entry.event_id]:
+            entered.draft.change.table(table)[field] = b""
+    write_postings(entered)
+    return entered.draft.finish(unpublished=[e for e in entered.entries if e.arrival.event_id in unpublished])
 
 
 def _names(store: Store) -> _Names:
@@ -119,11 +119,11 @@ def _amend(engine: Engine, edit: Callable[[Head], Change]) -> None:
     engine.index.retry(attempt)
 
 
-def _articles(engine: Engine, names: _Names, idle: Callable[[], None]) -> Iterator[tuple[Restored, list[_Place]]]:
+def _articles(engine: Engine, names: _Names, idle: Callable[[], None]) -> Iterator[tuple[Restored, list[_Field]]]:
     """In the order of their admission, as events with no body. Each has the old fields that no later one needs."""
     store, decode = engine.index.store, msgpack.Decoder(_OldVerdict).decode
     verdicts: dict[str, _OldVerdict] = {}
-    done_with: defaultdict[str, list[_Place]] = defaultdict(list)
+    done_with: defaultdict[str, list[_Field]] = defaultdict(list)
     for name in names["rulings"] + names["pending"]:
         for field, value in store.scan(name):
             verdicts[field.hex()] = decode(value)
@@ -150,7 +150,7 @@ def _articles(engine: Engine, names: _Names, idle: Callable[[], None]) -> Iterat
             entry.key, entry.is_whole = old.key, True
             if packed := found[name].get(field):
                 own = buckets.of(old.ref) ^ np.uint64(salt_of(old.key))
-                entry.fingerprint = engine.scorer.upgrade(Fingerprint(own, packed, np.empty(0, np.uint32)))
+                entry.fingerprint = converted(Fingerprint(own, packed, np.empty(0, np.uint32)), engine.scorer)
             yield (entry, event), [*done_with.pop(event_id), (name, field), *buckets.ending_at(old.ref)]
 
 
@@ -199,7 +199,7 @@ class _OldBuckets:
         start, end = np.searchsorted(self._postings, np.array([first, first + _LOW_32], np.uint64))
         return self._postings[start:end]
 
-    def ending_at(self, ref: int) -> list[_Place]:
+    def ending_at(self, ref: int) -> list[_Field]:
         """The fields whose newest article this is."""
         own = slice(*np.searchsorted(self._ends, np.array([ref & _LOW_32, (ref & _LOW_32) + 1], np.uint64)))
         return list(zip(map(self._names.__getitem__, self._tables[own]), self._fields[own].tolist(), strict=True))
@@ -207,13 +207,13 @@ class _OldBuckets:
 
 def _texts(engine: Engine, name: str, texts: list[tuple[bytes, bytes]], head: Head) -> Change:
     """An old text was its cluster's ref, id and story's id, three more bytes, and then the kept article's id."""
-    view, change = View(engine.index.store, head, engine.index.sources), Change()
-    fetch((view.verdicts, [value[8:20] for _, value in texts]))
-    generation = int(name.partition(":")[2])
+    view, change = engine.index.view(head), Change()
+    view.read(verdicts=[value[8:20] for _, value in texts])
+    generation = layout.part_of(name)
     head.generations[generation] = head.sequence
     for digest, value in texts:
         stored = view.verdicts[value[8:20]]
-        kept = Link(stored.ref if stored else 0, value[8:20], value[35:].decode())
+        kept = Link(stored.ref if stored else NOWHERE, value[8:20], value[35:].decode())
         known = KnownText(Trace.of(kept, None, value[20:32]), stored.time if stored else generation * layout.GENERATION)
         change.table(layout.table(layout.TEXTS, generation))[digest] = encode(known)
         change.table(name)[digest] = b""
