@@ -29,10 +29,11 @@ down: install ## Stop them
 
 test: servers .venv/.installed-dev ## Run the tests on real servers. ARGS=... goes to pytest
 	@dev/need.sh chromium prometheus
-	@dev/need_helm.sh || echo "Without Helm, the chart's tests will fail." >&2
+	@dev/need_conda.sh helm helm kubernetes-helm || echo "Without Helm, the chart's tests will fail." >&2
 	@exec $(BIN)/python -m pytest --numprocesses 4 --dist worksteal $(ARGS)
 
-test-extras: servers .local/extras/.installed ## Test the benchmarks and the embedding scorer, with PyTorch in an environment of its own
+test-extras: servers .local/extras/.installed ## Test the benchmarks, the embedding scorer and a real llama.cpp, in an environment of their own
+	@dev/need_conda.sh llama-server llama.cpp 'llama.cpp=*=cpu*' || echo "Without llama.cpp, its tests will fail." >&2
 	@exec .local/extras/bin/python -m pytest -m extras $(ARGS)
 
 lint: .venv/.installed-dev ## Check style, format, types and layers
@@ -75,7 +76,7 @@ $(BIN)/pip:
 	@echo "Installing newsfold and PyTorch into $(@D)"
 	@$(PIP_INSTALL) uv
 	@$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(@D)
-	@$(BIN)/uv pip install --quiet --python $(@D) --constraint constraints.txt --editable '.[dev,embedding]'
+	@$(BIN)/uv pip install --quiet --python $(@D) --constraint constraints.txt --editable '.[dev,embedding]' gguf
 	@touch $@
 
 .venv/.installed-%: pyproject.toml constraints.txt | $(BIN)/pip

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Literal, Self
@@ -14,7 +14,7 @@ Judge = Callable[[dict[str, Any], dict[str, Any]], str]
 """Gives the word for a new article and an earlier one."""
 
 INPUT_TOKENS, OUTPUT_TOKENS = 500, 10
-_RIGHT = {case.question.as_json(): case.right for case in CASES}
+_RIGHT: dict[str, Sequence[str]] = {case.question.as_json(): case.right for case in CASES}
 _STATUSES = {"rate_limit": 429, "server_error": 503, "wrong_key": 401}
 
 

@@ -24,7 +24,7 @@ TOKEN = "a-token-for-this-test"
 
 def helm(*arguments, values=None):
     program = shutil.which("helm") or shutil.which(LOCAL / "helm/bin/helm")
-    assert program, "Helm is missing: run dev/need_helm.sh"
+    assert program, "Helm is missing: `make test` installs it"
     command = [program, *arguments, "--values", EXAMPLE, "--values", "-"]
     return subprocess.run(command, input=json.dumps(values or {}), capture_output=True, text=True)
 
