@@ -2,8 +2,9 @@
 
 streams/NAME.jsonl.gz   articles in order of arrival
 labels/NAME.jsonl       their labels, to which those in refit/labels/ are added
+piles/NAME.jsonl        their labels in the form of piles
 stories/NAME.jsonl.gz   articles with a `story` field
-groups.json             which streams are pooled in the figures: {"GROUP": ["NAME", ...]}
+groups.json             which streams are pooled in the figures: {"GROUP": ["NAME", ...]}. piles/ has one too.
 """
 
 import gzip
@@ -11,7 +12,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from newsfold.evaluation.labels import Label, Stream, read_labels
+from newsfold.evaluation.labels import Label, Stream, labelled_stream
 from newsfold.intake.reader import ArticleReader
 from newsfold.scorers.terms.fingerprints import Fingerprinter
 from newsfold.settings import Settings
@@ -50,9 +51,10 @@ def _read(path: Path, folder: Path) -> Source:
     with gzip.open(path) as lines:
         records = [json.loads(line) for line in lines]
     articles = list(map(ArticleReader(Settings()).read, records))
-    own, more = (read_labels(place.glob(f"{name}.jsonl"), articles) for place in (folder / "labels", MORE_LABELS))
+    own = labelled_stream(name, articles, [*folder.glob(f"labels/{name}.jsonl"), *folder.glob(f"piles/{name}.jsonl")])
+    more = list(labelled_stream(name, articles, MORE_LABELS.glob(f"{name}.jsonl")).labels)
     stories = [record["story"] for record in records if "story" in record]
-    return Source(Stream(name, articles, own), more, stories, tally_terms(list(map(clean, articles)), ANALYZERS))
+    return Source(own, more, stories, tally_terms(list(map(clean, articles)), ANALYZERS))
 
 
 def unseen_by(source: Source, corpus: list[Source]) -> Fingerprinter:

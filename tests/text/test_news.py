@@ -55,7 +55,7 @@ def test_a_counter_or_an_age_is_noise(article, body):
         (EN, "{} ({n} comments)"),
         (EN, "UPDATE {n}-{}"),
         (EN, "{} | {n} views"),
-        (KO, "[속보] {} [댓글 {n}] - 한울"),
+        (KO, "[속보] {} [댓글 {n}] - 한울신문"),
         (ZH, "{}（{n}条评论）_东湾网"),
         (GERMAN, "{} ({n} Kommentare)"),
     ],

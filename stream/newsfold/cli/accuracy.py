@@ -86,7 +86,7 @@ def train(
 
 
 def _read(files: list[Path], settings: Settings, encoding: str | None, columns: str | None) -> list["Stream"]:
-    from newsfold.evaluation.labels import Stream, read_labels
+    from newsfold.evaluation.labels import labelled_stream
     from newsfold.files.read.inputs import Inputs
     from newsfold.files.terminal import open_terminal
 
@@ -97,7 +97,7 @@ def _read(files: list[Path], settings: Settings, encoding: str | None, columns: 
         inputs = Inputs(settings, terminal, encoding, columns)
         for path, labels in zip(files[::2], files[1::2], strict=True):
             articles = [entry.article for entry in inputs.read([path])]
-            streams.append(Stream(path.name, articles, read_labels([labels], articles)))
+            streams.append(labelled_stream(path.name, articles, [labels]))
         for note in inputs.summary.notes():
             terminal.say(note)
     return streams

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from newsfold.article import Article
 from newsfold.errors import NewsfoldError
-from newsfold.evaluation.labels import Letter, Stream
+from newsfold.evaluation.labels import Letter, Stream, Truth
+from newsfold.evaluation.readers import is_fuller
 from newsfold.match.candidates import Postings, choose_candidates, chunks
 from newsfold.match.scorer import Fingerprint
 from newsfold.scorers.learned.features import Features, measure, worth_judging
@@ -21,8 +22,8 @@ from newsfold.scorers.terms.packing import Unpacked
 from newsfold.text.clean import clean
 from newsfold.text.counts import TermCounts
 
-Relation = Letter | Literal["new", "related", "duplicate", "same story", "other story"]
-"""A pair's letter. For a candidate that has none, its article's label. In a set of stories, whether they share one."""
+Relation = Letter | Truth | Literal["same report", "follow-up", "same subject", "stranger", "same story", "other story"]
+"""A pair's letter. For a candidate that has none, its article's label, or else what the two share in their piles."""
 
 _LESSONS: dict[Relation, tuple[float, float, float, float]] = {  # match, story, and how much each is known
     "C": (1, 1, 2, 1),
@@ -36,6 +37,10 @@ _LESSONS: dict[Relation, tuple[float, float, float, float]] = {  # match, story,
     "new": (0, 0, 0.5, 0.6),
     "related": (0, 0, 0.5, 0),
     "duplicate": (0, 0, 0, 0),
+    "same report": (1, 1, 1, 1),
+    "follow-up": (0, 1, 1, 1),
+    "same subject": (0, 0.4, 1, 0.5),
+    "stranger": (0, 0, 1, 1),
     "same story": (0, 1, 0, 1),
     "other story": (0, 0, 0, 1),
 }
@@ -124,6 +129,20 @@ def labelled_examples(stream: Stream, fingerprinted: Fingerprinted) -> Examples:
     relations: dict[tuple[int, int], Relation] = {
         (new, earlier): truths[new] for new, earlier in fingerprinted.candidates if new in truths
     }
+    for new, earlier in fingerprinted.candidates:
+        if new in stream.piles and (earlier in stream.piles or new not in truths):
+            relations[new, earlier] = _by_piles(stream, new, earlier)
     for label in stream.labels:
         relations |= {(label.article, earlier): letter for earlier, letter in label.earlier.items()}
     return make_examples(fingerprinted.packed, fingerprinted.times, relations)
+
+
+def _by_piles(stream: Stream, new: int, earlier: int) -> Relation:
+    if earlier not in stream.piles:
+        return "duplicate"  # This teaches nothing, but the other candidates are measured against it.
+    ours, theirs = stream.piles[new], stream.piles[earlier]
+    if ours.report == theirs.report and not is_fuller(stream.articles[new], stream.articles[earlier]):
+        return "same report"
+    return (
+        "follow-up" if ours.story == theirs.story else "same subject" if ours.subject == theirs.subject else "stranger"
+    )

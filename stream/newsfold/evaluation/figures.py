@@ -36,14 +36,14 @@ def figures(outcomes: Sequence[Outcome]) -> dict[str, float | None]:
         [each for each in outcomes if each.label.truth == truth] for truth in ("duplicate", "related", "new")
     )
     shares = (
-        _share(each.label.truth == "duplicate" for each in outcomes if each.dropped),
-        _share(each.dropped for each in repeats),
-        _share(each.dropped for each in repeats if "C" in each.label.earlier.values()),
-        _share(each.dropped for each in new),
-        _share(each.dropped for each in follow_ups),
-        _share(each.event.verdict == "related" for each in follow_ups),
-        _share(each.label.truth != "new" for each in outcomes if each.event.verdict == "related"),
-        _share(each.partner_found for each in repeats if each.partner),
+        share(each.label.truth == "duplicate" for each in outcomes if each.dropped),
+        share(each.dropped for each in repeats),
+        share(each.dropped for each in repeats if "C" in each.label.earlier.values()),
+        share(each.dropped for each in new),
+        share(each.dropped for each in follow_ups),
+        share(each.event.verdict == "related" for each in follow_ups),
+        share(each.label.truth != "new" for each in outcomes if each.event.verdict == "related"),
+        share(each.partner_found for each in repeats if each.partner),
     )
     return dict(zip(FIGURES, shares, strict=True))
 
@@ -82,6 +82,6 @@ def b_cubed(truth: Sequence[Hashable], found: Sequence[Hashable]) -> tuple[float
     return precision, recall, 2 * precision * recall / (precision + recall)
 
 
-def _share(facts: Iterable[bool]) -> float | None:
+def share(facts: Iterable[bool]) -> float | None:
     listed = list(facts)
     return sum(listed) / len(listed) if listed else None

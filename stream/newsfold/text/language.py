@@ -41,8 +41,10 @@ class Vocabulary(Struct, forbid_unknown_fields=True):
     """Cut out wherever they stand."""
     signatures: list[str] = []
     """Whole lines that name the author."""
+    date_lines: list[str] = []
+    """Whole first lines that give only the date of an edition."""
     notices: list[str] = []
-    """A sentence with one of these is the outlet's own."""
+    """A line with one of these is the outlet's own. A full sentence must also start with it, or be `site_talk`."""
     site_talk: list[str] = []
     """A sentence with one of these may be the outlet's own, so it is not by itself a reason to deliver a copy."""
     link_headings: list[str] = []
@@ -61,6 +63,8 @@ class Vocabulary(Struct, forbid_unknown_fields=True):
     numbers: dict[str, str] = {}
     """Words in order of value, with a slash between spellings and a dash for a gap; and the things `counted`."""
     abbreviations: dict[str, str] = {}
+    readings: str = ""
+    """Each Hanja that headlines use, followed by its sound."""
     provinces: dict[str, str] = {}
     """Each province's key, then its cities. Other spellings follow a name after a slash. A name that ends in ? is also
     a common word: it counts only with its suffix, or right after its province."""

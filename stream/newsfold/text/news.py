@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 from rapidfuzz.distance import Prefix
 
-from newsfold.text.language import LEAD, Language
+from newsfold.text.language import LEAD, Language, in_any_language
 from newsfold.text.noise import LONGEST_PHOTO, STOPS, is_photo, news_sentences
 from newsfold.text.titles import Headline, headline_of
 
@@ -19,11 +19,12 @@ _STOPS = tuple(map(str.encode, STOPS))
 _LEAST_HEADLINE, _BEFORE_HEADLINE = 10, 60
 _AFTER_HEADLINE = re.compile(r"$|\s++(?![a-z])")
 _LABEL = re.compile(r"\[([^\[\]\d]{1,14})\] ?")
+_DATE_LINE = re.compile(rf"\s*+(?:{in_any_language('date_lines')})[ \r]*\n(?=\s*\S)")
 
 
 class News(Struct, gc=False):
     title: bytes
-    """The headline and its labels. Like `body`, it has no spaces: the two are for hashing."""
+    """The headline and its `asides`. Like `body`, it has no spaces: the two are for hashing."""
     body: bytes
     """Without its mark of a cut, so that the body of a teaser is the start of the whole one."""
     length: int
@@ -33,6 +34,8 @@ class News(Struct, gc=False):
     is_whole: bool
     """A full report, and no caption, flash or teaser."""
     headline: Headline
+    asides: list[str]
+    """What was set aside on a guess. Another outlet would word it differently, but one outlet changes it for a reason."""
     sentences: list[str]
 
 
@@ -40,16 +43,21 @@ def read_news(title: str, lines: str, language: Language, source: str, url: str)
     """`lines` is the body with its line breaks."""
     headline = headline_of(title, source, url, lines)
     body = "" if _is_title_again(title, lines, source) else _without_headline(lines, headline.text)
+    if dateline := _DATE_LINE.match(body):
+        body = body[dateline.end() :]
     cut = _cut_at(body)
     sentences = news_sentences(body[:cut], language)
     if sentences and (label := _LABEL.match(sentences[0])):
-        headline.labels.extend(headline_of(f"{label[0]}{'-' * 20}", source).labels)
+        in_body = headline_of(f"{label[0]}{'-' * 20}", source)
+        headline.labels += in_body.labels
+        headline.guesses += in_body.guesses
         sentences[0] = sentences[0][label.end() :]
     bare, length = _squeezed("".join(sentences))
     is_long = length > LEAD[language] and (length >= LONGEST_PHOTO or not is_photo(bare.decode(), language))
     is_cut = cut is not None or (bool(bare) and not bare.endswith(_STOPS))
-    bare_title, _ = _squeezed("|".join([*headline.labels, headline.text]))
-    return News(bare_title, bare, length, is_cut, is_long and cut is None, headline, sentences)
+    asides = [*headline.labels, *headline.guesses, *([dateline[0].strip()] if dateline else [])]
+    bare_title, _ = _squeezed("|".join([*asides, headline.text]))
+    return News(bare_title, bare, length, is_cut, is_long and cut is None, headline, asides, sentences)
 
 
 def _squeezed(text: str) -> tuple[bytes, int]:

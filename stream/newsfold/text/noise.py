@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from newsfold.text.language import Language, any_of, in_any_language, vocabulary
 
-_SENTENCE = re.compile(r"""(?=\S)[▶▷☞■◀ ]{0,8}+(?:[^.!?。\n▶▷☞■◀]++|\.(?=[0-9a-z]))++[.!?。]*+["'”’]?""")
+_SENTENCE = re.compile(r"""(?=\S)[▶▷☞■◀ ]{0,8}+(?:[^.!?。\n▶▷☞■◀]++|\.(?<!다\.)(?=[0-9a-z]))++[.!?。]*+["'”’]?""")
 STOPS = tuple(".!?。\"'”’")
 
 _ASIAN_STOPS = ("다.", "。")
@@ -29,6 +29,11 @@ _WORD = re.compile(r"[^\W\d]{4,}|[가-힣一-鿿]{2,}")
 _CREDIT = re.compile(r"/|\d{4}\.|ⓒ|©|사진|연합뉴스|뉴스1|뉴시스|.{0,20}(?:기자|제공)\b")
 _PHOTO_DATE = re.compile(r"[가-힣)]\. ?\d{4}\.\d\d?\.\d\d?(?:\.|\.? ?/\S+)$")
 _LIST_FOLLOWS = re.compile(r"(?:다음|아래)[과와] 같")
+_ADDRESS = re.compile(r"(?:https?://|\b(?:[a-z\d-]++\.){1,3}[a-z]{2,8}/)[\w/?=&%#~+:@.-]*[\w/=]", re.ASCII)
+_HAS_ADDRESS = re.compile(r"/(?:/|(?<=[a-z]{2}/))")
+_LEAST_POST = 30
+"""With fewer bytes than this around it, a link is what the text is about."""
+_STATEMENT_ENDS = ("。", ".", '."', ".”", "。”")
 
 
 class _Patterns(NamedTuple):
@@ -55,6 +60,7 @@ def _patterns(language: Language) -> _Patterns:
 def news_sentences(body: str, language: Language) -> list[str]:
     """A body's sentences and lines, less the noise."""
     patterns = _patterns(language)
+    body = without_addresses(body)
     age = _AGE.match(body)
     body = patterns.bylines.sub("\n", f"\n{body[age.end() if age else 0 :]}")
     links = patterns.links.search(body, max(len(body) - _LONGEST_LINKS, _LEAST_REPORT))
@@ -67,16 +73,34 @@ def news_sentences(body: str, language: Language) -> list[str]:
 
 def without_noise(sentences: Iterable[str], language: Language) -> list[str]:
     """Less the notices, and the short lines that are signatures or counters."""
-    is_notice, is_signature = _patterns(language).notices.search, _patterns(language).signatures.fullmatch
+    has_notice, is_signature = _patterns(language).notices.search, _patterns(language).signatures.fullmatch
     return [
         each
         for each in sentences
-        if (len(each) > _LONGEST_NOTICE or not is_notice(each))
+        if (len(each) > _LONGEST_NOTICE or not has_notice(each) or not _is_notice(each, language))
         and (
             len(each) > (_LONGEST_COUNT if each.endswith(_ASIAN_STOPS) else _LONGEST_LINE)
             or not (is_signature(each) or is_counter(each))
         )
     ]
+
+
+def without_addresses(text: str) -> str:
+    """Two links may lead to one page, and a shortener makes a new one for every post."""
+    rest = _ADDRESS.sub(" ", text) if _HAS_ADDRESS.search(text) else text
+    return rest if rest is text or len(rest.strip().encode()) >= _LEAST_POST else text
+
+
+def is_statement(sentence: str, language: Language) -> bool:
+    """It is a full sentence. In Korean, it also ends as those of a report do."""
+    return sentence.endswith("다." if language == "ko" else _STATEMENT_ENDS)
+
+
+def _is_notice(sentence: str, language: Language) -> bool:
+    """It has the words of a notice. So may a sentence of the report, which neither starts so nor speaks to readers."""
+    if not is_statement(sentence, language) or is_site_talk(sentence, language):
+        return True
+    return language != "ko" and bool(_patterns(language).notices.match(sentence.lstrip("([【*※ ")))
 
 
 def is_counter(words: str, body: str = "") -> bool:

@@ -15,7 +15,7 @@ from newsfold.text.counts import FIRST_SENTENCE, SENTENCE_SLOTS, Count
 from newsfold.text.language import LEAD, Language
 from newsfold.text.news import News
 from newsfold.text.noise import is_site_talk
-from newsfold.text.spelling import in_digits, in_hangul
+from newsfold.text.spelling import as_read_aloud, in_digits, in_hangul
 from newsfold.text.words import Analyzer, Word
 
 _ANALYSED: Mapping[Language, int] = {"ko": 0, "zh": 0, "en": 400, "other": 400}
@@ -43,6 +43,8 @@ class Passage:
     is_reprint: bool
     """Most of it has been seen many times, so it tells nothing more about how common its words are."""
     flaw: Flaw | None
+    title_as_read: str
+    """The title with each Hanja as its sound, where `title` has its meaning."""
     title_words: list[Word] = field(default_factory=list)
     lead_names: list[Word] = field(default_factory=list)
 
@@ -87,8 +89,8 @@ def _passage(text: Text, slots: NDArray[np.intp], sightings: list[int]) -> Passa
         unread = news.body.decode()[_LONGEST_BODY // 2 :]
         body = f"{body[: _LONGEST_BODY - _END]} {body[-_END:]} {crc32(unread.encode())}"
     is_reprint = bool(sightings) and sorted(sightings)[len(sightings) // 3] >= _MANY_SIGHTINGS
-    title = in_hangul(title) if language == "ko" else title
-    return Passage(title, body, language, news, sentences, slots, is_reprint, flaw)
+    title, as_read = (in_hangul(title), as_read_aloud(title)) if language == "ko" else (title, title)
+    return Passage(title, body, language, news, sentences, slots, is_reprint, flaw, as_read)
 
 
 def _is_wall(text: Text, sentences: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """One spelling for a number or a headline's abbreviation, so that `six` meets `6` and `美` meets `미국`."""
 
 import re
+from decimal import Decimal
 from functools import cache
 
 from newsfold.text.language import Language, any_of, vocabulary
@@ -11,6 +12,18 @@ _SHORT = 400
 """Some feeds put spaces around all the punctuation of their titles and summaries."""
 _MIDDLE_DOT = re.compile(r"·(?<=\d.)(?=\d)")
 _UNITS = {"十": 10, "百": 100, "千": 1000}
+_DECIMALS = re.compile(r"\.(?<=\d\.)(?<!\b(?:19|20)\d\d\.)(?<!\.\d\.)(?<!\.\d\d\.)(\d*?)0+(?![\d일日月]|\.\d)")
+"""Zeros at the end of a fraction. In a date, such as 2024.10, they count."""
+_MYRIADS = {"ko": {"조": 10**12, "억": 10**8, "만": 10**4}, "zh": {"万亿": 10**12, "亿": 10**8, "万": 10**4}}
+_FIGURE = r"\d{1,16}(?:\.\d{1,8})?"
+_BEFORE_MORE = r"(?: (?=\d+[억만]|\d{4}(?!년)))?"
+_AMOUNT = re.compile(
+    r"(?=[1-9]\d{4}|\d[\d.]*+[조억만万亿])(?<![\d.A-Za-z])"
+    + "".join(f"(?:{_FIGURE}(?:{unit}){_BEFORE_MORE})?" for unit in ("조|万亿", "[억亿]", "[만万]"))
+    + rf"(?:{_FIGURE})?(?![\d.]*\d)(?<=[\d조억만万亿])"
+)
+_AMOUNT_PART = re.compile(rf"({_FIGURE})(万亿|[조억만万亿])?")
+_SPACE_AT_HAN = re.compile(r" (?:(?<=\d )(?=[一-鿿])|(?<=[一-鿿] )(?=\d))")
 
 
 def _numbered(language: Language, entry: str, step: int = 1) -> dict[str, int]:
@@ -29,7 +42,7 @@ _EN_NUMBER = re.compile(rf" (?=[zotfsendZOTFSEND])({_EN_WORDS})\b(?:(?<=ty|TY)[-
 _EN_UNITS = vocabulary("en").abbreviations
 _EN_MONEY = re.compile(r"(\$[\d.]+)([MBmb])\b")
 _EN_FIGURE = re.compile(
-    rf"([0-9][0-9.]*+)(?=-[1357]/| ?[%bBmMpP]|(?<=\.0)|(?<=\.\d0)|(?<=\.\d\d0))"
+    rf"([0-9][0-9.]*+)(?=-[1357]/| ?[%bBmMpP])"
     rf"(?:-([1357])/([248])\b)?(?: ?((?i:{any_of(_EN_UNITS)}))(?![a-z]))?"
 )
 
@@ -43,6 +56,12 @@ _KO_MIXED = re.compile(r"천(?<=\d천)(?:(\d)백)?(\d{1,3}(?![\d.]))?")
 _KO_SPELLED = vocabulary("ko").abbreviations
 _KO_HANJA = re.compile(f"[{''.join(_KO_SPELLED)}]")
 
+_KO_READINGS = {hanja: sound for hanja, sound in map(tuple, vocabulary("ko").readings.split())}
+_KO_BY_SOUND = str.maketrans(_KO_READINGS)
+_KO_LONG_FORMS = {_KO_READINGS[hanja]: _KO_SPELLED[hanja] for hanja in "美中日北英獨與野檢"}
+_KO_SHORT_FORM = re.compile(rf"""(?:^|(?<=[,.] )|(?<=[."“'‘]))([{"".join(_KO_LONG_FORMS)}])(?=[ ,·])""")
+"""At the start of a clause. Elsewhere most of these syllables are other words."""
+
 _ZH_DIGITS = _numbered("zh", "ones") | {"零": 0}
 _ZH_NUMBER = re.compile(
     rf"[{''.join(_numbered('zh', 'ones'))}十][{''.join(_ZH_DIGITS | _UNITS)}]{{0,8}}(?=[多余]?(?:{_counted('zh')}))"
@@ -50,22 +69,45 @@ _ZH_NUMBER = re.compile(
 
 
 def in_digits(text: str, language: Language) -> str:
-    """Write numbers in digits, with no thousands separator."""
+    """Write numbers in digits, with no thousands separator, and one way to write each amount."""
     text = _THOUSANDS.sub("", _SPACED.sub(lambda found: found[0].strip(), text) if len(text) < _SHORT else text)
     if language == "ko":
         text = _MIDDLE_DOT.sub(".", text.replace("\u119e", "·"))  # 5·18 is also written 5.18
-        return _KO_MIXED.sub(_korean_thousands, _KO_NUMBER.sub(_korean, f" {text}"))[1:]
-    if language == "zh":
-        return _ZH_NUMBER.sub(_chinese, text)
-    if language == "en":
+        text = _in_myriads(_KO_MIXED.sub(_korean_thousands, _KO_NUMBER.sub(_korean, f" {text}"))[1:], language)
+    elif language == "zh":
+        text = _in_myriads(_SPACE_AT_HAN.sub("", _ZH_NUMBER.sub(_chinese, text)), language)
+    elif language == "en":
         text = _EN_MONEY.sub(lambda found: f"{found[1]} {_EN_UNITS[found[2].lower() + 'ln']}", text)
-        return _EN_FIGURE.sub(_english_figure, _EN_NUMBER.sub(_english, f" {text}"))[1:]
-    return text
+        text = _EN_FIGURE.sub(_english_figure, _EN_NUMBER.sub(_english, f" {text}"))[1:]
+    return text if language == "other" else _DECIMALS.sub(lambda found: found[1] and f".{found[1]}", text)
 
 
 def in_hangul(title: str) -> str:
-    """Spell out the Hanja and the arrows of a Korean headline."""
+    """Spell out the Hanja, the short forms and the arrows of a Korean headline."""
+    title = _KO_SHORT_FORM.sub(lambda found: _KO_LONG_FORMS[found[1]], title)
     return _KO_HANJA.sub(lambda found: _KO_SPELLED[found[0]], title)
+
+
+def as_read_aloud(title: str) -> str:
+    """A Korean headline with the sound of each Hanja in its place, so that 韓美 meets 한미."""
+    return title.translate(_KO_BY_SOUND)
+
+
+def _in_myriads(text: str, language: Language) -> str:
+    """Write each large amount as the language mostly does: 41250 is 4만1250 in Korean, and 4.125万 in Chinese."""
+    units = _MYRIADS[language]
+
+    def spelled(found: re.Match[str]) -> str:
+        parts = _AMOUNT_PART.findall(found[0])
+        rest = sum((Decimal(figure) * units.get(unit, 1) for figure, unit in parts), Decimal())
+        written = ""
+        for unit, size in units.items():
+            if rest >= size:
+                count, rest = divmod(rest, size) if language == "ko" else (rest / size, Decimal())
+                written += f"{count.normalize():f}{unit}"
+        return f"{written}{rest.normalize():f}" if rest or not written else written
+
+    return _AMOUNT.sub(spelled, text)
 
 
 def in_simplified(text: str) -> str:
@@ -92,12 +134,10 @@ def _english(found: re.Match[str]) -> str:
 
 
 def _english_figure(found: re.Match[str]) -> str:
-    """12.50 and 12-1/2 are both 12.5, and a unit is written out."""
+    """12-1/2 is 12.5, and a unit is written out."""
     figure, part, whole, unit = found.groups()
     if part:
         figure += str(int(part) / int(whole)).removeprefix("0")
-    elif figure[-1] == "0" and figure.count(".") == 1:
-        figure = figure.rstrip("0").removesuffix(".")
     return f"{figure} {_EN_UNITS[unit.lower()]}" if unit else figure
 
 

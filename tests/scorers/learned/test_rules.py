@@ -36,6 +36,7 @@ PAIRS = {
     ),
     "shortened_headline": titled("Marlow ferry almost capsizes in gale", "Marlow ferry capsizes in gale"),
     "other_subject": titled("【大风预警】青禾县气象台提醒渔船回港避险", "【海啸预警】青禾县气象台提醒渔船回港避险"),
+    "changed_label": [ENGLISH.whole() | {"title": ENGLISH.title + end, "source": "Lantern"} for end in ("", " - Hoax")],
     "changed_word": [ENGLISH.whole(), ENGLISH.edited([("stay shut", "stay open")])],
     "new_sentence": [ENGLISH.whole(), ENGLISH.whole() | {"body": f"{ENGLISH.body} The ferry later sank."}],
     "plain_copy": [

@@ -5,7 +5,7 @@ import numpy as np
 from newsfold.match.scorer import Facts, Fingerprint, Scorer
 from newsfold.scorers.cosine import CosineScorer
 from newsfold.scorers.terms.buckets import heaviest_terms
-from newsfold.scorers.terms.packing import FLAGS, HEAD, Unpacked, pack
+from newsfold.scorers.terms.packing import FLAGS, HEAD, TAIL, Unpacked, pack
 from newsfold.scorers.terms.signs import title_hash
 from newsfold.text.language import LANGUAGES
 from newsfold.text.wording import upgraded
@@ -48,4 +48,4 @@ def _repacked(packed: bytes) -> bytes:
     is_chinese = LANGUAGES[old["language"][0]] == "zh"
     wordings = [upgraded(wording[:title_tokens], False), upgraded(wording[title_tokens:], is_chinese)]
     facts = Facts(names.split(), numbers.split())
-    return pack(head, terms >> 8 & 31, terms >> 13, terms.astype(np.uint8), wordings, [facts])[0]
+    return pack(head, np.zeros(1, TAIL), terms >> 8 & 31, terms >> 13, terms.astype(np.uint8), wordings, [facts])[0]

@@ -109,7 +109,11 @@ def _titles(new: str, earlier: str) -> tuple[float, ...]:
 def edits(new: str, earlier: str, anchor: int) -> Edits[int]:
     """`anchor` is the fewest words in a row that count as the same text, and not as chance."""
     changed = early = added = negations = swaps = inserted = prefixed = appended = places = changes = cut = 0
+    seen = set()
     for start, came, went in _differences(new, earlier, anchor):
+        if (came, went) in seen:  # One substitution that is made in several places is one change.
+            continue
+        seen.add((came, went))
         at_start, at_end = start == 0, start + len(came) == len(new)
         inside, size = not (at_start or at_end), max(len(came), len(went))
         if figures := _FIGURES(came):

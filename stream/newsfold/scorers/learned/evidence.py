@@ -101,6 +101,10 @@ class Evidence:
     stock_phrase: Mask
     """The titles share only their last clause."""
     other_labels: Mask
+    other_asides: Mask
+    """One outlet has sent both, with another label, tail or date line on each."""
+    other_recurring: Mask
+    """One outlet has sent both, and they differ in a statement that was left out because many articles have it."""
     new_label: Mask
     """The new article has a [label] that the earlier one lacks."""
     other_first_sentence: Mask
@@ -142,9 +146,12 @@ def evidence_of(overlap: Overlap, times: NDArray[np.int64]) -> Evidence:
     def differ(field: str) -> Mask:
         return (ours[field] != theirs[field]) & (ours[field] != 0) & (theirs[field] != 0)
 
+    our_tails, their_tails = overlap.articles.tails.take(overlap.new), overlap.articles.tails.take(overlap.earlier)
+    same_outlet = same("source") | ((our_tails["outlet"] == their_tails["outlet"]) & (our_tails["outlet"] != 0))
+    sounds_alike = (our_tails["title_as_read"] == their_tails["title_as_read"]) & (our_tails["title_as_read"] != 0)
     new, earlier = _side(overlap, ours, of_new=True), _side(overlap, theirs, of_new=False)
     title, body = align(overlap, new.found.lead_terms_in_text, same("body"))
-    same_title = same("title") | ((title.both_copied == 1) & (new.missing.title_words_in_text == 0))
+    same_title = same("title") | sounds_alike | ((title.both_copied == 1) & (new.missing.title_words_in_text == 0))
     is_korean = ours["language"] == LANGUAGES.index("ko")
     both_lack_a_figure = (new.missing.top_numbers_in_text > 0) & (earlier.missing.text_numbers_in_text > 0)
     return Evidence(
@@ -164,6 +171,8 @@ def evidence_of(overlap: Overlap, times: NDArray[np.int64]) -> Evidence:
         other_figure=_other_figures(overlap, both_lack_a_figure & (overlap.cosine("top") >= CLOSE), is_korean),
         stock_phrase=_stock_phrases(overlap, same("last_clause") & ~same_title),
         other_labels=differ("labels"),
+        other_asides=same_outlet & (our_tails["asides"] != their_tails["asides"]),
+        other_recurring=same_outlet & (our_tails["recurring"] != their_tails["recurring"]),
         new_label=(ours["labels"] != theirs["labels"]) & (ours["labels"] != 0),
         other_first_sentence=differ("first_sentence"),
         other_last_sentence=differ("last_sentence"),

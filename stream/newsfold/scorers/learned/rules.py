@@ -163,9 +163,17 @@ def other_subject(p: Evidence) -> Mask:
     titles_differ = np.minimum(new.missing.title_terms_in_text, earlier.missing.title_terms_in_text) > A_WORD
     bodies_agree = np.minimum(p.title_news, earlier.missing.echo_terms_in_text) > A_WORD
     in_titles = is_template & titles_differ & (bodies_agree | are_notices)
-    in_label = both_short & p.new_label & (p.title.both_copied >= LIKE_TITLE)
+    is_copy = p.body.both_copied >= NEARLY_ALL
+    in_label = both_short & p.new_label & ((p.title.both_copied >= LIKE_TITLE) | (p.lacks_a_title & is_copy))
     bodies_differ = np.maximum(new.found.body_terms_in_text, earlier.found.body_terms_in_text) < 0.6
     return in_titles | in_label | (are_notices & p.same_title & bodies_differ)
+
+
+def changed_label(p: Evidence) -> Mask:
+    """What was set aside as noise is all that tells two items of one outlet apart. It does not change its own name."""
+    is_copy = p.same_title | (p.lacks_a_title & (p.body.both_copied >= NEARLY_ALL))
+    is_notice = (p.new.leads < 2 * SHORT) & (p.body.both_copied == 1) & ~p.same_body
+    return is_copy & (p.other_asides | (p.other_recurring & is_notice))
 
 
 def changed_word(p: Evidence) -> Mask:
@@ -209,15 +217,16 @@ def later_day(p: Evidence) -> Mask:
 
 
 def plain_copy(p: Evidence) -> Mask:
-    """It is the same body or a part of it, under a title that it bears out; or the same bare headline on one day."""
+    """It is the same body or a part of it, under a title that it bears out; or the same headline or post on one day."""
     new = p.new
     title_is_told = (new.found.echo_terms_in_text >= 0.85) | (new.missing.echo_terms_in_text == 0)
     title_fits = p.same_title | (title_is_told & (p.body.start_copied >= 0.8))
     has_substance = (new.found.title_terms_in_text >= 0.6) | (~is_short(p) & (p.body.earlier_copied >= 0.4))
     same_body = (p.body.new_copied >= NEARLY_ALL) & title_fits & has_substance
     is_title_cut_off = new.is_title_cut & (p.title.new_copied == 1) & (p.title.earlier_copied >= 0.5)
-    same_headline = new.no_body & (p.same_title | is_title_cut_off) & (p.hours_apart < 18)
-    return same_body | same_headline
+    same_headline = new.no_body & (p.same_title | is_title_cut_off)
+    same_post = new.no_title & p.earlier.no_title & (p.body.both_copied == 1)
+    return same_body | ((same_headline | same_post) & (p.hours_apart < 18))
 
 
 UNLINKING: list[Rule] = [unreadable, stray_body]
@@ -230,6 +239,7 @@ KEEPING: list[Rule] = [
     changed_headline,
     shortened_headline,
     other_subject,
+    changed_label,
     changed_word,
     new_sentence,
     later_day,

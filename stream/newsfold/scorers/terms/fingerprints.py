@@ -11,7 +11,7 @@ from newsfold.match.minhash import SCHEME
 from newsfold.match.scorer import Facts, Fingerprint
 from newsfold.scorers.terms.buckets import buckets_of
 from newsfold.scorers.terms.packing import pack
-from newsfold.scorers.terms.signs import heads_of
+from newsfold.scorers.terms.signs import heads_of, tails_of
 from newsfold.text.clean import Text
 from newsfold.text.counts import Count, TermCounts
 from newsfold.text.language import Language
@@ -39,11 +39,13 @@ class Fingerprinter:
     def __call__(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
         count = counts.trial()
         passages = read_passages(texts, count, self.analyzers)
-        heads = heads_of(texts, passages)
+        heads, tails = heads_of(texts, passages), tails_of(texts, passages)
         groups = (slice(start, start + MOST_PASSAGES) for start in range(0, len(texts), MOST_PASSAGES))
-        return [made for some in groups for made in self._fingerprint(heads[some], passages[some], count)]
+        return [made for some in groups for made in self._fingerprint(heads[some], tails[some], passages[some], count)]
 
-    def _fingerprint(self, heads: NDArray[np.void], passages: Sequence[Passage], count: Count) -> Iterator[Fingerprint]:
+    def _fingerprint(
+        self, heads: NDArray[np.void], tails: NDArray[np.void], passages: Sequence[Passage], count: Count
+    ) -> Iterator[Fingerprint]:
         tokens = Tokens.of(passages)
         terms = find_terms(passages, tokens)
         seen, added = [], []
@@ -57,6 +59,7 @@ class Fingerprinter:
         is_joined = np.array([part and passage.language == "zh" for passage in passages for part in (False, True)])
         packed = pack(
             heads,
+            tails,
             terms.owners.take(kept) * ROLES + roles,
             terms.slots.take(kept),
             weights.take(kept),

@@ -1,4 +1,4 @@
-"""The bytes of a fingerprint: a fixed head, the weighted terms, the wording, and the facts for people."""
+"""The bytes of a fingerprint: a fixed head, the weighted terms, the wording, the facts for people, and a tail."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -32,6 +32,16 @@ HEAD = np.dtype(
         ("last_clause", "<u2"),  # of the title
     ]
 )
+TAIL = np.dtype(
+    [
+        ("title_as_read", "<u4"),  # all are hashes, and 0 for none
+        ("outlet", "<u2"),  # the source, or else the host
+        ("asides", "<u2"),
+        ("recurring", "<u2"),  # the statements that were left out because many articles have them
+    ]
+)
+_HAS_TAIL = b"\xff"
+"""It follows the tail. No UTF-8 ends so, and a fingerprint from version 0.2.0 ends with its facts, in UTF-8."""
 _LEVELS = np.rint(np.arange(1, 65) * (1 + 3 * (np.arange(1, 65) / 64) ** 2)).clip(max=255).astype(np.uint8)
 """A term takes three bytes: its slot, and which of these 64 weights it has."""
 _LEVEL_OF = np.abs(np.arange(256)[:, None] - _LEVELS).argmin(1).astype(np.uint32)
@@ -41,6 +51,7 @@ _FACT_BYTES = 64
 
 def pack(
     heads: NDArray[np.void],
+    tails: NDArray[np.void],
     cells: Places,
     slots: Places,
     weights: NDArray[np.uint8],
@@ -60,6 +71,8 @@ def pack(
         + term_bytes[start:end]
         + (wordings[2 * n] + wordings[2 * n + 1]).encode("utf-16-le")
         + b"\n".join(map(_listed, facts[n]))
+        + tails[n].tobytes()
+        + _HAS_TAIL
         for n, (start, end) in enumerate(bounds)
     ]
 
@@ -69,12 +82,17 @@ def _listed(words: list[str]) -> bytes:
     return line if len(line) <= _FACT_BYTES else line[:_FACT_BYTES].rpartition(b" ")[0]
 
 
+def _tail(packed: bytes) -> bytes:
+    return packed[-1 - TAIL.itemsize : -1] if packed.endswith(_HAS_TAIL) else b""
+
+
 class Unpacked:
     """Many fingerprints, with their terms laid end to end."""
 
     def __init__(self, packed: Sequence[bytes]) -> None:
         self._packed = packed
         self.heads = np.frombuffer(b"".join([one[: HEAD.itemsize] for one in packed]), HEAD)
+        self.tails = np.frombuffer(b"".join([_tail(one) or bytes(TAIL.itemsize) for one in packed]), TAIL)
         counts = self.heads["terms"].astype(np.intp)
         self.sizes: Places = counts.sum(1)
         self.starts: Places = self.sizes.cumsum() - self.sizes
@@ -105,7 +123,9 @@ class Unpacked:
         return self._parts(2 * articles + 1)
 
     def facts(self, article: int) -> Facts:
-        return Facts(*map(str.split, self._packed[article][self._wording_ends[article] :].decode().split("\n")))
+        packed = self._packed[article]
+        facts = packed[self._wording_ends[article] :].removesuffix(_tail(packed) + _HAS_TAIL)
+        return Facts(*map(str.split, facts.decode().split("\n")))
 
     def _parts(self, numbers: Places) -> list[str]:
         text, starts = self._wordings

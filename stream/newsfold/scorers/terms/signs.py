@@ -1,18 +1,20 @@
-"""What a fingerprint's head says of an article, apart from its terms."""
+"""What a fingerprint's head and tail say of an article, apart from its terms."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 from zlib import crc32
 
 import mmh3
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.scorers.terms.packing import HEAD
+from newsfold.scorers.terms.packing import HEAD, TAIL
 from newsfold.text.clean import Text
 from newsfold.text.language import LANGUAGES, LEAD, in_any_language, vocabulary
-from newsfold.text.noise import is_caption, is_photo, is_site_talk
+from newsfold.text.noise import is_caption, is_photo, is_site_talk, is_statement
 from newsfold.text.passage import Passage
+from newsfold.text.titles import host_of
 
 _NOT_A_WORD = re.compile(r"\W(?!(?<=[.+-])\d)")
 _CORRECTION = re.compile(rf"(?:^\W*|[(\[【<] ?)(?:{in_any_language('corrections')})(?:\w{{0,3}} ?[-:)\]】>]| )")
@@ -39,10 +41,25 @@ def heads_of(texts: Sequence[Text], passages: Sequence[Passage]) -> NDArray[np.v
         "last_sentence": [_first_statement(reversed(each.sentences), each) for each in passages],
         "last_clause": list(map(_last_clause, passages)),
     }
-    heads = np.zeros(len(texts), HEAD)
+    return _records(columns, HEAD)
+
+
+def tails_of(texts: Sequence[Text], passages: Sequence[Passage]) -> NDArray[np.void]:
+    columns = {
+        "title_as_read": [title_hash(each.title_as_read) for each in passages],
+        "outlet": [crc32((each.source or host_of(each.url)).encode()) for each in texts],
+        "asides": [title_hash("".join(each.news.asides)) for each in passages],
+        "recurring": list(map(_recurring, passages)),
+    }
+    return _records(columns, TAIL)
+
+
+def _records(columns: Mapping[str, Any], layout: np.dtype[np.void]) -> NDArray[np.void]:
+    """A hash is cut down to the size of its field."""
+    records = np.zeros(len(next(iter(columns.values()))), layout)
     for name, column in columns.items():
-        heads[name] = np.array(column)
-    return heads
+        records[name] = np.array(column)
+    return records
 
 
 def title_hash(title: str) -> int:
@@ -84,11 +101,17 @@ def _days(passage: Passage) -> int:
     return sum([1 << bit for bit, day in enumerate(_DAY_NAMES) if day in opening])
 
 
+def _recurring(passage: Passage) -> int:
+    if len(passage.sentences) == len(passage.news.sentences):
+        return 0
+    kept = set(passage.sentences)
+    return _first_statement((each for each in passage.news.sentences if each not in kept), passage)
+
+
 def _first_statement(sentences: Iterable[str], passage: Passage) -> int:
     """A hash of the first full sentence that is no caption and surely not the site's own."""
-    stop = "다." if passage.language == "ko" else (".", "。", '."', ".”", "。”")
     for sentence in sentences:
-        is_full = sentence.endswith(stop) and len(sentence.encode()) > _ENDING
+        is_full = is_statement(sentence, passage.language) and len(sentence.encode()) > _ENDING
         if is_full and not (is_site_talk(sentence, passage.language) or is_caption(sentence, passage.language)):
             return crc32(sentence[-2 * _ENDING :].replace(" ", "")[-_ENDING:].encode()) | 1
     return 0
