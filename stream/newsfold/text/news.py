@@ -35,7 +35,7 @@ class News(Struct, gc=False):
     """A full report, and no caption, flash or teaser."""
     headline: Headline
     asides: list[str]
-    """What was set aside on a guess. Another outlet would word it differently, but one outlet changes it for a reason."""
+    """What was set aside on a guess. Two outlets word it differently, but one outlet changes it for a reason."""
     sentences: list[str]
 
 

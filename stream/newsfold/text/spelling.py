@@ -56,7 +56,7 @@ _KO_MIXED = re.compile(r"천(?<=\d천)(?:(\d)백)?(\d{1,3}(?![\d.]))?")
 _KO_SPELLED = vocabulary("ko").abbreviations
 _KO_HANJA = re.compile(f"[{''.join(_KO_SPELLED)}]")
 
-_KO_READINGS = {hanja: sound for hanja, sound in map(tuple, vocabulary("ko").readings.split())}
+_KO_READINGS = {pair[0]: pair[1] for pair in vocabulary("ko").readings.split()}
 _KO_BY_SOUND = str.maketrans(_KO_READINGS)
 _KO_LONG_FORMS = {_KO_READINGS[hanja]: _KO_SPELLED[hanja] for hanja in "美中日北英獨與野檢"}
 _KO_SHORT_FORM = re.compile(rf"""(?:^|(?<=[,.] )|(?<=[."“'‘]))([{"".join(_KO_LONG_FORMS)}])(?=[ ,·])""")
