@@ -13,16 +13,13 @@ from newsfold.library import judge_records
 from newsfold.output import biggest_first
 from newsfold.settings import Settings
 from newsfold.settings.judging import Keep
-from newsfold.web.bodies import MOST_REQUESTS, REFUSALS, parse_body, read_body, require_at_most
+from newsfold.web.bodies import BUSY, MOST_REQUESTS, REFUSALS, Uploads, busy, parse_body, require_at_most
 from newsfold.web.services import Services
 from newsfold.web.shapes import AnyResult, answers, json_response, takes
 
 MOST_HISTORY = 5_000
 
-_REFUSALS = REFUSALS | {
-    422: "The body has another shape, or an article is unusable.",
-    429: f"{MOST_REQUESTS} requests are already under way.",
-}
+_REFUSALS = REFUSALS | BUSY | {422: "The body has another shape, or an article is unusable."}
 
 
 class Batch(Struct, forbid_unknown_fields=True):
@@ -42,7 +39,7 @@ class Verdicts(Struct):
 
 def batch_routes(services: Services) -> APIRouter:
     router = APIRouter()
-    places = asyncio.Semaphore(MOST_REQUESTS)
+    uploads, places = Uploads(), asyncio.Semaphore(MOST_REQUESTS)
 
     def judge(body: bytes) -> Response:
         with services.analyzing:
@@ -51,10 +48,11 @@ def batch_routes(services: Services) -> APIRouter:
     @router.post("/v1/dedupe", responses=answers(Verdicts, _REFUSALS), openapi_extra=takes(Batch))
     async def dedupe_batch(request: Request) -> Response:
         """Judge a batch against itself and its `history`. The live index is neither read nor written."""
-        if places.locked():
-            raise HTTPException(429, _REFUSALS[429], {"Retry-After": "1"})
-        async with places:
-            return await run_in_threadpool(judge, await read_body(request))
+        async with uploads.body(request) as body:
+            if places.locked():
+                raise busy()
+            async with places:
+                return await run_in_threadpool(judge, body)
 
     return router
 

@@ -1,7 +1,9 @@
 """Reads a request's JSON body, within limits."""
 
 import asyncio
-from collections.abc import Sized
+import time
+from collections.abc import AsyncIterator, Sized
+from contextlib import asynccontextmanager
 from typing import TypeVar
 
 import msgspec
@@ -17,7 +19,7 @@ MOST_BYTES = 16 << 20
 MOST_ARTICLES = 1_000
 MOST_BRACKETS = 500_000
 MOST_REQUESTS = 8
-"""Of one route at a time, which bounds the memory that their bodies take."""
+"""Of one route, that are worked on at a time."""
 _UPLOAD_SECONDS = 60
 
 REFUSALS = {
@@ -27,25 +29,53 @@ REFUSALS = {
     415: "The Content-Type is not application/json.",
     422: "The body has another shape.",
 }
+BUSY = {429: "Too many requests are under way. Try again after Retry-After."}
+
+
+class Uploads:
+    """Bounds the memory that one route's bodies take. Only bytes that have come count, so stalled ones block nobody."""
+
+    def __init__(self) -> None:
+        self._room = MOST_REQUESTS * MOST_BYTES
+
+    @asynccontextmanager
+    async def body(self, request: Request) -> AsyncIterator[bytes]:
+        chunks = []
+        try:
+            async for chunk in _chunks(request):
+                if len(chunk) > self._room:
+                    raise busy()
+                self._room -= len(chunk)
+                chunks.append(chunk)
+            chunks = [b"".join(chunks)]
+            yield chunks[0]
+        finally:
+            self._room += sum(map(len, chunks))
+
+
+def busy() -> HTTPException:
+    return HTTPException(429, BUSY[429], {"Retry-After": "1"})
 
 
 async def read_body(request: Request) -> bytes:
+    return b"".join([chunk async for chunk in _chunks(request)])
+
+
+async def _chunks(request: Request) -> AsyncIterator[bytes]:
     # A page on another site cannot send this type without asking first, and we never agree.
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise HTTPException(415, "Send the header Content-Type: application/json.")
     too_large = HTTPException(413, f"The body is larger than the limit of {MOST_BYTES >> 20} MiB.")
     if int(request.headers.get("content-length", 0)) > MOST_BYTES:
         raise too_large
-    body = bytearray()
+    size, stream, deadline = 0, request.stream(), time.monotonic() + _UPLOAD_SECONDS
     try:
-        async with asyncio.timeout(_UPLOAD_SECONDS):
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > MOST_BYTES:
-                    raise too_large
+        while chunk := await asyncio.wait_for(anext(stream, b""), deadline - time.monotonic()):
+            if (size := size + len(chunk)) > MOST_BYTES:
+                raise too_large
+            yield chunk
     except (TimeoutError, ClientDisconnect):
         raise HTTPException(408, REFUSALS[408]) from None
-    return bytes(body)
 
 
 def parse_body(body: bytes, shape: type[T], example: str) -> T:

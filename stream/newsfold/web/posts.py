@@ -18,7 +18,7 @@ from newsfold.intake.reader import with_instructions
 from newsfold.intake.values import plain_record
 from newsfold.settings import Settings
 from newsfold.web.access import WRITE_REFUSALS, require_writer
-from newsfold.web.bodies import MOST_REQUESTS, REFUSALS, parse_body, read_body, require_at_most
+from newsfold.web.bodies import BUSY, MOST_REQUESTS, REFUSALS, Uploads, parse_body, require_at_most
 from newsfold.web.outcomes import Tally
 from newsfold.web.receipts import KEPT_SECONDS, ArticleError, Receipt
 from newsfold.web.services import Services
@@ -29,7 +29,9 @@ IdempotencyKey = Annotated[str | None, Header(min_length=1, max_length=255)]
 
 _WAIT_SECONDS = 20
 _KEPT = f"{KEPT_SECONDS // 3600} hours"
-_REFUSALS = REFUSALS | WRITE_REFUSALS | {422: "The body has another shape, or its key was used for another body."}
+_REFUSALS = (
+    REFUSALS | BUSY | WRITE_REFUSALS | {422: "The body has another shape, or its key was used for another body."}
+)
 
 
 class Posting(Struct, forbid_unknown_fields=True):
@@ -60,7 +62,7 @@ class ArticleResults(Struct):
 
 def post_routes(services: Services) -> APIRouter:
     router, settings = APIRouter(), services.settings
-    places = asyncio.Semaphore(MOST_REQUESTS)
+    uploads, places = Uploads(), asyncio.Semaphore(MOST_REQUESTS)
 
     def send(body: bytes, key: str | None) -> Receipt:
         articles = parse_body(body, Posting, '{"articles": [...]}').articles
@@ -102,8 +104,8 @@ def post_routes(services: Services) -> APIRouter:
     ) -> Response:
         """Send articles through the pipeline. A request that is made again with its key sends nothing."""
         require_writer(request.headers, settings)
-        async with places:
-            receipt = await run_in_threadpool(send, await read_body(request), idempotency_key)
+        async with uploads.body(request) as body, places:
+            receipt = await run_in_threadpool(send, body, idempotency_key)
         return await wait_for(receipt, wait)
 
     @router.get("/v1/requests/{id}", responses=answers(ArticleResults, FROM_KAFKA))
