@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import socket
 import subprocess
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from dev import LOCAL, ROOT
 from dev.articles import make_articles
 from dev.pipeline import NEWSFOLD, encode
 from dev.waiting import wait_until
+from newsfold.ops.listening import listen
 from newsfold.settings.load import load_settings
 from tests.deploy.test_deploy_files import promtool
 from tests.ops.observing import get, logged_url, request
@@ -72,6 +74,19 @@ def test_each_object_selects_its_own_pods_and_ports():
     scraped = [endpoint["port"] for endpoint in objects["ServiceMonitor", "newsfold"]["endpoints"]]
     assert scraped == [objects["Service", name]["ports"][0]["name"] for name in ("worker", "page")]
     assert "replicas" not in objects["Deployment", "worker"], "an upgrade would undo KEDA's choice"
+
+
+@pytest.mark.parametrize(("name", "variable"), [("worker", "NEWSFOLD_METRICS_HOST"), ("page", "NEWSFOLD_SERVE_HOST")])
+def test_a_probe_reaches_a_pod_over_ipv4_or_ipv6(name, variable, monkeypatch):
+    def reach(*addresses):
+        with listen(host, 0) as listener:
+            for address in addresses:
+                socket.create_connection((address, listener.getsockname()[1]), timeout=5).close()
+
+    [host] = (each["value"] for each in container(render(), name)["env"] if each["name"] == variable)
+    reach("127.0.0.1", "::1")
+    monkeypatch.setattr(socket, "has_dualstack_ipv6", lambda: False)
+    reach("127.0.0.1")
 
 
 def test_workers_can_run_alone():
@@ -137,7 +152,7 @@ def start(pipeline, container, secrets):
     """Only the address differs from a pod's: a free port on loopback. Returns once every probe passes."""
     env = environment(container, secrets)
     [port] = (name for name, value in env.items() if value == str(container["ports"][0]["containerPort"]))
-    [host] = (name for name, value in env.items() if value == "0.0.0.0")
+    [host] = (name for name, value in env.items() if value == "::")
     program, *arguments = container["command"]
     env |= {port: "0", host: "127.0.0.1", "HOME": str(pipeline.directory)}
     process = pipeline.start([str(Path(NEWSFOLD).with_name(program)), *arguments], env=env)

@@ -6,8 +6,12 @@ from newsfold.errors import NewsfoldError
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """The host `::` is every address of the machine, whether it has IPv4, IPv6 or both."""
+    if host == "::" and not socket.has_dualstack_ipv6():
+        host = "0.0.0.0"
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        return socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
     except OSError as error:
         why = str(error.strerror).partition(" (while attempting")[0]  # the rest repeats the address
         raise NewsfoldError(f"cannot listen on {host} port {port}: {why}") from None

@@ -7,8 +7,8 @@
 {{- define "newsfold.env" -}}
 {{- $values := (first .).Values }}
 {{- $isPage := eq (last .) "page" }}
-{{- $own := dict "metrics_host" "0.0.0.0" "metrics_port" 8751 }}
-{{- if $isPage }}{{ $own = dict "serve_host" "0.0.0.0" "serve_port" 8750 }}{{ end }}
+{{- $own := dict "metrics_host" "::" "metrics_port" 8751 }}
+{{- if $isPage }}{{ $own = dict "serve_host" "::" "serve_port" 8750 }}{{ end }}
 {{- $options := dict }}
 {{- range $name, $value := $values.settings.kafka_options }}
 {{- if not (kindIs "invalid" $value) }}{{ $_ := set $options $name (include "newsfold.text" $value) }}{{ end }}
