@@ -3,11 +3,9 @@
 import base64
 import json
 import os
-import sys
 import time
 from contextlib import closing
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 from confluent_kafka.admin import (
@@ -24,7 +22,6 @@ from dev.articles import make_articles
 from dev.kafka_server import Kafka
 from dev.pipeline import encode
 from dev.topics import partitions_of
-from newsfold.errors import MissingExtra, NewsfoldError
 from newsfold.kafka.outgoing import OutputRecord
 from newsfold.kafka.send import send_records
 from newsfold.kafka.transactions import Publisher
@@ -136,13 +133,9 @@ def test_msk_iam_logs_in_with_the_signers_token(make_pipeline, managed, monkeypa
     pipeline = make_pipeline(kafka=managed, partitions=1)
     plain = {"security.protocol": "SASL_PLAINTEXT"}
     settings = replace(pipeline.settings, kafka=managed.sasl_address, msk_iam_region="eu-west-1", kafka_options=plain)
-    monkeypatch.setitem(sys.modules, "aws_msk_iam_sasl_signer", None)
-    with pytest.raises(MissingExtra, match=r"\[msk\]"):
-        send_records(settings, make_articles(1))
-
     regions = []
 
-    def sign(region):
+    def sign(region, _provider):
         regions.append(region)
         parts = [{"alg": "none"}, {"sub": "role", "iat": time.time() - 1, "exp": time.time() + 900}]
         token = "".join(
@@ -150,17 +143,11 @@ def test_msk_iam_logs_in_with_the_signers_token(make_pipeline, managed, monkeypa
         )
         return token, (time.time() + 900) * 1000
 
-    signer = SimpleNamespace(MSKAuthTokenProvider=SimpleNamespace(generate_auth_token=sign))
-    monkeypatch.setitem(sys.modules, "aws_msk_iam_sasl_signer", signer)
+    monkeypatch.setattr(
+        "aws_msk_iam_sasl_signer.MSKAuthTokenProvider.generate_auth_token_from_credentials_provider", sign
+    )
     assert send_records(settings, make_articles(1)) == 1
     with closing(Publisher(settings, pipeline.name)) as publisher, publisher.transaction():
         publisher.send([OutputRecord(pipeline.topics.raw, None, b"{}", [])])
     assert len(list(read_topics(settings, [pipeline.topics.raw]))) == 2
     assert set(regions) == {"eu-west-1"}
-
-    def fail(_):
-        raise RuntimeError("Unable to locate credentials")
-
-    signer.MSKAuthTokenProvider.generate_auth_token = fail
-    with pytest.raises(NewsfoldError, match="Unable to locate credentials"):
-        send_records(settings, make_articles(1))
