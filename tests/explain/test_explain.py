@@ -25,13 +25,14 @@ def index_of(*records, **settings):
 
 
 @pytest.mark.parametrize("scorer", ["learned", "cosine", "tfidf", "title"])
-def test_it_tells_what_the_event_did_and_which_figure_changed(scorer):
+def test_it_tells_what_the_event_did_and_what_both_articles_have(scorer):
     store, (_, event) = index_of(CRASH, CORRECTED, scorer=scorer)
     [found] = explain(store, event.event_id)
     assert (found.verdict, found.reason, found.scores) == (event.verdict, event.reason, event.scores)
     assert found.match == found.compared
     assert found.match.event_id == event.match.event_id
-    assert (found.numbers.only_new, found.numbers.only_earlier) == (["4"], ["3"])
+    assert found.numbers.only_new == found.numbers.only_earlier == []  # the index has no text to prove a lack
+    assert not {"3", "4"} & set(found.numbers.shared)
     assert "5" in found.numbers.shared
     assert "영동고속도로" in found.names.shared
 

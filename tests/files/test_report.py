@@ -56,3 +56,21 @@ def test_an_articles_text_stays_text_and_nothing_is_fetched(newsfold, save, tmp_
     assert "&lt;script&gt;x()&lt;/script&gt; {{ 7 * 7 }}" in page
     assert "delivered earlier" in page
     assert not re.search("<script|<link|src=|javascript:", page)
+
+
+def test_withdrawn_and_replaced_versions_are_marked(tmp_path):
+    first, second = (make_article(number) | {"url": f"https://news.example/{number}"} for number in (1, 2))
+    revised = second | {"body": second["body"] + " 경찰은 17명을 더 조사한다고 밝혔다."}
+    rows = [first, copy_of(first), first, second, revised, {"deleted": True, "url": first["url"]}]
+    cards = report_of(dedupe(rows), tmp_path).split('<article class="card">')[1:]
+    marks = [
+        (re.search(r"<span>id <code><bdi[^>]*>(.*?)<", card)[1], re.findall(r'badge changed">(.*?)<', card))
+        for card in (card.partition("</article>")[0] for card in cards)
+    ]
+    assert marks == [
+        (first["id"], ["withdrawn"]),
+        (copy_of(first)["id"], []),
+        (first["id"], ["withdrawn"]),
+        (second["id"], ["replaced by a newer version"]),
+        (second["id"], []),
+    ]

@@ -30,3 +30,8 @@ def test_chinese_is_marked_by_the_character():
 def test_passages_make_up_the_text(left, right):
     for text, passages in zip((left, right), mark_differences(left, right), strict=True):
         assert "".join(passage.text for passage in passages) == text.lstrip()
+
+
+def test_a_korean_word_inside_a_longer_one_is_not_new():
+    left, _ = mark_differences("도로공사 측은 우회를 당부했다", "한국도로공사는 우회를 당부했다")
+    assert marks(left) == ["측은"]

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from dev.articles import abridged, copy_of, make_article, make_articles
 from dev.waiting import wait_until
+from newsfold.pair.wording import rule_in_words
 from tests.ops.observing import get, start_serve
 from tests.web.asking import TOKEN, WRITE_TOKEN, events_of
 
@@ -174,7 +175,7 @@ def test_a_verdict_shows_the_compared_article_and_the_way_to_the_delivered_one(u
     middle = abridged(kept)
     _, first_drop, last_drop = events_of(url, kept, middle, copy_of(middle, 2))
     _, other = open_article(page, url, last_drop, "Dropped")
-    expect(page.locator(".why")).to_contain_text("The rule “same text” decided.")
+    expect(page.locator(".why")).to_contain_text("It is an exact copy.")
     expect(other.locator("h3")).to_have_text(middle["title"])
     expect(page.locator(".chain a")).to_have_text(kept["title"])
 
@@ -182,7 +183,7 @@ def test_a_verdict_shows_the_compared_article_and_the_way_to_the_delivered_one(u
     other.get_by_role("link", name="The article that it was compared with").click()
     expect(other.locator("h3")).to_have_text(kept["title"])
     expect(page.locator(".why")).to_contain_text(
-        "The rule" if first_drop["rule"] else "the threshold for a duplicate is"
+        rule_in_words(first_drop["rule"]) if first_drop["rule"] else "the threshold for a duplicate is"
     )
     expect(other.locator(".only")).to_contain_text("Numbers only here")
     assert other.locator("h3").bounding_box()["y"] < PHONE["height"]

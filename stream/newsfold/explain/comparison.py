@@ -12,12 +12,13 @@ from newsfold.article import Article, Origin
 from newsfold.engine.run import Run, arrive
 from newsfold.errors import NewsfoldError
 from newsfold.events import Compared, Event, Flaw, Reason, Verdict
-from newsfold.match.scorer import Facts, Pairs, Score, Scorer
-from newsfold.pair.sides import Contrast
+from newsfold.match.scorer import Pairs, Score, Scorer
+from newsfold.pair.contrast import Contrast, contrast
 from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
 from newsfold.settings.methods import Measure
 from newsfold.store.memory import MemoryStore
+from newsfold.text.analyzers import make_analyzers
 from newsfold.text.clean import clean
 from newsfold.text.counts import TermCounts
 
@@ -60,7 +61,7 @@ def compare(earlier: Article, new: Article, settings: Settings) -> Comparison:
     first, event = Run(settings, MemoryStore()).results(arrivals)
     if not (isinstance(first, Event) and isinstance(event, Event)):
         raise NewsfoldError("compare takes two articles, and no withdrawal")
-    rows, skipped, facts = [], {}, {}
+    rows, skipped = [], {}
     for name, variant in _variants(settings):
         try:
             scorer = make_scorer(variant)
@@ -69,9 +70,8 @@ def compare(earlier: Article, new: Article, settings: Settings) -> Comparison:
                 raise
             skipped[name] = str(error)
             continue
-        score, facts[name] = _score(scorer, earlier, new)
-        rows.append(_row(name, score, scorer))
-    theirs, ours = facts["tfidf"]  # the scorer that reads the most words
+        rows.append(_row(name, _score(scorer, earlier, new), scorer))
+    names, numbers = contrast(new, earlier, make_analyzers(settings))
     return Comparison(
         earlier=earlier.title,
         new=new.title,
@@ -82,8 +82,8 @@ def compare(earlier: Article, new: Article, settings: Settings) -> Comparison:
         rule=event.rule,
         adds=event.adds,
         flaw=event.flaw,
-        names=Contrast.of(ours.names, theirs.names),
-        numbers=Contrast.of(ours.numbers, theirs.numbers),
+        names=names,
+        numbers=numbers,
         scorers=rows,
         skipped=skipped,
     )
@@ -99,12 +99,12 @@ def _variants(settings: Settings) -> Iterator[tuple[str, Settings]]:
         yield f"title:{measure}", settings if is_chosen else replace(plain, scorer="title", measure=measure)
 
 
-def _score(scorer: Scorer, earlier: Article, new: Article) -> tuple[Score, list[Facts]]:
+def _score(scorer: Scorer, earlier: Article, new: Article) -> Score:
     packed = [made.packed for made in scorer.fingerprint([clean(earlier), clean(new)], TermCounts())]
     dates = [article.published_at.timestamp() for article in (earlier, new) if article.published_at]
     times = np.array(dates if len(dates) == 2 else [0, 0], np.int64)
     [row] = scorer.score(Pairs(packed, times, np.array([1], np.intp), np.array([0], np.intp))).tolist()
-    return Score(*row), [scorer.facts(each) for each in packed]
+    return Score(*row)
 
 
 def _row(name: str, score: Score, scorer: Scorer) -> ScorerRow:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from newsfold.events import Mention, Reason, Verdict
 from newsfold.explain.comparison import Comparison
 from newsfold.explain.explanation import Explanation
-from newsfold.pair.sides import Contrast
-from newsfold.pair.wording import FLAWS, REASONS
+from newsfold.pair.contrast import Contrast
+from newsfold.pair.wording import FLAWS, REASONS, rule_in_words
 from newsfold.printing import printable
 
 
@@ -35,7 +35,7 @@ def _explanation_lines(explanation: Explanation) -> Iterator[str]:
         yield _line("Scores", f"match {scores.match:.2f}  title {scores.title:.2f}  body {scores.body:.2f}")
     for label, contrast in (("Names", explanation.names), ("Numbers", explanation.numbers)):
         if contrast and explanation.match:
-            yield from _contrast(label, contrast, "only here", "only there")
+            yield _line(label, f"{'shared':14}{_listed(contrast.shared)}")
         elif contrast:
             yield _line(label, _listed(contrast.only_new))
     yield _line("Story", explanation.story_id)
@@ -45,7 +45,7 @@ def _explanation_lines(explanation: Explanation) -> Iterator[str]:
 def _cluster_lines(explanation: Explanation) -> Iterator[str]:
     cluster = explanation.cluster
     if cluster is None:
-        yield _line("Cluster", "has left the index")
+        yield _line("Cluster", "is too old, and has left the index")
         return
     yield _line("Cluster", f"{cluster.cluster_id}, of {cluster.size} article{'s' * (cluster.size > 1)}")
     for member in explanation.members:
@@ -59,11 +59,11 @@ def _comparison_lines(comparison: Comparison) -> Iterator[str]:
     yield _line("A", comparison.earlier)
     yield _line("B", comparison.new)
     if any(comparison.keys):
-        yield _line("Keys", " and ".join(key or "the shared key" for key in comparison.keys))
+        yield _line("Keys", " and ".join(key or "no key" for key in comparison.keys))
     yield _verdict(comparison.verdict, comparison.reason)
     yield from _evidence(comparison)
-    yield from _contrast("Names", comparison.names, "only in B", "only in A")
-    yield from _contrast("Numbers", comparison.numbers, "only in B", "only in A")
+    yield from _contrast("Names", comparison.names)
+    yield from _contrast("Numbers", comparison.numbers)
     yield ""
     yield f"{'Scorer':20}{'match':>6}{'title':>7}{'body':>7}{'threshold':>11}  verdict"
     for row in comparison.scorers:
@@ -75,17 +75,17 @@ def _comparison_lines(comparison: Comparison) -> Iterator[str]:
 
 def _evidence(judged: Explanation | Comparison) -> Iterator[str]:
     if judged.rule:
-        yield _line("Rule", judged.rule)
+        yield _line("Rule", f"{judged.rule}: {rule_in_words(judged.rule)}")
     if judged.flaw:
         yield _line("Flaw", f"{judged.flaw}: {FLAWS[judged.flaw]}")
     for number, sentence in enumerate(judged.adds):
         yield _line("" if number else "Adds", sentence)
 
 
-def _contrast(label: str, contrast: Contrast, only_new: str, only_earlier: str) -> Iterator[str]:
+def _contrast(label: str, contrast: Contrast) -> Iterator[str]:
     yield _line(label, f"{'shared':14}{_listed(contrast.shared)}")
-    yield _line("", f"{only_new:14}{_listed(contrast.only_new)}")
-    yield _line("", f"{only_earlier:14}{_listed(contrast.only_earlier)}")
+    yield _line("", f"{'only in B':14}{_listed(contrast.only_new)}")
+    yield _line("", f"{'only in A':14}{_listed(contrast.only_earlier)}")
 
 
 def _verdict(verdict: Verdict, reason: Reason) -> str:

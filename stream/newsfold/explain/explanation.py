@@ -9,14 +9,13 @@ from newsfold.events import ClusterState, Flaw, Mention, Reason, Scores, Verdict
 from newsfold.index.head import Head
 from newsfold.index.inspect import Finding, look_up, read_head
 from newsfold.match.scorer import Facts
-from newsfold.pair.sides import Contrast
+from newsfold.pair.contrast import Contrast
 from newsfold.scorers.factory import make_scorer
 from newsfold.scorers.words.base import unpack
 from newsfold.settings import Settings
 from newsfold.settings.methods import METHODS
 from newsfold.store.protocol import Store
 
-_NO_FACTS = Facts([], [])
 _FROM_EVENT = ("event_id", "id", "title", "key", "verdict", "reason", "rule", "adds", "flaw", "scores", "story_id")
 
 
@@ -40,6 +39,7 @@ class Explanation(Struct, kw_only=True):
     scores: Scores | None
     names: Contrast | None
     numbers: Contrast | None
+    """The index holds no texts, so these list what the two articles share, and never what one of them lacks."""
     story_id: str
     cluster: ClusterState | None
     members: list[Mention]
@@ -81,9 +81,12 @@ def _explain(finding: Finding, facts_of: Callable[[bytes], Facts]) -> Explanatio
             card = finding.compared
             compared = card.mention() if card else Mention(event.compared.event_id, event.compared.id, "", None)
     own, other = finding.fingerprint, finding.compared_fingerprint
-    if own and (other or not match):
-        ours, theirs = facts_of(own), facts_of(other) if other else _NO_FACTS
-        names, numbers = Contrast.of(ours.names, theirs.names), Contrast.of(ours.numbers, theirs.numbers)
+    if own and other:
+        ours, theirs = facts_of(own), facts_of(other)
+        names, numbers = _shared(ours.names, theirs.names), _shared(ours.numbers, theirs.numbers)
+    elif own and not match:
+        ours = facts_of(own)
+        names, numbers = (Contrast([], list(dict.fromkeys(words)), []) for words in (ours.names, ours.numbers))
     return Explanation(
         **{name: getattr(event, name) for name in _FROM_EVENT},
         withdrawn=finding.withdrawn,
@@ -94,3 +97,8 @@ def _explain(finding: Finding, facts_of: Callable[[bytes], Facts]) -> Explanatio
         cluster=cluster.state() if cluster else None,
         members=[card.mention() for card in finding.members],
     )
+
+
+def _shared(ours: list[str], theirs: list[str]) -> Contrast:
+    folded = set(map(str.casefold, theirs))
+    return Contrast([word for word in dict.fromkeys(ours) if word.casefold() in folded], [], [])

@@ -72,7 +72,7 @@ def dedupe_files(settings: Settings, job: Job, inputs: Inputs) -> None:
             is_silent = isinstance(result, Event) and result.reason == "recrawl" and not settings.publish_recrawls
             if is_wanted(result, job.only) and not is_silent:
                 write(entry, result)
-            if job.report and isinstance(result, Event):
+            if job.report:
                 report.add(result)
         stories = biggest_first(run.stories()) if job.stories else []
         summary.too_old = run.too_old

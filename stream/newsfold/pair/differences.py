@@ -13,11 +13,12 @@ Highlight = Literal["same", "reworded", "new"]
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"(?:\d+(?:[.,]\d+)*|[^\W\d{_UNSPACED}]+|\S)\s*")
 _KOREAN_STEM = re.compile("[가-힣]{2}")  # particles and endings follow it
+_KOREAN_WORD = re.compile("[가-힣]+")
 _SHORTEST_SHARED_RUN = 3  # a word or two in common amid a rewrite is chance, and only makes the marks flicker
 
 
 class MarkedText(Struct):
-    """It stands in the other text too, or is put otherwise there, or has words that the other text lacks."""
+    """A passage that is the same in the other text, is reworded there, or has words that the other text lacks."""
 
     text: str
     mark: Highlight
@@ -38,7 +39,7 @@ def mark_differences(left: str, right: str) -> tuple[list[MarkedText], list[Mark
 
 
 def _passages(words: list[str], shared: set[int], other_words: list[str]) -> list[MarkedText]:
-    other_stems = set(map(_stem, other_words))
+    other_stems = set(map(_stem, other_words)) | _syllables("".join(other_words))
 
     def mark_of(at: int) -> Highlight:
         if at in shared:
@@ -46,6 +47,11 @@ def _passages(words: list[str], shared: set[int], other_words: list[str]) -> lis
         return "new" if words[at][0].isalnum() and _stem(words[at]) not in other_stems else "reworded"
 
     return [MarkedText("".join(words[at] for at in run), mark) for mark, run in groupby(range(len(words)), mark_of)]
+
+
+def _syllables(text: str) -> set[str]:
+    """Korean joins words, so a stem of one or two syllables may stand anywhere inside another word."""
+    return {word[at : at + size] for word in _KOREAN_WORD.findall(text) for at in range(len(word)) for size in (1, 2)}
 
 
 def _stem(word: str) -> str:

@@ -25,6 +25,7 @@ def templates(package: str) -> Environment:
     )
     environment.filters |= {"language": _language, "changes": _changes}
     environment.filters |= {"others": others_of, "role_of_compared": role_of_compared}
+    environment.filters["later_change"] = lambda event: None  # the report replaces it, and the web page has its own
     environment.tests["web_address"] = lambda url: bool(url and re.match("https?://", url, re.IGNORECASE))
     return environment
 

@@ -1,37 +1,19 @@
 """Sets an article beside the one that its scores are against, and marks how they differ."""
 
-from collections.abc import Mapping, Sequence
-from typing import Self
+from collections.abc import Mapping
 
 from msgspec import Struct, structs
 
 from newsfold.article import Article
 from newsfold.events import Event
+from newsfold.pair.contrast import Contrast, contrast
 from newsfold.pair.differences import MarkedText, mark_differences
 from newsfold.pair.wording import why
 from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
-from newsfold.text.clean import clean
-from newsfold.text.counts import TermCounts
+from newsfold.text.analyzers import make_analyzers
 
 LONGEST_TEXT = 20_000
-
-
-class Contrast(Struct):
-    """The names, or the numbers, of two articles."""
-
-    shared: list[str]
-    only_new: list[str]
-    only_earlier: list[str]
-
-    @classmethod
-    def of(cls, new: Sequence[str], earlier: Sequence[str]) -> Self:
-        ours, theirs = ({word.casefold(): word for word in words} for words in (new, earlier))
-        return cls(
-            [word for folded, word in ours.items() if folded in theirs],
-            [word for folded, word in ours.items() if folded not in theirs],
-            [word for folded, word in theirs.items() if folded not in ours],
-        )
 
 
 class Side(Struct):
@@ -46,6 +28,11 @@ class Side(Struct):
         """Every other article has some text."""
         return not (self.title or self.body)
 
+    @property
+    def is_whole(self) -> bool:
+        """All of its text is here, so we can say what it lacks."""
+        return not (self.is_withdrawn or self.cut)
+
 
 class SideBySide(Struct):
     article: Side
@@ -56,6 +43,7 @@ class SideBySide(Struct):
     """The kept article of that one's cluster, which is often the same."""
     names: Contrast | None = None
     numbers: Contrast | None = None
+    """Both are null unless the whole text of each article is here."""
 
 
 def others_of(event: Event) -> list[str]:
@@ -67,8 +55,8 @@ class Pairing:
     """For one thread at a time."""
 
     def __init__(self, settings: Settings) -> None:
-        self._scorer = make_scorer(settings)
-        self.threshold = self._scorer.policy.duplicate
+        self._analyzers = make_analyzers(settings)
+        self.threshold = make_scorer(settings).policy.duplicate
 
     def __call__(self, event: Event, others: Mapping[str, Event]) -> SideBySide:
         """`others` holds as many of `others_of(event)` as are to be had."""
@@ -78,11 +66,13 @@ class Pairing:
         pair = SideBySide(article, why(event, self.threshold), other if compared else None)
         if match:
             pair.match = other if match is compared else _sides(event, match)[1]
-        if compared and not (article.is_withdrawn or other.is_withdrawn):
-            texts = [clean(Article(id="", title=e.title, body=e.body, source=e.source)) for e in (event, compared)]
-            ours, theirs = (self._scorer.facts(made.packed) for made in self._scorer.fingerprint(texts, TermCounts()))
-            pair.names, pair.numbers = Contrast.of(ours.names, theirs.names), Contrast.of(ours.numbers, theirs.numbers)
+        if compared and article.is_whole and other.is_whole:
+            pair.names, pair.numbers = contrast(_article(event), _article(compared), self._analyzers)
         return pair
+
+
+def _article(event: Event) -> Article:
+    return Article(id=event.id, title=event.title, body=event.body, source=event.source, url=event.url)
 
 
 def _sides(event: Event, other: Event) -> tuple[Side, Side]:

@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 from msgspec import json
 from msgspec.structs import replace
 
-from newsfold.events import Event
+from newsfold.events import Event, Result, Withdrawal
 from newsfold.files.summary import Summary, counted
 from newsfold.files.write.destinations import replacing
 from newsfold.pair.html import templates
@@ -35,10 +35,17 @@ class Report:
         self._settings = settings
         self._events: dict[str, Event] = {}
         self._places: dict[str, int] = {}
+        self._withdrawn: set[str] = set()
+        self._replaced: set[str] = set()
         self._bodies: IO[bytes] | None = None
         self._room = _CHARACTERS
 
-    def add(self, event: Event) -> None:
+    def add(self, event: Result) -> None:
+        if isinstance(event, Withdrawal):
+            self._withdrawn.update(event.event_ids)
+            return
+        if event.revision_of:
+            self._replaced.add(event.revision_of)
         self._bodies = self._bodies or TemporaryFile()  # noqa: SIM115
         self._places[event.event_id] = self._bodies.seek(0, SEEK_END)
         self._bodies.write(json.encode(event.body[: LONGEST_TEXT + 1]) + b"\n")
@@ -48,7 +55,7 @@ class Report:
         pairing = Pairing(self._settings)
 
         def margin(event: Event) -> float:
-            """How far the verdict was from going the other way. Those by page or by exact text never could."""
+            """How far the score was from the threshold. A re-crawl, a revision or an exact copy is never close."""
             if event.scores is None or event.reason in ("exact_copy", "recrawl", "revision"):
                 return _NO_CALL
             return abs(event.scores.match - pairing.threshold)
@@ -56,7 +63,7 @@ class Report:
         matched = sorted((event for event in self._events.values() if event.match), key=margin)
         stories = self._stories(matched)
         environment = templates(__package__)
-        environment.filters |= {"counted": counted, "body": self._body_if_room}
+        environment.filters |= {"counted": counted, "body": self._body_if_room, "later_change": self._later_change}
         environment.filters["why"] = lambda event: why(event, pairing.threshold)
         page = environment.get_template("report.html").stream(
             names=names,
@@ -77,6 +84,13 @@ class Report:
         known = [event, *filter(None, map(self._events.get, others_of(event)))]
         whole = {each.event_id: replace(each, body=self._body(each)) for each in known}
         return pairing(whole[event.event_id], whole)
+
+    def _later_change(self, event: Event) -> str | None:
+        """Says what happened to the article after its verdict. A re-crawl of a withdrawn page is withdrawn with it."""
+        is_withdrawn_again = event.reason == "recrawl" and event.compared and event.compared.event_id in self._withdrawn
+        if event.event_id in self._withdrawn or is_withdrawn_again:
+            return "withdrawn"
+        return "replaced by a newer version" if event.event_id in self._replaced else None
 
     def _body(self, event: Event) -> str:
         assert self._bodies
