@@ -8,7 +8,7 @@ import typer
 from newsfold.cli.files import Columns, Encoding
 from newsfold.cli.flags import with_settings
 from newsfold.errors import NewsfoldError
-from newsfold.settings import Judging, Methods, Reading, Scoring, Settings
+from newsfold.settings import Judging, Llm, Methods, Reading, Scoring, Settings
 
 if TYPE_CHECKING:
     from newsfold.evaluation.labels import Stream
@@ -25,7 +25,7 @@ Labelled = Annotated[
 
 
 @app.command()
-@with_settings(Reading, Judging, Scoring, Methods)
+@with_settings(Reading, Judging, Scoring, Llm, Methods)
 def evaluate(
     settings: Settings,
     files: Labelled,

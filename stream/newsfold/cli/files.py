@@ -12,7 +12,7 @@ import typer
 from newsfold.cli.flags import with_settings
 from newsfold.errors import NewsfoldError
 from newsfold.printing import printable
-from newsfold.settings import Judging, Methods, Reading, Scoring, Servers, Settings
+from newsfold.settings import Judging, Llm, Methods, Reading, Scoring, Servers, Settings
 from newsfold.settings.judging import Keep, Only
 
 app = typer.Typer()
@@ -35,7 +35,7 @@ Columns = Annotated[
 
 
 @app.command()
-@with_settings(Reading, Judging, Scoring, Methods)
+@with_settings(Reading, Judging, Scoring, Llm, Methods)
 def dedupe(
     settings: Settings,
     files: Files = None,

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from newsfold.cli.flags import with_settings
-from newsfold.settings import Judging, Logs, Methods, Reading, Scoring, Servers, Serving, Settings
+from newsfold.settings import Judging, Llm, Logs, Methods, Reading, Scoring, Servers, Serving, Settings
 
 app = typer.Typer()
 
@@ -30,7 +30,7 @@ def status(
 
 
 @app.command()
-@with_settings(Serving, Servers, Logs, Judging, Scoring, Methods, Reading)
+@with_settings(Serving, Servers, Logs, Judging, Scoring, Llm, Methods, Reading)
 def serve(settings: Settings) -> None:
     """Serve a web page that shows the pipeline, and an API that also judges batches of articles."""
     from newsfold.ops.logs import configure_logging

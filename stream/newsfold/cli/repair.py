@@ -7,13 +7,13 @@ import typer
 
 from newsfold.cli.flags import with_settings
 from newsfold.errors import NewsfoldError
-from newsfold.settings import Judging, Logs, Methods, Reading, Scoring, Servers, Settings
+from newsfold.settings import Judging, Llm, Logs, Methods, Reading, Scoring, Servers, Settings
 
 app = typer.Typer()
 
 
 @app.command()
-@with_settings(Servers, Judging, Scoring, Methods)
+@with_settings(Servers, Judging, Scoring, Llm, Methods)
 def release(
     settings: Settings, ids: Annotated[list[str], typer.Argument(help="Each an id, an event_id or a URL.")]
 ) -> None:
@@ -51,7 +51,7 @@ def withdraw(
 
 
 @app.command()
-@with_settings(Servers, Judging, Scoring, Methods, Reading, Logs)
+@with_settings(Servers, Judging, Scoring, Llm, Methods, Reading, Logs)
 def rebuild(settings: Settings) -> None:
     """Remake the index from the verdict topics, for the settings given. No verdict or id changes."""
     from newsfold.engine.batch import Engine

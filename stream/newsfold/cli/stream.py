@@ -7,7 +7,7 @@ import typer
 
 from newsfold.cli.flags import with_settings
 from newsfold.errors import NewsfoldError
-from newsfold.settings import Judging, Methods, Monitoring, Reading, Scoring, Servers, Settings
+from newsfold.settings import Judging, Llm, Methods, Monitoring, Reading, Scoring, Servers, Settings
 
 app = typer.Typer()
 
@@ -15,7 +15,7 @@ _PREVIEW = 100
 
 
 @app.command()
-@with_settings(Servers, Judging, Scoring, Methods, Reading, Monitoring)
+@with_settings(Servers, Judging, Scoring, Llm, Methods, Reading, Monitoring)
 def worker(settings: Settings) -> None:
     """Judge the articles on the input topics and publish their verdicts. Creates missing topics."""
     from newsfold.ops.logs import configure_logging

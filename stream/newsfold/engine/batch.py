@@ -1,4 +1,4 @@
-"""A batch of articles goes in, and their verdicts come out. Only `_attempt` knows the order of the steps."""
+"""A batch of articles goes in, and their verdicts come out. Only `Engine` knows the order of the steps."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -7,15 +7,20 @@ from typing import NamedTuple
 from newsfold.article import Arrival
 from newsfold.engine.admit import prepare_change, word_outcome
 from newsfold.engine.comparisons import Comparisons
-from newsfold.engine.decider import decide_in_order
-from newsfold.engine.matching import Matcher
-from newsfold.engine.recall import Batch, find_candidates, read_surroundings, recall
+from newsfold.engine.decider import FollowUp, decide_in_order
+from newsfold.engine.matching import Answers, Matcher
+from newsfold.engine.recall import Batch, Candidates, Recalled, find_candidates, read_surroundings, recall
+from newsfold.engine.second_opinion import CloseCall, Opinion, ask, close_calls
 from newsfold.engine.triage import fingerprint_where_needed, new_texts
 from newsfold.events import ClusterState, Event, Result, StoryState, Withdrawal
 from newsfold.index import timeline
 from newsfold.index.draft import Draft
+from newsfold.index.entry import Entry
 from newsfold.index.head import Progress
 from newsfold.index.index import Index
+from newsfold.llm.advisers import Adviser
+from newsfold.llm.usage import Usage
+from newsfold.match.opinions import widened
 from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
 from newsfold.stopwatch import Stopwatch
@@ -36,6 +41,8 @@ class Judged(NamedTuple):
     epoch: int
     checksums: Mapping[str, str]
     """Those of the new articles from Kafka, by event id. They spare a rebuild from reading every text again."""
+    llm: Usage | None
+    """None unless the engine had a language model to ask."""
 
     @property
     def events(self) -> list[Event]:
@@ -46,11 +53,26 @@ class Judged(NamedTuple):
         return [each for each in self.results if isinstance(each, Withdrawal)]
 
 
+class _Decided(NamedTuple):
+    """A batch whose verdicts are in a draft, which is not committed yet."""
+
+    recalled: Recalled
+    articles: list[Entry]
+    clock: timeline.Clock
+    candidates: Candidates
+    matcher: Matcher
+    draft: Draft
+    follow_ups: list[FollowUp]
+
+
 class Engine:
     """Engines in any number of processes may share one Redis store. Each engine is for one thread."""
 
-    def __init__(self, settings: Settings, store: Store) -> None:
+    def __init__(self, settings: Settings, store: Store, adviser: Adviser | None = None) -> None:
         self.settings = settings
+        self.adviser = adviser
+        """The language model that gives a second opinion, if there is one."""
+        self.keeps_openings = bool(settings.llm_url or adviser)
         self.scorer = make_scorer(settings)
         self.index = Index(store, self.scorer, settings)
 
@@ -63,8 +85,18 @@ class Engine:
         """
         stopwatch, conflicts_before = Stopwatch(), self.index.conflicts
         batch = Batch.of(arrivals, self.settings.key, now, progress, evict)
-        comparisons = Comparisons(batch.entries, self.scorer, self.index.window)
-        judged = self.index.retry(partial(self._attempt, batch, comparisons, stopwatch))
+        policy = widened(self.scorer.policy) if self.adviser else self.scorer.policy
+        comparisons = Comparisons(batch.entries, self.scorer, self.index.window, policy)
+        opinion = None
+        if self.adviser and arrivals:
+            opinion = ask(self.adviser, self.index.retry(partial(self._close_calls, batch, comparisons, stopwatch)))
+            stopwatch.lap("llm")
+
+        def attempt() -> Judged | None:
+            decided = self._decide(batch, comparisons, opinion.answers if opinion else {}, stopwatch)
+            return decided and self._admit(batch, decided, opinion, stopwatch)
+
+        judged = self.index.retry(attempt)
         return judged._replace(conflicts=self.index.conflicts - conflicts_before)
 
     def flush(self) -> None:
@@ -80,7 +112,14 @@ class Engine:
         if self.index.counts.unshared:
             self.index.retry(attempt)
 
-    def _attempt(self, batch: Batch, comparisons: Comparisons, stopwatch: Stopwatch) -> Judged | None:
+    def _close_calls(self, batch: Batch, comparisons: Comparisons, stopwatch: Stopwatch) -> list[CloseCall] | None:
+        if (trial := self._decide(batch, comparisons, {}, stopwatch)) is None:
+            return None
+        return close_calls(trial.articles, trial.draft.view, trial.matcher, self.scorer.policy, self.settings.llm_band)
+
+    def _decide(
+        self, batch: Batch, comparisons: Comparisons, answers: Answers, stopwatch: Stopwatch
+    ) -> _Decided | None:
         """None if another worker committed first. The next attempt reuses the entries' fingerprints and the scores."""
         index, scorer = self.index, self.scorer
 
@@ -105,7 +144,7 @@ class Engine:
         # 5. Score the candidates. Even a lost attempt does, so that the next one holds the lease only briefly.
         close = comparisons.score_candidates(view, candidates.new, candidates.earlier)
         read_surroundings(articles, close, view, scorer.policy)
-        matcher = Matcher(close, comparisons, view, scorer.policy, self.settings)
+        matcher = Matcher(close, comparisons, view, scorer.policy, self.settings, answers)
         likely_members = matcher.score_likely_pairs()
         stopwatch.lap("score")
         if index.store.disturbed:
@@ -113,10 +152,18 @@ class Engine:
 
         # 6. Decide in order. Each verdict goes into the draft, where the next article sees it.
         generation = timeline.current_generation(view.head, clock.stream_time, batch.now, evicts=batch.evicts)
-        draft = Draft(view, scorer, index.window, generation, batch.now)
+        draft = Draft(view, scorer, index.window, generation, batch.now, with_openings=self.keeps_openings)
         draft.groups.sketch(likely_members)
         follow_ups = decide_in_order(recalled.fresh, draft, matcher, index.window, batch.now)
         stopwatch.lap("decide")
+        return _Decided(recalled, articles, clock, candidates, matcher, draft, follow_ups)
+
+    def _admit(self, batch: Batch, decided: _Decided, opinion: Opinion | None, stopwatch: Stopwatch) -> Judged | None:
+        """None if another worker committed first."""
+        recalled, articles, clock, candidates, _, draft, follow_ups = decided
+        index, scorer, view = self.index, self.scorer, draft.view
+        if usage := opinion and opinion.usage_after(view):
+            view.head.llm = (view.head.llm or Usage()).plus(usage)
 
         # 7. Word the events, and commit the draft unless another worker has written since step 1.
         outcome = word_outcome(batch, follow_ups, view, scorer)
@@ -140,4 +187,5 @@ class Engine:
             seconds=stopwatch.seconds,
             epoch=view.head.epoch,
             checksums={entry.arrival.event_id: entry.checksums() for entry in entered if entry.stamp},
+            llm=usage,
         )

@@ -10,7 +10,7 @@ from newsfold.index.entry import Entry
 from newsfold.index.view import View
 from newsfold.match.candidates import firsts
 from newsfold.match.refs import Ref, Refs, is_stored
-from newsfold.match.scorer import Pairs, Score, Scorer
+from newsfold.match.scorer import Pairs, Policy, Score, Scorer
 
 _GONE = Score(match=0, story=0, copy=0, title=0, body=0)
 """The score against an article that has no fingerprint any more."""
@@ -33,7 +33,9 @@ Close = dict[Ref, list[Scored]]
 class Comparisons:
     """It reads nothing from the store: the view must hold the articles that it is asked about."""
 
-    def __init__(self, entries: Sequence[Entry], scorer: Scorer, window: int) -> None:
+    def __init__(self, entries: Sequence[Entry], scorer: Scorer, window: int, policy: Policy) -> None:
+        self.policy = policy
+        """It says which candidates are close. That may be more than the scorer's own policy needs."""
         self._entries = {entry.batch_ref: entry for entry in entries}
         self._scorer, self._window = scorer, window
         self._epoch = 0
@@ -49,9 +51,9 @@ class Comparisons:
         candidates = _by_article(new, earlier)
         unchanged = [ref for ref, own in candidates.items() if self._candidates.get(ref) == own]
         close: Close = {ref: [] for ref in candidates} | {ref: self._close[ref] for ref in unchanged}
-        is_changed, policy = ~np.isin(new, unchanged), self._scorer.policy
+        is_changed, policy = ~np.isin(new, unchanged), self.policy
         for pair, score in self._score(view, new[is_changed], earlier[is_changed], window=self._window):
-            if score.match >= policy.duplicate or score.story >= policy.related or policy.against != "members":
+            if is_close(score, policy) or policy.against != "members":
                 self._scores[pair] = score
                 close[pair[0]].append(Scored(pair[1], score))
         self._candidates, self._close = candidates, close
@@ -96,6 +98,10 @@ class Comparisons:
             rows = self._scorer.score(Pairs(fingerprints, times, ours, theirs, only_body)).tolist()
             pairs = zip(refs[ours].tolist(), refs[theirs].tolist(), strict=True)
             yield from zip(pairs, (Score(*row) for row in rows), strict=True)
+
+
+def is_close(score: Score, policy: Policy) -> bool:
+    return score.match >= policy.duplicate or score.story >= policy.related
 
 
 def _by_article(new: Refs, earlier: Refs) -> dict[Ref, list[Ref]]:

@@ -1,23 +1,31 @@
 """Sets an article against its candidates' clusters, as the articles before it in the batch have left them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import inf
 
-from newsfold.engine.comparisons import Close, Comparisons, Pair
+from newsfold.engine.comparisons import Close, Comparisons, Pair, is_close
 from newsfold.index.entry import Entry
 from newsfold.index.records import StoredVerdict
 from newsfold.index.view import View
+from newsfold.llm.question import Answer
 from newsfold.match.cards import outlet_of
 from newsfold.match.decide import Candidate, Decision, decide
+from newsfold.match.opinions import reconsider
 from newsfold.match.refs import NOWHERE, Ref, is_stored
 from newsfold.match.scorer import Policy, Score
 from newsfold.settings import Judging
+
+Answers = Mapping[bytes, Mapping[bytes, Answer]]
+"""A language model's answers, by the event ids of the new article and of the earlier one."""
 
 
 class Matcher:
     """Articles are scored under their refs in the batch, and get their stored refs later. It translates the two."""
 
-    def __init__(self, close: Close, comparisons: Comparisons, view: View, policy: Policy, settings: Judging) -> None:
+    def __init__(
+        self, close: Close, comparisons: Comparisons, view: View, policy: Policy, settings: Judging, answers: Answers
+    ) -> None:
+        self._answers = answers
         self._close, self._comparisons, self._view, self._policy = close, comparisons, view, policy
         self._drop, self._window = settings.drop, settings.window_seconds
         self._only_body = policy.against == "members" and settings.drop != "stories"
@@ -53,7 +61,8 @@ class Matcher:
     def decide(self, entry: Entry, *, must_keep: bool) -> tuple[Decision, list[Candidate]]:
         """The decision, and the candidates that it was made from."""
         policy = self._policy._replace(duplicate=inf) if must_keep else self._policy
-        close, article = list(self._candidates(entry)), entry.article
+        candidates, article = list(self.candidates(entry)), entry.article
+        close = [each for each in candidates if is_close(each.score, self._policy)]
 
         def with_kept(candidate: Candidate) -> Score:
             return self.score(entry, candidate.kept_ref, only_body=self._only_body)
@@ -65,12 +74,20 @@ class Matcher:
             kept = self._view.card(candidate.kept_ref)
             return kept is not None and self._view.sources.may_hide(kept, outlet_of(article.source, article.url))
 
-        decision = among(close)
-        if decision.verdict == "duplicate" and decision.candidate and not may_hide(decision.candidate):
-            other = among(list(filter(may_hide, close)))
+        def sparing_sources(candidates: list[Candidate]) -> Decision:
+            decision = among(candidates)
+            if decision.verdict != "duplicate" or not decision.candidate or may_hide(decision.candidate):
+                return decision
+            other = among(list(filter(may_hide, candidates)))
             kept = Decision("related", decision.reason, decision.candidate, "avoided_source")
-            decision = other if other.verdict == "duplicate" else kept
-        return decision, close
+            return other if other.verdict == "duplicate" else kept
+
+        decision = sparing_sources(close)
+        if by_event_id := self._answers.get(entry.event_id):
+            cards = filter(None, (self._view.card(ref) for each in candidates for ref in (each.ref, each.kept_ref)))
+            answers = {card.ref: by_event_id[card.event_id] for card in cards if card.event_id in by_event_id}
+            decision = reconsider(decision, candidates, answers, sparing_sources)
+        return decision, close or candidates
 
     def _likely_pairs_with_kept(self) -> Iterator[tuple[Pair, bool]]:
         """The pairs that `decide` will need if each article joins the cluster of its best match, and which match."""
@@ -86,7 +103,7 @@ class Matcher:
                 if is_match and score.match > best:
                     kept_of[new], best = kept, score.match
 
-    def _candidates(self, entry: Entry) -> Iterator[Candidate]:
+    def candidates(self, entry: Entry) -> Iterator[Candidate]:
         """The close candidates whose kept article readers still have, under the entry's key and in its window."""
         policy, view = self._policy, self._view
         for earlier, score in self._close.get(entry.batch_ref, ()):
@@ -101,6 +118,6 @@ class Matcher:
                 cluster = view.cluster(kept.card.ref) if policy.against == "center" else None
                 ref = cluster.members[cluster.center_index].text_ref if cluster else kept.card.ref
                 score = self.score(entry, ref)
-                if score.match < policy.duplicate and score.story < policy.related:
+                if not is_close(score, self._comparisons.policy):
                     continue
             yield Candidate(ref, score, kept.card.ref, kept.story_id.hex(), kept.depth)

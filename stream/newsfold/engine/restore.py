@@ -157,7 +157,8 @@ def _enter(engine: Engine, head: Head, pairs: Sequence[Restored]) -> Entered:
         times = [entry.time for entry in entries]
     stream_time = timeline.advance(head, times, now)
 
-    draft = Draft(view, engine.scorer, index.window, timeline.current_generation(head, stream_time, now), now)
+    generation = timeline.current_generation(head, stream_time, now)
+    draft = Draft(view, engine.scorer, index.window, generation, now, with_openings=engine.keeps_openings)
     draft.groups.sketch(_clustered(todo))
     for entry, result in todo.values():
         reenter(draft, entry, result)

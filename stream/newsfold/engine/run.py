@@ -10,6 +10,8 @@ from newsfold.engine.batch import Engine, Judged
 from newsfold.engine.migration.convert import upgrade
 from newsfold.engine.survivors import choose_survivors
 from newsfold.events import Mention, Result, StoryState
+from newsfold.llm.advisers import Adviser, patient_adviser
+from newsfold.llm.usage import Usage
 from newsfold.settings import Settings
 from newsfold.settings.judging import Keep
 from newsfold.store.protocol import Store
@@ -25,19 +27,25 @@ def arrive(article: Article, origin: Origin, lane: str, position: int, received:
 
 
 class Run:
-    def __init__(self, settings: Settings, store: Store, *, endless: bool = False) -> None:
+    def __init__(
+        self, settings: Settings, store: Store, *, endless: bool = False, adviser: Adviser | None = None
+    ) -> None:
         """Only an `endless` run forgets as it goes. Any other compares its articles in whatever order they come."""
-        self._engine = Engine(settings, store)
+        self._adviser = adviser or patient_adviser(settings)
+        self._engine = Engine(settings, store, self._adviser)
         upgrade(self._engine)
         self._batch_size, self._endless = settings.batch_size, endless
         self._stories: dict[str, StoryState] = {}
         self.too_old = 0
         """How many of the judged articles were too old to compare."""
+        self.llm_usage = Usage()
 
     def remember(self, history: Iterable[Arrival]) -> None:
-        """Enter articles that were already delivered."""
+        """Enter articles that were already delivered. No language model is asked about them."""
+        self._engine.adviser = None
         for batch in self._batches(history):
             self._judge(batch)
+        self._engine.adviser = self._adviser
 
     def results(self, arrivals: Iterable[Arrival], keep: Keep = "first") -> Iterator[Result]:
         """One result for each arrival, in order. Any `keep` but the first must wait for the last article."""
@@ -46,6 +54,8 @@ class Run:
         for batch in self._batches(arrivals):
             judged = self._judge(batch)
             self.too_old += judged.too_old
+            if judged.llm:
+                self.llm_usage = self.llm_usage.plus(judged.llm)
             if not self._endless:
                 self._stories |= {story.story_id: story for story in judged.stories}
             if keep == "first":

@@ -24,8 +24,10 @@ class Draft:
     Each change shows in the view at once. The view must have read an entry's page, and the text of one that is entered.
     """
 
-    def __init__(self, view: View, scorer: Scorer, window: int, generation: int, now: float) -> None:
-        self.view, self.generation = view, generation
+    def __init__(
+        self, view: View, scorer: Scorer, window: int, generation: int, now: float, *, with_openings: bool
+    ) -> None:
+        self.view, self.generation, self._with_openings = view, generation, with_openings
         self.groups = Groups(view, scorer, generation)
         self.change = Change()
         self._slices = timeline.OpenSlices(view.head, window, now)
@@ -54,6 +56,8 @@ class Draft:
             other_story=stored.story_id,
             depth=matched.depth + is_new_link if matched else 0,
         )
+        if self._with_openings and article.fingerprint and not is_duplicate:
+            article.opening = entry.opening
         view.articles.put(stored.ref, article, slice_of(stored.ref))
 
         if earlier := page.version_of(entry.event_id):  # a replay whose verdict was evicted
@@ -167,6 +171,6 @@ class Draft:
             self.groups.uncount_page(trace, version.outlet)
         ref = trace.article.ref
         if article := self.view.articles[ref]:
-            blank = replace(article, card=article.card.blank(), fingerprint=b"", adds=[])
+            blank = replace(article, card=article.card.blank(), fingerprint=b"", adds=[], opening="")
             self.view.articles.put(ref, blank, slice_of(ref))
         self.view.withdrawn.put(trace.article.event_id, True, self.generation)

@@ -13,6 +13,7 @@ from newsfold.article import Arrival
 from newsfold.index.keys import digest, key_of, page_name, text_digest
 from newsfold.index.outlines import outline
 from newsfold.index.records import Stamp, encode
+from newsfold.llm.question import opening_of
 from newsfold.match.cards import Card
 from newsfold.match.refs import NOWHERE, Ref
 from newsfold.match.scorer import Fingerprint, Scorer
@@ -64,6 +65,10 @@ class Entry:
     @cached_property
     def is_whole(self) -> bool:
         return self.news.is_whole
+
+    @property
+    def opening(self) -> str:
+        return opening_of(self.news.sentences)
 
     @cached_property
     def outlines(self) -> tuple[bytes, bytes]:

@@ -7,6 +7,7 @@ from msgspec import Struct, convert, field, msgpack
 
 from newsfold.errors import NewsfoldError
 from newsfold.index import layout
+from newsfold.llm.usage import Usage
 
 FORMAT = 3
 """Format 3 only adds fields to format 2, so an index of format 2 opens as it is."""
@@ -105,6 +106,8 @@ class Head(Struct, kw_only=True):
     """The furthest that it has been."""
     forgotten: int = 0
     """The end of the newest slice that was evicted."""
+    llm: Usage | None = None
+    """The use of a language model since the index was built, by all who write to it."""
 
     def verdict_tables(self) -> list[int]:
         """The ids of the tables that hold verdicts, oldest first."""

@@ -101,6 +101,8 @@ class StoredArticle(Struct, array_like=True, gc=False):
     """How many `related` links lie between its cluster and its story's first article."""
     adds: list[str | tuple[int, int]] = []
     """Sentences or, in less room, where they stand in its `whole_text`."""
+    opening: str = ""
+    """The start of a kept article's text, for a language model to read. It is empty unless one is set up."""
 
     @property
     def story_id(self) -> bytes:

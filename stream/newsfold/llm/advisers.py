@@ -164,6 +164,14 @@ class StreamAdviser:
             pause = min(2 * pause, _LAST_PROBE_SECONDS)
 
 
+def patient_adviser(settings: Settings, show_progress: Callable[[int, int], None] | None = None) -> Adviser | None:
+    return PatientAdviser(settings, show_progress) if settings.llm_url else None
+
+
+def stream_adviser(settings: Settings) -> Adviser | None:
+    return StreamAdviser(settings) if settings.llm_url else None
+
+
 def _failures(outcomes: Sequence[Reply | Failure]) -> list[Failure]:
     return [each for each in outcomes if isinstance(each, Failure)]
 

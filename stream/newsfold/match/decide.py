@@ -23,6 +23,8 @@ class Candidate(Struct, gc=False):
     story_id: str
     depth: int
     """How many `related` links lie between its cluster and its story's first article."""
+    is_vouched_for: bool = False
+    """A language model has read the kept article, and the score is its answer. No further check is needed."""
 
 
 class Decision(Struct, gc=False):
@@ -44,7 +46,11 @@ def decide(
         for candidate in candidates
         if candidate.score.match >= policy.duplicate
         and (corrected is None or _copy(candidate) >= _copy(corrected))
-        and (_is_kept(candidate) or score_with_kept(candidate).body >= _floor(candidate, policy))
+        and (
+            _is_kept(candidate)
+            or candidate.is_vouched_for
+            or score_with_kept(candidate).body >= _floor(candidate, policy)
+        )
     ]
     if copies := [candidate for candidate in repeats if _copy(candidate) >= policy.copy]:
         return _decision("duplicate", "copy", max(copies, key=_match), policy)
