@@ -145,7 +145,7 @@ def test_a_story_shows_its_developments_with_what_each_adds_and_their_copies(url
     revised = first | {"body": f"이후 소방당국은 주민 1,200명이 대피했다고 밝혔다.\n{first['body']}"}
     *_, revision = events_of(url, first, copy_of(first), copy_of(first, 2), revised)
     this, earlier = open_article(page, url, revision, "Kept")
-    expect(this.locator(".only")).to_contain_text("Put in “이후 소방당국은 주민 1,200명이 대피했다고 밝혔다.”")
+    expect(this.locator(".only")).to_contain_text("Added “이후 소방당국은 주민 1,200명이 대피했다고 밝혔다.”")
     expect(earlier).to_contain_text("The version that it replaces")
     page.get_by_role("link", name="Open its story").click()
     expect(page.locator("#reader .best")).to_have_text(first["title"])
@@ -203,7 +203,7 @@ def test_a_release_delivers_once_and_a_withdrawal_asks_first(shared, url, page):
     assert after["throughput"] == before["throughput"]
 
     page.get_by_role("link", name="readers have it").click()
-    expect(page.locator(".why")).to_contain_text("and then released")
+    expect(page.locator(".why")).to_contain_text("an editor released it")
     page.get_by_role("button", name="Withdraw…").click()
     page.get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Withdraw…").click()
