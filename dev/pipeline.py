@@ -52,9 +52,8 @@ class Pipeline:
 
     def create_topics(self, partitions: int) -> None:
         """Make the topics as a worker with this `partitions` setting would."""
-        create_missing(
-            self.admin, replace(self.settings, partitions=partitions), [*self.topics, self.settings.checkpoints]
-        )
+        settings = replace(self.settings, partitions=partitions)
+        create_missing(self.admin, settings, [self.topics.raw, settings.corrections, *settings.outputs])
         wait_until(self._answers, "the topics' leaders and the group's coordinator")
 
     def _answers(self) -> bool:
@@ -129,17 +128,18 @@ class Pipeline:
         return [record.json() for record in self.read(*topics or (self.topics.unique, self.topics.duplicate))]
 
     def members(self) -> list[int]:
-        """How many partitions each member of the workers' group has."""
+        """How many partitions of articles each member of the workers' group has."""
         group = self.settings.group
         try:
             description = self.admin.describe_consumer_groups([group], request_timeout=30)[group].result()
         except KafkaException:  # a new broker has no coordinator yet
             return []
-        return [len(member.assignment.topic_partitions) for member in description.members]
+        held = (member.assignment.topic_partitions for member in description.members)
+        return [sum(each.topic != self.settings.corrections for each in partitions) for partitions in held]
 
     def lag(self) -> int:
         """How many input offsets the group has not committed."""
-        ends = end_offsets(self.admin, [self.topics.raw])
+        ends = end_offsets(self.admin, [self.topics.raw, self.settings.corrections])
         committed = self._viewer.committed(ends)
         return sum(max(end - max(committed[partition], 0), 0) for partition, end in ends.items())
 
@@ -151,7 +151,8 @@ class Pipeline:
         stopped = bool(self.workers) and not any(worker.running for worker in self.workers)
         try:
             if not self.lag():
-                return end_offsets(self.admin, [*self.topics]) == end_offsets(self.admin, [*self.topics], stable=True)
+                topics = [*self.topics, self.settings.corrected]
+                return end_offsets(self.admin, topics) == end_offsets(self.admin, topics, stable=True)
         except (KafkaException, Unreachable):  # the broker is starting, or electing leaders for new topics
             return False
         if stopped:
@@ -160,7 +161,7 @@ class Pipeline:
 
     def delete_topics(self) -> None:
         for deleted in self.admin.delete_topics(
-            [self.topics.raw, self.settings.requests, *self.settings.outputs]
+            [self.topics.raw, self.settings.requests, self.settings.corrections, *self.settings.outputs]
         ).values():
             deleted.exception()  # a topic that was never made is as good as deleted
 

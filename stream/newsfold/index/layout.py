@@ -27,7 +27,9 @@ STORIES = "stories"
 """Story id: `Story`. One that is only its first article is not stored."""
 WITHDRAWN = "withdrawn"
 """Event id: true."""
-GENERATION_TABLES = (PAGES, TEXTS, STORIES, WITHDRAWN)
+CORRECTIONS = "corrections"
+"""A correction's event id: `Corrected`."""
+GENERATION_TABLES = (PAGES, TEXTS, STORIES, WITHDRAWN, CORRECTIONS)
 
 UNPUBLISHED = "unconfirmed"
 """For each lane, event id: `StoredVerdict`. It holds those that may not be published yet, and is never evicted."""

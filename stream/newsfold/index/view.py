@@ -8,6 +8,7 @@ from string import hexdigits
 
 from msgspec.msgpack import Decoder
 
+from newsfold.corrections import Corrected
 from newsfold.index import layout, tables
 from newsfold.index.buckets import refs_with_ids
 from newsfold.index.entry import Entry
@@ -24,6 +25,7 @@ from newsfold.store.protocol import Change, Store
 
 _ARTICLE, _CLUSTER, _STORY = Decoder(StoredArticle).decode, Decoder(Cluster).decode, Decoder(Story).decode
 _VERDICT, _PAGE, _TEXT = Decoder(StoredVerdict).decode, Decoder(Page).decode, Decoder(KnownText).decode
+_CORRECTED = Decoder(Corrected).decode
 _EVENT_ID_DIGITS = 24
 
 
@@ -39,6 +41,7 @@ class View:
         self.pages = ByName(layout.PAGES, _PAGE, head.generations)
         self.texts = ByName(layout.TEXTS, _TEXT, head.generations)
         self.withdrawn = ByName(layout.WITHDRAWN, bool, head.generations if head.withdrawals else ())
+        self.corrections = ByName(layout.CORRECTIONS, _CORRECTED, head.generations)
 
     def read(
         self,
@@ -50,6 +53,7 @@ class View:
         pages: Iterable[bytes] = (),
         texts: Iterable[bytes] = (),
         withdrawn: Iterable[bytes] = (),
+        corrections: Iterable[bytes] = (),
     ) -> None:
         """Fetch those records that were not read yet, in one round trip. A cluster comes with its kept article."""
         kept = list(clusters)
@@ -61,6 +65,7 @@ class View:
             (self.pages, pages),
             (self.texts, texts),
             (self.withdrawn, withdrawn),
+            (self.corrections, corrections),
         )
         tables.read(self.store, wanted)
 
@@ -92,7 +97,7 @@ class View:
     def write(self, change: Change) -> None:
         """Add every record that was put to the change."""
         kinds = self.articles, self.clusters, self.verdicts, self.stories, self.pages, self.texts, self.withdrawn
-        for records in kinds:
+        for records in (*kinds, self.corrections):
             records.write(change)
 
     def verdict(self, entry: Entry) -> StoredVerdict:

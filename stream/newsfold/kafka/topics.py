@@ -32,7 +32,8 @@ def ensure_topics(settings: Servers, *, inputs: bool = True) -> dict[str, int]:
     """Gives the largest record that can be sent to each output, as far as the broker will tell."""
     with kafka_errors(settings):
         admin = make_admin(settings)
-        create_missing(admin, settings, (*settings.named_inputs, *settings.outputs) if inputs else settings.outputs)
+        own = (settings.corrections, *settings.outputs)
+        create_missing(admin, settings, (*settings.named_inputs, *own) if inputs else own)
         actual = _describe(admin, settings.outputs)
     rooms = dict.fromkeys(settings.outputs, settings.max_message_bytes)
     for name, config in actual.items():
@@ -95,13 +96,14 @@ def create_missing(admin: AdminClient, settings: Servers, names: Collection[str]
 def _partitions(settings: Servers, name: str) -> int:
     if name in (settings.topics.clusters, settings.topics.stories):
         return -(-settings.partitions // _STATE_SHARE)
-    return 1 if name in (settings.checkpoints, settings.requests, settings.corrected) else settings.partitions
+    is_in_one_order = name in (settings.checkpoints, settings.requests, settings.corrections, settings.corrected)
+    return 1 if is_in_one_order else settings.partitions
 
 
 def _config(settings: Servers, name: str) -> Config:
     if name == settings.requests:
         return {"cleanup.policy": "delete", "retention.ms": str(2 * _DAY_MS)}
-    if name not in settings.outputs:
+    if name not in (*settings.outputs, settings.corrections):
         return {"max.message.bytes": str(min(MAX_BYTES + 65_536, settings.max_message_bytes))}
     if name == settings.checkpoints:
         return {"cleanup.policy": "compact"}

@@ -104,6 +104,10 @@ class Servers(Group):
         is_internal = topic.startswith("_") or topic.endswith((CHECKPOINTS, ".requests"))
         return not is_internal and any(re.match(pattern, topic) for pattern in self.input_patterns)
 
+    def is_read(self, topic: str) -> bool:
+        """The workers read the inputs and the corrections."""
+        return topic == self.corrections or self.is_input(topic)
+
     def _topic_for(self, role: str) -> str:
         return getattr(self, f"{role}_topic") or f"{self.name}.{role.replace('_', '-')}"
 
