@@ -13,7 +13,6 @@ from msgspec import Struct
 from newsfold.article import Article
 from newsfold.text.clean import clean, normal
 from newsfold.text.language import LANGUAGES, Language
-from newsfold.text.news import news_of
 from newsfold.text.spelling import in_digits, in_simplified
 from newsfold.text.words import Analyzer
 
@@ -80,7 +79,7 @@ def _contrast(
 def _read(article: Article, analyzers: Mapping[Language, Analyzer]) -> _Reading:
     title, body = article.title[:_LONGEST_SEARCHED], article.body[:_LONGEST_SEARCHED]
     text = clean(Article(id="", title=title, body=body, source=article.source, url=article.url))
-    news = news_of(text)
+    news = text.news
     parts = [news.headline.text, *news.sentences]
     names = [name for part in parts for name in _names(part, analyzers[text.language])]
     numbers = [number for part in parts for number in _NUMBER.findall(part)]
