@@ -133,9 +133,9 @@ def judge_records(
     reader = ArticleReader(settings)
     delivered = _usable(_read(reader, history, "history", strict=strict and not open_frame(history)))
     rows = list(_read(reader, articles, "articles", strict=strict))
-    run = Run(settings, MemoryStore())
+    run = Run(settings, MemoryStore(), keep=keep)
     run.remember(delivered)
-    results = iter(list(run.results(_usable(rows), keep)))
+    results = iter(list(run.results(_usable(rows))))
     return run, [row if isinstance(row, Unusable) else next(results) for row in rows]
 
 

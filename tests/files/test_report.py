@@ -74,3 +74,16 @@ def test_withdrawn_and_replaced_versions_are_marked(tmp_path):
         (second["id"], ["replaced by a newer version"]),
         (second["id"], []),
     ]
+
+
+def test_a_newest_first_file_is_pointed_out_and_the_report_says_which_article_is_later(newsfold, save, tmp_path):
+    early = make_article(1, sentences=30) | {"published_at": "2025-03-12T01:00:00Z"}
+    late = abridged(early) | {"published_at": "2025-03-12T09:00:00Z"}
+    oldest_first = save("a.jsonl", [early, late])
+    repeated = save("c.jsonl", [copy_of(early) | {"published_at": late["published_at"]}, early])
+    assert "in c.jsonl are newest first" in newsfold("dedupe", repeated).said
+    assert "newest first" not in newsfold("dedupe", repeated, "--keep", "earliest").said
+    assert "newest first" not in newsfold("dedupe", oldest_first, "--keep", "latest", "--report", "r.html").said
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "The later article, which was delivered" in page
+    assert "The earlier article" not in page

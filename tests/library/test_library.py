@@ -5,12 +5,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
 from dev.articles import abridged, copy_of, make_articles
 from newsfold import Deduplicator, NewsfoldError, Settings, Unusable, dedupe
-from newsfold.engine.survivors import choose_survivors
-from newsfold.events import Match, Mention
+from newsfold.events import Match
 
 FIRST, SECOND = make_articles(2)
 LATE = copy_of(FIRST, 1) | {"published_at": "2025-03-12T09:00:00Z"}
@@ -47,19 +45,7 @@ def test_the_center_survives():
     assert {event.center_id for event in events} == {kept.id}
 
 
-def test_a_follow_up_names_the_survivor_and_a_survivor_stays_a_follow_up():
-    first, late, second, again = dedupe([FIRST, LATE, SECOND, copy_of(SECOND)])
-    second = replace(second, verdict="related", related_to=first.id, match=late.match)
-    centers = {event.cluster_id: Mention(event.event_id, event.id, event.title, None) for event in (late, again)}
-    assert references(choose_survivors([first, late, second, again], centers, "center")) == [
-        ("duplicate", late.id),
-        ("unique", None),
-        ("duplicate", again.id),
-        ("related", late.id),
-    ]
-
-
-@pytest.mark.parametrize("keep", ["first", "center", "latest"])
+@pytest.mark.parametrize("keep", ["first", "earliest", "center", "latest"])
 def test_history_is_never_output_or_displaced(keep):
     events = dedupe([LATE, EARLY, SECOND], history=[FIRST], keep=keep)
     assert references(events) == [("duplicate", FIRST["id"]), ("duplicate", FIRST["id"]), ("unique", None)]

@@ -47,7 +47,9 @@ def dedupe(
         Only | None,
         typer.Option(metavar="WHICH", help="Write only the kept, current, unique, related or duplicate articles."),
     ] = None,
-    keep: Annotated[Keep, typer.Option(help="Which member of a cluster survives.")] = "first",
+    keep: Annotated[
+        Keep, typer.Option(help="Which article to keep among its duplicates. earliest goes by date.")
+    ] = "first",
     history: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="A file of articles already delivered, which are not written again."),

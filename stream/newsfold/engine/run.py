@@ -7,13 +7,14 @@ import msgspec
 
 from newsfold.article import Arrival, Article, Origin, make_event_id
 from newsfold.engine.batch import Engine, Judged
+from newsfold.engine.by_date import order_by_date
 from newsfold.engine.migration.convert import upgrade
-from newsfold.engine.survivors import choose_survivors
+from newsfold.engine.survivors import Texts, choose_survivors
 from newsfold.events import Mention, Result, StoryState
 from newsfold.llm.advisers import Adviser, patient_adviser
 from newsfold.llm.usage import Usage
 from newsfold.settings import Settings
-from newsfold.settings.judging import Keep
+from newsfold.settings.judging import CHOSEN_AT_THE_END, Keep
 from newsfold.store.protocol import Store
 
 _BATCH_CHARACTERS = 8_000_000  # so that a batch of huge articles takes no more memory than any other
@@ -28,13 +29,20 @@ def arrive(article: Article, origin: Origin, lane: str, position: int, received:
 
 class Run:
     def __init__(
-        self, settings: Settings, store: Store, *, endless: bool = False, adviser: Adviser | None = None
+        self,
+        settings: Settings,
+        store: Store,
+        *,
+        keep: Keep = "first",
+        endless: bool = False,
+        adviser: Adviser | None = None,
     ) -> None:
         """Only an `endless` run forgets as it goes. Any other compares its articles in whatever order they come."""
         self._adviser = adviser or patient_adviser(settings)
         self._engine = Engine(settings, store, self._adviser)
         upgrade(self._engine)
-        self._batch_size, self._endless = settings.batch_size, endless
+        self._batch_size, self._keep, self._endless = settings.batch_size, keep, endless
+        self._articles: dict[str, Article] = {}
         self._stories: dict[str, StoryState] = {}
         self.too_old = 0
         """How many of the judged articles were too old to compare."""
@@ -47,23 +55,15 @@ class Run:
             self._judge(batch)
         self._engine.adviser = self._adviser
 
-    def results(self, arrivals: Iterable[Arrival], keep: Keep = "first") -> Iterator[Result]:
+    def results(self, arrivals: Iterable[Arrival]) -> Iterator[Result]:
         """One result for each arrival, in order. Any `keep` but the first must wait for the last article."""
-        held: list[Result] = []
-        centers: dict[str, Mention] = {}
-        for batch in self._batches(arrivals):
-            judged = self._judge(batch)
-            self.too_old += judged.too_old
-            if judged.llm:
-                self.llm_usage = self.llm_usage.plus(judged.llm)
-            if not self._endless:
-                self._stories |= {story.story_id: story for story in judged.stories}
-            if keep == "first":
+        if self._keep == "earliest":
+            yield from self._results_by_date(list(arrivals))
+        elif self._keep in CHOSEN_AT_THE_END:
+            yield from self._results_with_survivors(arrivals)
+        else:
+            for judged in self._judge_all(arrivals):
                 yield from judged.results
-            else:
-                held += judged.results
-                centers |= {cluster.cluster_id: cluster.center for cluster in judged.clusters}
-        yield from choose_survivors(held, centers, keep, self._engine.index.sources)
 
     def stories(self) -> list[StoryState]:
         """Those that the judged articles changed, as they now stand. An endless run keeps none."""
@@ -74,7 +74,34 @@ class Run:
         self._engine.judge([], now=time.time())
         self._engine.flush()
 
+    def _results_by_date(self, arrivals: list[Arrival]) -> list[Result]:
+        order = order_by_date(arrivals, time.time())
+        results = (result for judged in self._judge_all(arrivals[row] for row in order) for result in judged.results)
+        by_row = dict(zip(order, results, strict=True))
+        return [by_row[row] for row in range(len(arrivals))]
+
+    def _results_with_survivors(self, arrivals: Iterable[Arrival]) -> list[Result]:
+        results: list[Result] = []
+        centers: dict[str, Mention] = {}
+        for judged in self._judge_all(arrivals):
+            results += judged.results
+            centers |= {cluster.cluster_id: cluster.center for cluster in judged.clusters}
+        texts = Texts(self._articles, self._engine.scorer)
+        return choose_survivors(results, centers, self._keep, self._engine.index.sources, texts)
+
+    def _judge_all(self, arrivals: Iterable[Arrival]) -> Iterator[Judged]:
+        for batch in self._batches(arrivals):
+            judged = self._judge(batch)
+            self.too_old += judged.too_old
+            if judged.llm:
+                self.llm_usage = self.llm_usage.plus(judged.llm)
+            if not self._endless:
+                self._stories |= {story.story_id: story for story in judged.stories}
+            yield judged
+
     def _judge(self, batch: list[Arrival]) -> Judged:
+        if self._keep in CHOSEN_AT_THE_END:  # a survivor is scored again, and that takes the texts
+            self._articles |= {arrival.event_id: arrival.article for arrival in batch}
         return self._engine.judge(batch, now=time.time(), evict=self._endless)
 
     def _batches(self, arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:

@@ -1,49 +1,63 @@
 """Lets a member other than the first survive its cluster. A file can wait for that, and a stream cannot."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from newsfold.events import Compared, Event, Match, Mention, Result, Withdrawal
+from newsfold.article import Article
+from newsfold.events import Compared, Event, Match, Mention, Reason, Result, Scores, Withdrawal
 from newsfold.match.cards import Card, Sources
 from newsfold.match.refs import NOWHERE
+from newsfold.match.scorer import Score, Scorer
+from newsfold.scorers.one_pair import score_pair
 from newsfold.settings.judging import Keep
 
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
-def choose_survivors(
-    results: Sequence[Result], centers: Mapping[str, Mention], keep: Keep, sources: Sources | None = None
-) -> list[Result]:
-    """The same results, with each survivor and its cluster's first article in each other's place.
+class Texts(NamedTuple):
+    """Every article of a run by its event id, history included, and the scorer that can compare any two of them."""
 
-    A cluster keeps its verdicts if its first article was delivered already, or is a version that another event names.
-    """
+    articles: Mapping[str, Article]
+    scorer: Scorer
+
+    def score(self, earlier: str, new: str) -> Score:
+        return score_pair(self.scorer, self.articles[earlier], self.articles[new])
+
+
+def choose_survivors(
+    results: Sequence[Result], centers: Mapping[str, Mention], keep: Keep, sources: Sources, texts: Texts
+) -> list[Result]:
+    """Returns the same results, but each survivor is kept and its cluster's first article is dropped."""
+    survivors: dict[str, Event] = {}
+    changed: dict[str, Event] = {}
+    for members in _open_clusters(results, sources):
+        first = members[0]
+        survivor = _choose(members, centers.get(first.cluster_id), keep)
+        if first.verdict != "duplicate" and survivor is not first:
+            survivors[first.event_id] = survivor
+            changed[first.event_id] = _dropped(first, survivor, f"keep_{keep}", texts)
+            changed[survivor.event_id] = _kept(survivor, first, f"keep_{keep}", texts)
+    return [
+        _point_at(changed.get(each.event_id, each), survivors, centers) if isinstance(each, Event) else each
+        for each in results
+    ]
+
+
+def _open_clusters(results: Sequence[Result], sources: Sources) -> Iterable[list[Event]]:
+    """The members that may survive, for each cluster. A version that a revision or a withdrawal names is left alone."""
     events = [each for each in results if isinstance(each, Event)]
     fixed = {id for each in results if isinstance(each, Withdrawal) for id in each.event_ids}
     fixed |= {id for each in events if each.revision_of for id in (each.revision_of, each.event_id)}
     clusters: dict[str, list[Event]] = defaultdict(list)
     for event in events:
-        is_avoided = sources and sources.avoids(Card(NOWHERE, b"", "", "", event.url, event.source))
+        is_avoided = sources.avoids(Card(NOWHERE, b"", "", "", event.url, event.source))
         if event.reason != "recrawl" and not is_avoided and fixed.isdisjoint((event.event_id, event.cluster_id)):
             clusters[event.cluster_id].append(event)
-    survivors: dict[str, Event] = {}
-    swapped: dict[str, Event] = {}
-    for cluster_id, members in clusters.items():
-        first, survivor = members[0], _choose(members, centers.get(cluster_id), keep)
-        if first.verdict != "duplicate" and survivor is not first:
-            survivors[first.event_id] = survivor
-            compared = Compared(survivor.event_id, survivor.id, survivor.title)
-            is_mutual = survivor.compared is not None and survivor.compared.event_id == first.event_id
-            dropped = _with_verdict_of(first, survivor)
-            swapped[first.event_id] = replace(dropped, compared=compared) if is_mutual else dropped
-            swapped[survivor.event_id] = _with_verdict_of(survivor, first)
-    return [
-        _point_at(swapped.get(each.event_id, each), survivors, centers) if isinstance(each, Event) else each
-        for each in results
-    ]
+    return clusters.values()
 
 
 def _choose(members: list[Event], center: Mention | None, keep: Keep) -> Event:
@@ -54,9 +68,50 @@ def _choose(members: list[Event], center: Mention | None, keep: Keep) -> Event:
     return next((member for member in members if center and member.event_id == center.event_id), members[0])
 
 
-def _with_verdict_of(event: Event, other: Event) -> Event:
-    names = ("verdict", "reason", "duplicate_of", "related_to", "match", "scores", "compared", "rule")
-    return replace(event, adds=[], **{name: getattr(other, name) for name in names})
+def _dropped(first: Event, survivor: Event, rule: str, texts: Texts) -> Event:
+    """The first article as a duplicate of the survivor, with the scores of those two."""
+    scores, reason = survivor.scores, survivor.reason
+    was_compared = survivor.compared is not None and survivor.compared.event_id == first.event_id
+    if not was_compared:
+        score = texts.score(first.event_id, survivor.event_id)
+        scores, reason = _scores(score), _reason(score, texts.scorer)
+    return replace(
+        first,
+        verdict="duplicate",
+        reason=reason,
+        rule=rule,
+        duplicate_of=survivor.id,
+        related_to=None,
+        match=Match(survivor.event_id, survivor.title, survivor.url),
+        compared=Compared(survivor.event_id, survivor.id, survivor.title),
+        scores=scores,
+        adds=[],
+    )
+
+
+def _kept(survivor: Event, first: Event, rule: str, texts: Texts) -> Event:
+    """The survivor with the first article's verdict. If that follows up an article, the survivor is scored with it."""
+    compared = first.compared
+    return replace(
+        survivor,
+        verdict=first.verdict,
+        reason=first.reason,
+        rule=rule if compared else None,
+        duplicate_of=None,
+        related_to=first.related_to,
+        match=first.match,
+        compared=compared,
+        scores=_scores(texts.score(compared.event_id, survivor.event_id)) if compared else None,
+        adds=[sentence for sentence in first.adds if sentence in f"{survivor.title}\n{survivor.body}"],
+    )
+
+
+def _scores(score: Score) -> Scores:
+    return Scores(round(score.match, 3), round(score.title, 3), round(score.body, 3))
+
+
+def _reason(score: Score, scorer: Scorer) -> Reason:
+    return "copy" if score.copy >= scorer.policy.copy else "same_report"
 
 
 def _point_at(event: Event, survivors: Mapping[str, Event], centers: Mapping[str, Mention]) -> Event:

@@ -5,22 +5,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import get_args
 
-import numpy as np
 from msgspec import Struct
 
 from newsfold.article import Article, Origin
 from newsfold.engine.run import Run, arrive
 from newsfold.errors import NewsfoldError
 from newsfold.events import Compared, Event, Flaw, Reason, Verdict
-from newsfold.match.scorer import Pairs, Score, Scorer
+from newsfold.match.scorer import Score, Scorer
 from newsfold.pair.contrast import Contrast, contrast
 from newsfold.scorers.factory import make_scorer
+from newsfold.scorers.one_pair import score_pair
 from newsfold.settings import Settings
 from newsfold.settings.methods import Measure
 from newsfold.store.memory import MemoryStore
 from newsfold.text.analyzers import make_analyzers
-from newsfold.text.clean import clean
-from newsfold.text.counts import TermCounts
 
 
 class ScorerRow(Struct, kw_only=True):
@@ -70,7 +68,7 @@ def compare(earlier: Article, new: Article, settings: Settings) -> Comparison:
                 raise
             skipped[name] = str(error)
             continue
-        rows.append(_row(name, _score(scorer, earlier, new), scorer))
+        rows.append(_row(name, score_pair(scorer, earlier, new), scorer))
     names, numbers = contrast(new, earlier, make_analyzers(settings))
     return Comparison(
         earlier=earlier.title,
@@ -97,14 +95,6 @@ def _variants(settings: Settings) -> Iterator[tuple[str, Settings]]:
     for measure in get_args(Measure):
         is_chosen = (settings.scorer, settings.measure) == ("title", measure)
         yield f"title:{measure}", settings if is_chosen else replace(plain, scorer="title", measure=measure)
-
-
-def _score(scorer: Scorer, earlier: Article, new: Article) -> Score:
-    packed = [made.packed for made in scorer.fingerprint([clean(earlier), clean(new)], TermCounts())]
-    dates = [article.published_at.timestamp() for article in (earlier, new) if article.published_at]
-    times = np.array(dates if len(dates) == 2 else [0, 0], np.int64)
-    [row] = scorer.score(Pairs(packed, times, np.array([1], np.intp), np.array([0], np.intp))).tolist()
-    return Score(*row)
 
 
 def _row(name: str, score: Score, scorer: Scorer) -> ScorerRow:

@@ -18,7 +18,7 @@ from newsfold.files.write.writers import writer_for
 from newsfold.index.inspect import read_head
 from newsfold.output import biggest_first, ended, is_wanted
 from newsfold.settings import Settings
-from newsfold.settings.judging import Keep, Only
+from newsfold.settings.judging import CHOSEN_AT_THE_END, Keep, Only
 from newsfold.store.memory import MemoryStore
 from newsfold.store.protocol import Store
 
@@ -35,7 +35,7 @@ class Job:
     redis: str | None = None
 
     def __post_init__(self) -> None:
-        if self.redis and self.keep != "first":
+        if self.redis and self.keep in CHOSEN_AT_THE_END:
             raise NewsfoldError(
                 f"--keep {self.keep} cannot go with --redis, which remembers each cluster's first article as the "
                 "delivered one. Use --history instead"
@@ -59,10 +59,10 @@ def dedupe_files(settings: Settings, job: Job, inputs: Inputs) -> None:
     gone: set[str] | None = set() if job.only == "current" else None
     this_run: set[str] = set()
     with open_results(job.output, gone) as write, _open_store(job.redis, settings.name) as store:
-        run = Run(settings, store)
+        run = Run(settings, store, keep=job.keep)
         report = Report(settings)
         run.remember(_arrival(entry, began) for entry in history)
-        for entry, result in _judge(run, entries, job.keep, began):
+        for entry, result in _judge(run, entries, began):
             summary.count_result(result)
             if gone is not None:
                 gone.update(ended(result))
@@ -75,7 +75,7 @@ def dedupe_files(settings: Settings, job: Job, inputs: Inputs) -> None:
             if job.report:
                 report.add(result)
         stories = biggest_first(run.stories()) if job.stories else []
-        summary.too_old = run.too_old
+        summary.too_old, summary.keeps_first = run.too_old, job.keep == "first"
         run.finish()
     if job.stories:
         write_stories(job.stories, stories)
@@ -83,7 +83,7 @@ def dedupe_files(settings: Settings, job: Job, inputs: Inputs) -> None:
         report.write(job.report, summary, [path.name for path in job.files])
 
 
-def _judge(run: Run, entries: Iterable[ArticleRow], keep: Keep, began: float) -> Iterator[tuple[ArticleRow, Result]]:
+def _judge(run: Run, entries: Iterable[ArticleRow], began: float) -> Iterator[tuple[ArticleRow, Result]]:
     waiting: deque[ArticleRow] = deque()
 
     def arrivals() -> Iterator[Arrival]:
@@ -91,7 +91,7 @@ def _judge(run: Run, entries: Iterable[ArticleRow], keep: Keep, began: float) ->
             waiting.append(entry)
             yield _arrival(entry, began)
 
-    for result in run.results(arrivals(), keep):
+    for result in run.results(arrivals()):
         yield waiting.popleft(), result
 
 

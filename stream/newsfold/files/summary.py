@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,12 +20,32 @@ from newsfold.settings import Settings
 _GAPS = {"title": "a title", "body": "a body", "published_at": "a date, so the window did not apply"}
 _NAMED = 5
 """The most files or sources in one note."""
+_MOSTLY = 0.75
+"""A file is newest first if this share of its changes of date go back. Each of its sections may start afresh."""
+
+
+@dataclass
+class _DateOrder:
+    """How the date changes from one row of a file to the next."""
+
+    last: datetime
+    back: int = 0
+    forward: int = 0
+
+    def add(self, date: datetime) -> None:
+        self.back, self.forward, self.last = self.back + (date < self.last), self.forward + (date > self.last), date
+
+    @property
+    def is_newest_first(self) -> bool:
+        return self.back > 0 and self.back >= _MOSTLY * (self.back + self.forward)
 
 
 class Summary:
     def __init__(self, settings: Settings) -> None:
         self.articles = self.bad_rows = self.removed = self.bad_dates = self.too_old = self.seen_before = 0
+        self.keeps_first = False
         self.verdicts: Counter[str] = Counter()
+        self._orders: dict[str, _DateOrder] = {}
         self._reasons: Counter[str] = Counter()
         self._unknown_pages = 0
         self._flaws: dict[Flaw, Counter[str]] = defaultdict(Counter)
@@ -61,6 +83,8 @@ class Summary:
             self._unknown_pages += not result.event_ids
             return
         self._reasons[result.reason] += 1
+        if result.published_at and result.reason != "recrawl":
+            self._orders.setdefault(result.origin.file or "", _DateOrder(result.published_at)).add(result.published_at)
         if result.flaw:
             self._flaws[result.flaw][_source_of(result)] += 1
 
@@ -88,6 +112,12 @@ class Summary:
             yield (
                 f"{every}{counted(self.seen_before, 'article')} dropped as seen before, in an earlier run with this "
                 "Redis. To judge a file afresh, give another --name."
+            )
+        newest_first = [file for file, order in self._orders.items() if order.is_newest_first]
+        if newest_first and self.keeps_first and self.verdicts["duplicate"] > self._reasons["recrawl"]:
+            yield (
+                f"The articles in {_list(newest_first)} are newest first, so later copies were kept and earlier ones "
+                "were dropped. To keep the earliest, give --keep earliest."
             )
         for flaw, sources in self._flaws.items():
             named = _list([f"{source} {count:,}" for source, count in sources.most_common()])

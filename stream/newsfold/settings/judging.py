@@ -7,7 +7,9 @@ from newsfold.errors import NewsfoldError
 from newsfold.settings.fields import Group, require_between, seconds, setting
 
 Drop = Literal["copies", "reports", "stories"]
-Keep = Literal["first", "center", "latest"]
+Keep = Literal["first", "earliest", "center", "latest"]
+CHOSEN_AT_THE_END: tuple[Keep, ...] = ("center", "latest")
+"""With these, the engine keeps the first member of a cluster, and another takes its place when the run ends."""
 Only = Literal["kept", "current", "unique", "related", "duplicate"]
 _LONGEST_WINDOW_DAYS = 36_500
 
