@@ -1,7 +1,6 @@
 """An article as it is compared: its news in one spelling, less the sentences that recur, with its top analysed."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, chain, pairwise
 from zlib import crc32
@@ -15,6 +14,7 @@ from newsfold.text.counts import FIRST_SENTENCE, SENTENCE_SLOTS, Count
 from newsfold.text.language import LEAD, Language
 from newsfold.text.news import News
 from newsfold.text.noise import is_site_talk
+from newsfold.text.recurring import SHORTEST_RECURRING, Sightings, sightings_of, subject_of
 from newsfold.text.spelling import as_read_aloud, in_digits, in_hangul
 from newsfold.text.words import Analyzer, Word
 
@@ -24,10 +24,9 @@ _LONE_LINE = 120
 """A body of no more bytes than this, with no title, is a headline."""
 _LONGEST_BODY, _END = 12_000, 2_000
 _LONGEST_WALL = 700
-_LEAST_SIGHTINGS, _MANY_SIGHTINGS = 3, 8
-_SHORTEST_RECURRING = 20
-_DIGIT = re.compile(r"\d")
-_PIECES = re.compile(r"(?=([가-힣一-鿿]{2}))|([^\W\d가-힣一-鿿]{4,})")
+
+TimesSeen = Callable[[int, NDArray[np.intp]], list[int]]
+"""How often each sentence of a text has been seen, from the text's number and its sentences' slots."""
 
 
 @dataclass(slots=True)
@@ -40,8 +39,7 @@ class Passage:
     """Those that `body` is made of."""
     slots: NDArray[np.intp]
     """Where all its sentences are counted, the recurring ones included."""
-    is_reprint: bool
-    """Most of it has been seen many times, so it tells nothing more about how common its words are."""
+    sightings: Sightings
     flaw: Flaw | None
     title_as_read: str
     """The title with each Hanja as its sound, where `title` has its meaning."""
@@ -50,14 +48,19 @@ class Passage:
 
 
 def read_passages(texts: Sequence[Text], count: Count, analyzers: Mapping[Language, Analyzer]) -> list[Passage]:
+    """Counts the texts' sentences, and reads each text by the counts from before it."""
+    return passages_of(texts, lambda _, slots: count(slots).tolist(), analyzers)
+
+
+def passages_of(texts: Sequence[Text], times_seen: TimesSeen, analyzers: Mapping[Language, Analyzer]) -> list[Passage]:
     """Each step has a loop of its own, which keeps its patterns or its dictionary in the processor's cache."""
     readable = list(map(_readable, texts))
     sentences = [text.news.sentences for text in readable]
     checksums = [crc32(each.encode("utf-16")) for each in chain(*sentences)]  # quicker than UTF-8
     hashes = np.array(checksums, np.intp) % SENTENCE_SLOTS + FIRST_SENTENCE
     slots = [hashes[start:end] for start, end in pairwise(accumulate(map(len, sentences), initial=0))]
-    sightings = [count(own).tolist() for own in slots]
-    passages = list(map(_passage, readable, slots, sightings))
+    times = [times_seen(number, own) for number, own in enumerate(slots)]
+    passages = list(map(_passage, readable, slots, times))
     for text, passage in zip(texts, passages, strict=True):
         passage.body = in_digits(passage.body, passage.language)
         passage.flaw = "garbled" if text.repaired else passage.flaw
@@ -76,10 +79,11 @@ def _readable(text: Text) -> Text:
     return text
 
 
-def _passage(text: Text, slots: NDArray[np.intp], sightings: list[int]) -> Passage:
+def _passage(text: Text, slots: NDArray[np.intp], times: list[int]) -> Passage:
     news, language = text.news, text.language
     title = in_digits(news.headline.text, language)
-    sentences = _without_recurring(title, news.sentences, sightings)
+    sightings = sightings_of(title, news.sentences, times)
+    sentences = sightings.kept
     flaw: Flaw | None = "error_title" if news.headline.is_error else None
     if news.length < _LONGEST_WALL and _is_wall(text, sentences):
         sentences, flaw = [], "wall"
@@ -88,46 +92,15 @@ def _passage(text: Text, slots: NDArray[np.intp], sightings: list[int]) -> Passa
         # What is not read stands as one figure, so that a change in it is a changed figure.
         unread = news.body.decode()[_LONGEST_BODY // 2 :]
         body = f"{body[: _LONGEST_BODY - _END]} {body[-_END:]} {crc32(unread.encode())}"
-    is_reprint = bool(sightings) and sorted(sightings)[len(sightings) // 3] >= _MANY_SIGHTINGS
     title, as_read = (in_hangul(title), as_read_aloud(title)) if language == "ko" else (title, title)
-    return Passage(title, body, language, news, sentences, slots, is_reprint, flaw, as_read)
+    return Passage(title, body, language, news, sentences, slots, sightings, flaw, as_read)
 
 
 def _is_wall(text: Text, sentences: list[str]) -> bool:
     """There is a body, but all of it is the site's own words, which say nothing of the title."""
     if not all(is_site_talk(each, text.language) for each in sentences):
         return False
-    if not text.title or len(text.body.encode()) < len(text.title.encode()) + _SHORTEST_RECURRING:
+    if not text.title or len(text.body.encode()) < len(text.title.encode()) + SHORTEST_RECURRING:
         return False
     said = " ".join(sentences).lower()
-    return not any(piece in said for piece in _subject(text.title))
-
-
-def _without_recurring(title: str, sentences: list[str], sightings: list[int]) -> list[str]:
-    """Drop the sentences that have been seen far more often than the article's own story.
-
-    The story's own sentences are those that speak of its title. A report copied 10,000 times loses nothing,
-    since they recur as often as the rest. A sentence with a figure always stays: the figure may be the news.
-    """
-    if max(sightings, default=0) < _LEAST_SIGHTINGS:
-        return sentences
-    suspects = [n for n, seen in enumerate(sightings) if seen >= _LEAST_SIGHTINGS and _may_go(sentences[n])]
-    if not suspects:
-        return sentences
-    subject = _subject(title or sentences[0])
-
-    def tie(sentence: str) -> int:
-        return sum(map(sentence.lower().__contains__, subject))
-
-    ties = list(map(tie, sentences[:8]))
-    story = max((seen for seen, own in zip(sightings, ties, strict=False) if 2 * own > max(ties)), default=0)
-    gone = {n for n in suspects if sightings[n] >= 2 * story + _LEAST_SIGHTINGS and tie(sentences[n]) < 2}
-    return [sentence for n, sentence in enumerate(sentences) if n not in gone]
-
-
-def _subject(title: str) -> set[str]:
-    return {pair or word for pair, word in _PIECES.findall(title.lower())}
-
-
-def _may_go(sentence: str) -> bool:
-    return len(sentence.encode()) >= _SHORTEST_RECURRING and not _DIGIT.search(sentence)
+    return not any(piece in said for piece in subject_of(text.title))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.text.counts import FIRST_LANGUAGE, TERM_SLOTS
-from newsfold.text.language import LANGUAGES
+from newsfold.text.language import LANGUAGES, Language
 from newsfold.text.passage import Passage
 from newsfold.text.terms import IN_LEAD, IN_REST, KINDS, NUMBER, TITLE_ONLY, Terms
 from newsfold.text.tokens import Places
@@ -41,11 +41,11 @@ def shipped_prior() -> Prior:
     return prior
 
 
-def counted_slots(terms: Terms, passages: Sequence[Passage]) -> list[Places]:
+def counted_slots(terms: Terms, languages: Sequence[Language]) -> list[Places]:
     """What each passage adds to the live counts: its terms, and last its language."""
     return [
-        np.concatenate([terms.slots[start:end], [FIRST_LANGUAGE + LANGUAGES.index(passage.language)]])
-        for passage, (start, end) in zip(passages, pairwise(terms.first.tolist()), strict=True)
+        np.concatenate([terms.slots[start:end], [FIRST_LANGUAGE + LANGUAGES.index(language)]])
+        for language, (start, end) in zip(languages, pairwise(terms.first.tolist()), strict=True)
     ]
 
 

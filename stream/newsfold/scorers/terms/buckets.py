@@ -25,14 +25,17 @@ _BY_ROLE = np.array([1.3, 1.6, 1.5, 1.2, 1, 0.9], np.float32).repeat(len(KINDS))
 """A rewrite is surest to keep what stands at the top."""
 
 
-def buckets_of(passages: Sequence[Passage], tokens: Tokens, terms: Terms, weights: Weights) -> list[NDArray[np.uint64]]:
-    """The title's words and the heaviest terms find rewrites. Phrases find copies."""
-    rows = [
-        bands(*_title_words(passages), count=6, rows=2, seed=1)[:, :_TITLE_BANDS],
-        heaviest_terms(terms.first, terms.slots, terms.roles, weights),
-        bands(*_phrases(tokens), count=14, rows=1, seed=4),
-    ]
-    return [row[row != 0] for row in np.concatenate(rows, axis=1)]
+def bands_of(passages: Sequence[Passage], tokens: Tokens) -> Rows:
+    """The title's words find rewrites, and phrases find copies."""
+    titles = bands(*_title_words(passages), count=6, rows=2, seed=1)[:, :_TITLE_BANDS]
+    return np.concatenate([titles, bands(*_phrases(tokens), count=14, rows=1, seed=4)], axis=1)
+
+
+def buckets_of(banded: Rows, terms: Terms, weights: Weights) -> list[NDArray[np.uint64]]:
+    """Each article's bands, and its heaviest terms, which also find rewrites."""
+    heaviest = heaviest_terms(terms.first, terms.slots, terms.roles, weights)
+    rows = np.concatenate([banded[:, :_TITLE_BANDS], heaviest, banded[:, _TITLE_BANDS:]], axis=1)
+    return [row[row != 0] for row in rows]
 
 
 def heaviest_terms(first: Places, slots: NDArray[np.integer], roles: NDArray[np.uint8], weights: NDArray[Any]) -> Rows:

@@ -67,7 +67,7 @@ def _bag(passage: Passage, words: list[Word], count: Count) -> Bag:
         owners=np.zeros(size, np.intp),
         first=np.array([0, size]),
     )
-    [counted] = counted_slots(once, [passage])
+    [counted] = counted_slots(once, [passage.language])
     rarity = weigh(once, prior_steps(once, [passage], _prior()), [count(counted)])
     added = np.concatenate([counted, passage.slots]).astype(np.uint32)
     return Bag(passage, words, dict(zip(distinct, rarity.tolist(), strict=True)), added)
