@@ -7,7 +7,7 @@ from newsfold.engine.comparisons import Close, Comparisons, Pair, is_close
 from newsfold.index.entry import Entry
 from newsfold.index.records import StoredVerdict
 from newsfold.index.view import View
-from newsfold.llm.question import Answer
+from newsfold.llm.question import GOES_ON, Answer
 from newsfold.match.cards import outlet_of
 from newsfold.match.decide import Candidate, Decision, decide
 from newsfold.match.opinions import reconsider
@@ -86,7 +86,8 @@ class Matcher:
         if by_event_id := self._answers.get(entry.event_id):
             cards = filter(None, (self._view.card(ref) for each in candidates for ref in (each.ref, each.kept_ref)))
             answers = {card.ref: by_event_id[card.event_id] for card in cards if card.event_id in by_event_id}
-            decision = reconsider(decision, candidates, answers, sparing_sources)
+            is_whole = not entry.opening.endswith(GOES_ON)
+            decision = reconsider(decision, candidates, answers, sparing_sources, policy, was_read_whole=is_whole)
         return decision, close or candidates
 
     def _likely_pairs_with_kept(self) -> Iterator[tuple[Pair, bool]]:

@@ -11,6 +11,8 @@ Answer = Literal["same", "follow_up", "different", "unsure"]
 
 PROMPT = files(__package__).joinpath("prompt.txt").read_text(encoding="utf-8").strip()
 MOST_EARLIER = 4
+GOES_ON = "…"
+"""It ends an opening that is not the whole text."""
 OPENING_BYTES = 700
 """In UTF-8, a byte holds about as much news in each language. The index keeps this much of each kept article."""
 
@@ -56,6 +58,6 @@ class _Reply(Struct):
 
 
 def opening_of(sentences: Sequence[str]) -> str:
-    """The start of a text. It ends in an ellipsis where the text goes on."""
+    """The start of a text."""
     text = " ".join(sentences)[: OPENING_BYTES + 1].encode()
-    return text.decode() if len(text) <= OPENING_BYTES else text[:OPENING_BYTES].decode(errors="ignore") + "…"
+    return text.decode() if len(text) <= OPENING_BYTES else text[:OPENING_BYTES].decode(errors="ignore") + GOES_ON

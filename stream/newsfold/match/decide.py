@@ -24,7 +24,7 @@ class Candidate(Struct, gc=False):
     depth: int
     """How many `related` links lie between its cluster and its story's first article."""
     is_vouched_for: bool = False
-    """A language model has read the kept article, and the score is its answer. No further check is needed."""
+    """A language model has found the new article on this cluster's story, so no count of words need bear that out."""
 
 
 class Decision(Struct, gc=False):

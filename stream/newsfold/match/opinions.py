@@ -12,20 +12,25 @@ from newsfold.match.scorer import Policy, Score
 RULE = "llm"
 """The `rule` of an event that the model decided."""
 
-_SHARE_OF_RELATED = 0.3
-"""A rewrite in quite other words may not even look related. So the model is shown candidates from this much lower."""
+_WORTH_ASKING, _WORTH_SHOWING = 0.65, 0.3
+"""A rewrite in quite other words may not even look related, so these are shares of the threshold for that. One
+candidate must reach the first for a question to be asked. It then costs little to show others from the second on."""
+_NEARLY_THE_SAME_WORDS = 0.65
+"""The cosine of two titles, or of two bodies, from which one is an edit of the other."""
 _NOT_A_MATCH = 0.0001
 """It is not 0, which would say that a rule found a change."""
 
 
 def widened(policy: Policy) -> Policy:
     """The policy under which a candidate is close enough to be shown."""
-    return policy._replace(related=policy.related * _SHARE_OF_RELATED)
+    return policy._replace(related=policy.related * _WORTH_SHOWING)
 
 
 def to_show(candidates: Sequence[Candidate], policy: Policy) -> list[Ref]:
-    """The kept articles to set a new one against, closest first. There are none if it is a changed near copy."""
-    if any(_is_known_to_add_news(each.score) and each.score.copy >= policy.copy for each in candidates):
+    """The kept articles to set a new one against, closest first. There are none if it is no close call."""
+    scores = [each.score for each in candidates]
+    is_close = any(each.story >= policy.related * _WORTH_ASKING or each.match >= policy.duplicate for each in scores)
+    if not is_close or any(_is_changed_copy(each, policy) for each in scores):
         return []
     closest_first = sorted(candidates, key=lambda each: each.score.match + each.score.story, reverse=True)
     return list(dict.fromkeys(each.kept_ref for each in closest_first))[:MOST_EARLIER]
@@ -43,6 +48,9 @@ def reconsider(
     candidates: Sequence[Candidate],
     answers: Mapping[Ref, Answer],
     decide_among: Callable[[list[Candidate]], Decision],
+    policy: Policy,
+    *,
+    was_read_whole: bool,
 ) -> Decision:
     """Decide again, with the scores that the answers give. `own` is the scorer's decision.
 
@@ -56,9 +64,23 @@ def reconsider(
     def is_confirmed(candidate: Candidate) -> bool:
         return answer_on(candidate) in ("same", "follow_up")
 
-    has_link = any(map(is_confirmed, candidates))
+    def may_overrule(score: Score) -> bool:
+        """A change that a rule found may lie past the opening. And between such like texts, it was meant."""
+        return not _has_change(score) or (was_read_whole and max(score.title, score.body) < _NEARLY_THE_SAME_WORDS)
+
+    def rescore(score: Score, answer: Answer | None) -> Score:
+        if _is_changed_copy(score, policy):
+            return score
+        if answer == "same" and may_overrule(score):
+            return replace(score, match=1, story=1)
+        match = min(score.match, _NOT_A_MATCH) if answer else score.match
+        if answer in ("same", "follow_up"):
+            return replace(score, match=match, story=1)
+        return replace(score, match=match, story=0 if has_link else score.story)
+
+    has_link = any(map(is_confirmed, candidates))  # the model has named a story, so the scorer's links do not count
     rescored = [
-        replace(each, score=_rescored(each.score, answer_on(each), has_link), is_vouched_for=each.kept_ref in answers)
+        replace(each, score=rescore(each.score, answer_on(each)), is_vouched_for=is_confirmed(each))
         for each in candidates
         if answer_on(each) != "different"
     ]
@@ -70,18 +92,14 @@ def reconsider(
     return decision
 
 
-def _rescored(score: Score, answer: Answer | None, has_link: bool) -> Score:
-    """Where the model has named a story, the scorer's own links no longer count."""
-    if _is_known_to_add_news(score) and answer in (None, "unsure"):
-        return score
-    if answer == "same" and not _is_known_to_add_news(score):
-        return replace(score, match=1, story=1)
-    match = min(score.match, _NOT_A_MATCH) if answer else score.match
-    return replace(score, match=match, story=1 if answer in ("same", "follow_up") else 0 if has_link else score.story)
-
-
-def _is_known_to_add_news(score: Score) -> bool:
+def _has_change(score: Score) -> bool:
+    """A rule has found that the new article tells something else."""
     return score.match == 0 and bool(score.rule)
+
+
+def _is_changed_copy(score: Score, policy: Policy) -> bool:
+    """In a near copy each change was meant, and the rules see all of it. The model cannot overrule them there."""
+    return _has_change(score) and score.copy >= policy.copy
 
 
 def _outcome(decision: Decision) -> tuple[str, Ref | None]:
