@@ -1,9 +1,11 @@
 """From stored verdicts to what is published. A first verdict and its replay are both worded here, and so are equal."""
 
 from collections.abc import Mapping, Sequence
+from math import floor
 
 from newsfold.events import ClusterState, Compared, Event, Filing, Match, Reason, Result, Scores, StoryState, Withdrawal
 from newsfold.index.entry import Entry
+from newsfold.index.outlines import is_start, length
 from newsfold.index.pages import Version
 from newsfold.index.records import WITHDRAWAL, Link, StoredVerdict, Trace
 from newsfold.index.view import View
@@ -69,7 +71,8 @@ def _event(entry: Entry, stored: StoredVerdict, view: View) -> Event:
     if version and version.withdrawn and rule != "withdrawn_page":
         rule = "withdrawn_text" if version.trace else "withdrawn_page"
     if version and (trace := version.trace):
-        match, compared, story_id, scores = trace.kept, trace.article, trace.story_id, _IDENTICAL
+        match, compared, story_id = trace.kept, trace.article, trace.story_id
+        scores = Scores(1.0, *map(_share_known_alike, entry.outlines, version.outlines)) if stored.rule else _IDENTICAL
         center_id = _center_then(view, match.ref, stored.center_index) if stored.center_index else None
     kept = match if verdict == "duplicate" else None
     matched = view.articles[match.ref] if match else None
@@ -105,6 +108,13 @@ def _event(entry: Entry, stored: StoredVerdict, view: View) -> Event:
         adds=own.sentences_added(entry.whole_text) if own else [],
         flaw=stored.flaw,
     )
+
+
+def _share_known_alike(ours: bytes, theirs: bytes) -> float:
+    """A re-crawl is never scored. Outlines show only that two texts are equal, or that one is the other's start."""
+    if ours == theirs:
+        return 1.0
+    return floor(1000 * length(ours) / length(theirs)) / 1000 if is_start(ours, theirs) else 0.0
 
 
 def _withdrawal(entry: Entry, stored: StoredVerdict, view: View) -> Withdrawal:

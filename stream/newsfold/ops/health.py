@@ -5,20 +5,34 @@ from typing import Literal
 
 from msgspec import Struct
 
+from newsfold.kafka.notes import LETTERS_IN_A_ROW, Note
 from newsfold.ops.readings import GroupState, IndexState
 from newsfold.settings import Settings
 from newsfold.settings.redaction import redact
 
 Kind = Literal[
-    "kafka", "redis", "topic", "workers", "memory", "rebuilding", "stalled", "backlog", "dead_letters", "deleted"
+    "kafka",
+    "redis",
+    "topic",
+    "workers",
+    "memory",
+    "rebuilding",
+    "stalled",
+    "backlog",
+    "dead_letters",
+    "some_dead_letters",
+    "deleted",
 ]
+Level = Literal["warning", "failing"]
 
 _NEARLY_FULL = 0.8
 _STALLED_SECONDS = 60
 """Longer than a slow batch and a worker's takeover together."""
 _LATE_SECONDS = 120
 _VERY_LATE_SECONDS = 3600
-_LETTERS_IN_A_ROW = 5
+_SOME_DEAD_LETTERS, _MOSTLY_DEAD_LETTERS = 0.05, 0.5
+"""Shares of a topic's recent messages. Healthy crawlers also send an empty page now and then, which is below both."""
+_LETTERS_ADVICE = "See `newsfold dead-letters`, and fix the crawler or the settings."
 _REMEMBERED_SECONDS = 86_400
 
 
@@ -27,7 +41,7 @@ class Problem(Struct):
     summary: str
     detail: str
     """The cause, where it is known, and what to do."""
-    level: Literal["warning", "failing"] = "failing"
+    level: Level = "failing"
 
 
 class Health(Struct):
@@ -92,7 +106,6 @@ def _index_problems(index: IndexState | str, settings: Settings) -> Iterator[Pro
 def _topic_problems(group: GroupState, topic: str, now: float, is_explained: bool) -> Iterator[Problem]:
     lags = [lag for lag in group.lags if lag.topic == topic]
     notes = [note for at, note in group.notes.items() if at[0] == topic]
-    latest = max(notes, key=lambda note: note.read_at, default=None)
     oldest, waiting = max(lag.seconds for lag in lags), sum(lag.messages for lag in lags)
     backlog = f"{waiting:,} messages wait in {topic}, the oldest for {age(oldest)}."
     # A worker takes the oldest first, so one topic may wait while it catches up on another.
@@ -104,18 +117,42 @@ def _topic_problems(group: GroupState, topic: str, now: float, is_explained: boo
     elif not is_explained and min(oldest, idle) > _STALLED_SECONDS:
         yield Problem("stalled", "Nothing is being processed", f"{backlog} The workers' logs say what they wait for.")
     elif oldest > _LATE_SECONDS:
-        detail = backlog if is_explained else f"{backlog} If that does not fall, add workers, up to one a partition."
-        level: Literal["warning", "failing"] = "warning" if oldest < _VERY_LATE_SECONDS else "failing"
-        yield Problem("backlog", f"Articles are {age(oldest)} late", detail, level)
-    if latest and latest.refused >= _LETTERS_IN_A_ROW and now - latest.read_at < _REMEMBERED_SECONDS:
         detail = (
-            f"A worker's last {latest.refused:,} messages from {topic} were all unusable, the last as {latest.cause}. "
-            "See `newsfold dead-letters`, and fix the crawler or the settings."
+            backlog
+            if is_explained
+            else f"{backlog} If the wait does not get shorter, add workers, up to one for each partition."
         )
-        yield Problem("dead_letters", "Every message is dead-lettered", detail)
+        level: Level = "warning" if oldest < _VERY_LATE_SECONDS else "failing"
+        yield Problem("backlog", f"Articles are {age(oldest)} late", detail, level)
+    if problem := _dead_letter_problem(notes, topic, now):
+        yield problem
     if deleted := sum(note.deleted for note in notes if now - note.deleted_at < _REMEMBERED_SECONDS):
-        detail = f"Kafka removed {deleted:,} messages of {topic} first. Send them again, and lengthen its retention."
+        detail = f"Kafka deleted {deleted:,} messages of {topic}. Send them again, and lengthen its retention."
         yield Problem("deleted", "Input was deleted unread", detail)
+
+
+def _dead_letter_problem(notes: list[Note], topic: str, now: float) -> Problem | None:
+    """The plainest sign that a crawler is broken. It lasts until usable messages outweigh it, or for a day."""
+    latest = max(notes, key=lambda note: note.read_at, default=None)
+    if latest is None or now - latest.read_at >= _REMEMBERED_SECONDS:
+        return None
+    if latest.refused >= LETTERS_IN_A_ROW:
+        detail = f"A worker's last {latest.refused:,} messages from {topic} were unusable, the last as {latest.cause}."
+        return Problem("dead_letters", "Every message is dead-lettered", f"{detail} {_LETTERS_ADVICE}")
+
+    tallies = [note.recent.at(latest.read_at) for note in notes]
+    dead_letters = sum(tally.dead_letters for tally in tallies)
+    share = dead_letters / sum(tally.messages for tally in tallies) if round(dead_letters) >= LETTERS_IN_A_ROW else 0
+    broken = (note.broken_key for note in notes)
+    keys = ", ".join(sorted({f"“{each.key}”" for each in broken if each and now - each.time < _REMEMBERED_SECONDS}))
+    detail = f"Nothing usable is coming from the sender with the Kafka key {keys}. " if keys else ""
+    detail += f"Some articles from {topic} do not reach readers. {_LETTERS_ADVICE}"
+    if share >= _SOME_DEAD_LETTERS:
+        level: Level = "failing" if share >= _MOSTLY_DEAD_LETTERS else "warning"
+        return Problem("some_dead_letters", f"{share:.0%} of recent messages are dead-lettered", detail, level)
+    if keys:
+        return Problem("some_dead_letters", "One sender's messages are all dead-lettered", detail, "warning")
+    return None
 
 
 def _sentence(reason: str, settings: Settings) -> str:

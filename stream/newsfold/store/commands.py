@@ -7,7 +7,7 @@ from itertools import chain, compress, pairwise
 from newsfold.store.node import RedisCommand
 from newsfold.store.protocol import Change
 
-VERSION, LEASE = "#version", "#lease"
+VERSION, LEASE, FULL = "#version", "#lease", "#full"
 """Keys beside the tables. No table's name starts with #."""
 
 _NEVER_SET = "#nothing"

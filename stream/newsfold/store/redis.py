@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from newsfold.errors import NewsfoldError, Unreachable
 from newsfold.store.backend import Backend, Snapshot
 from newsfold.store.cluster import ClusterBackend
-from newsfold.store.commands import LEASE
+from newsfold.store.commands import FULL, LEASE
 from newsfold.store.node import Node, NotAllowed, OtherSlot, RedisFull, RedisUnreachable
 from newsfold.store.protocol import Change, Found, Part, Wanted, gathered
 from newsfold.store.sentinel import Sentinels
@@ -20,6 +20,8 @@ from newsfold.store.url import read_url
 __all__ = ["RedisStore", "RedisUnreachable"]
 
 LEASE_SECONDS = 3
+_FULL_SECONDS = 10
+"""How long a refused batch is remembered. A waiting worker tries again much sooner than this."""
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +61,14 @@ class RedisStore:
 
     def commit(self, change: Change) -> bool:
         version, self._version = self._version, None
-        return version is not None and not self.disturbed and self._backend.commit(change, version, self._token)
+        try:
+            return version is not None and not self.disturbed and self._backend.commit(change, version, self._token)
+        except RedisFull:
+            # Redis counts a batch's own bytes too, so it may refuse a batch and still take the small write of
+            # `require_writable`. In that case it also takes this key, which tells of the refusal.
+            with suppress(Unreachable):
+                self._backend.call(("SET", self._backend.prefix + FULL, 1, "EX", _FULL_SECONDS))
+            raise
 
     @contextmanager
     def lease(self) -> Iterator[None]:
@@ -104,6 +113,9 @@ class RedisStore:
         """Raises if Redis takes no writes now. A user who may only read cannot find that out."""
         with suppress(NotAllowed):
             self._backend.try_write()
+            if self._backend.call(("GET", self._backend.prefix + FULL))[0]:
+                advice = "raise its maxmemory, or shorten the window"
+                raise RedisFull(f"Redis at {self.address} has no room for the next batch: {advice}")
 
     def memory(self) -> tuple[int, int] | None:
         """The bytes in use, and the limit, which is 0 where there is none. None where INFO is not allowed.

@@ -1,5 +1,6 @@
 """What a worker has committed on its own partitions, and what it commits next. Pure."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from confluent_kafka import TopicPartition
@@ -7,6 +8,7 @@ from msgspec import structs
 
 from newsfold.index.head import Span
 from newsfold.kafka.notes import Note
+from newsfold.worker.dead_letter_runs import DeadLetterRuns
 from newsfold.worker.offsets import PartitionOffsets
 from newsfold.worker.processor import InputMessage, ProcessedBatch
 
@@ -25,6 +27,7 @@ class Ledger:
                 self._notes[lane].deleted += position.deleted_unread
                 self._notes[lane].deleted_at = int(now)
         self.withdrawn_keys = {lane: note.withdrawn_key for lane, note in self._notes.items()}
+        self._runs = DeadLetterRuns()
 
     def first_spans(self) -> dict[str, Span]:
         """To commit before any batch, so that every partition has an offset, a note and a checkpoint that hold."""
@@ -51,6 +54,10 @@ class Ledger:
             latest = self._latest[message.origin.topic or ""]
             latest.read_at, latest.cause = round(now, 3), causes.get(message.origin, "")
             latest.refused = latest.refused + 1 if latest.cause else 0
+            self._runs.count(message, bool(latest.cause), self._notes[message.lane], now)
+        dead_letters = Counter(message.lane for message, _ in outcome.refused)
+        for lane, count in Counter(message.lane for message in messages).items():
+            self._notes[lane].recent = self._notes[lane].recent.plus(count, dead_letters[lane], now)
         self.withdrawn_keys = outcome.withdrawn_keys
 
     def advance(self, spans: Mapping[str, Span], abandoned: bool, now: float) -> list[TopicPartition]:
