@@ -1,7 +1,8 @@
 """The real worker, with one fault built in: `python -m tests.faults.faulty_worker worker [FLAGS]`.
 
 FAULT names the step and what happens there, as in `after_redis_write:kill`. It strikes once, in the first batch
-that has an article with "trigger" in its id. `engine:raise` strikes for every article with "poison" in its id.
+that has a correction, or an article with "trigger" in its id.
+`engine:raise` strikes for every article with "poison" in its id.
 `rebuild:stall` makes each step of a rebuild outlast the other workers' patience, and `rebuild:hold` lets none end.
 """
 
@@ -15,9 +16,10 @@ from confluent_kafka import KafkaError, KafkaException
 from dev.waiting import wait_until
 from newsfold.cli import main
 from newsfold.engine.batch import Engine
+from newsfold.engine.corrections import apply_correction
 from newsfold.kafka.transactions import Publisher
 from newsfold.store.redis import RedisStore, RedisUnreachable
-from newsfold.worker import rebuild
+from newsfold.worker import processor, rebuild
 
 COMMAND = (sys.executable, "-m", "tests.faults.faulty_worker", "worker")
 STRUCK = "the fault strikes"
@@ -46,6 +48,10 @@ def install(step, action):
         state["judging"] = any("trigger" in arrival.article.id for arrival in arrivals)
         return judge(self, arrivals, **options)
 
+    def faulty_correction(*arguments, **options):
+        state["judging"] = True
+        return apply_correction(*arguments, **options)
+
     def faulty_commit(self, change):
         strike("before_redis_write", "judging")
         committed = commit(self, change)
@@ -69,6 +75,7 @@ def install(step, action):
             time.sleep(0.05)
 
     Engine.judge, RedisStore.commit, Publisher.flush = faulty_judge, faulty_commit, faulty_flush
+    processor.apply_correction = faulty_correction
     if (step, action) == ("rebuild", "stall"):
         rebuild.rebuild_batch = slow_restore
     if (step, action) == ("rebuild", "hold"):

@@ -6,16 +6,14 @@ from contextlib import closing
 import pytest
 
 from dev.articles import abridged, copy_of, make_articles
-from newsfold.engine.batch import Engine
-from newsfold.engine.restore import restore
+from dev.waiting import wait_until
 from newsfold.errors import NewsfoldError
 from newsfold.kafka.viewer import Viewer
 from newsfold.store.redis import RedisStore
-from newsfold.worker import release as releasing
+from newsfold.worker.editor import Unanswered, release, withdraw
 from newsfold.worker.lookup import find_events
-from newsfold.worker.release import release
-from newsfold.worker.withdraw import Unanswered, withdraw
-from tests.faults.promise import by_id
+from tests.faults import faulty_worker
+from tests.faults.promise import SOON_EXPELLED, by_id
 
 
 @pytest.fixture
@@ -35,25 +33,27 @@ def test_release_happens_once_and_reads_only_what_the_index_points_at(pipeline, 
     monkeypatch.setattr("newsfold.worker.lookup.CLOCK_SECONDS", 0)
     first, second, *others = make_articles(200)
     dropped, cut_short = copy_of(first), copy_of(second)
-    pipeline.start_worker()
+    worker = pipeline.start_worker()
     pipeline.produce([*others, *map(copy_of, others)])
     pipeline.wait_until_done()
     time.sleep(1)  # the index knows an event's time to the second
     pipeline.produce([first, second, dropped, cut_short, *map(abridged, others)], partition=0)
     before = by_id(pipeline)
-    engine = Engine(pipeline.settings, store)
 
     with closing(Viewer(pipeline.settings)) as viewer:
         [found] = find_events(viewer, store, pipeline.settings, dropped["url"] + "?utm_source=x")
     assert found.event.body == dropped["body"]
-    assert release(engine, [dropped["id"]])[0].is_new
+    released = release(pipeline.settings, store, dropped["id"])
+    assert (released.is_new, released.event.body) == (True, dropped["body"])
     assert len(records_read) < 10
 
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(releasing, "restore", lambda *_, **__: 1 / 0)
-        release(engine, [cut_short["id"]])
+    worker.stop()
+    with pytest.raises(Unanswered):
+        release(pipeline.settings, store, cut_short["id"], wait=0)
+    assert faulty_worker.start(pipeline, "after_redis_write:kill", *SOON_EXPELLED).wait() != 0
+    pipeline.start_worker()
     names = [before[cut_short["id"]]["event_id"], dropped["id"], first["id"]]
-    assert [each.is_new for each in release(engine, names)] == [False] * 3
+    assert [release(pipeline.settings, store, name).is_new for name in names] == [False] * 3
     assert sorted(event["id"] for event in pipeline.events(pipeline.topics.related)) == [dropped["id"], cut_short["id"]]
     stories = {s["story_id"]: s for s in sorted(pipeline.events(pipeline.topics.stories), key=lambda s: s["version"])}
     for article in (first, second):
@@ -61,12 +61,12 @@ def test_release_happens_once_and_reads_only_what_the_index_points_at(pipeline, 
         assert (story["article_count"], story["cluster_count"]) == (2, 2)
 
 
-def test_withdraw_names_one_page_and_waits_for_its_event(pipeline, store, monkeypatch):
+def test_withdraw_names_one_page_and_waits_for_its_event(pipeline, store):
     article, one, other, bare = make_articles(4)
     copy, bare = abridged(article), {"title": bare["title"], "body": bare["body"]}
     with pytest.raises(Unanswered, match="no worker answered"):
         withdraw(pipeline.settings, store, "https://news.example/early", wait=0)
-    pipeline.start_worker("--field", "url=link")
+    worker = pipeline.start_worker("--field", "url=link")
     sent = [article, copy, one | {"id": "7"}, other | {"id": "7"}, bare]
     pipeline.produce([each | {"link": each.get("url")} for each in sent], partition=0)
     events = by_id(pipeline)
@@ -84,15 +84,36 @@ def test_withdraw_names_one_page_and_waits_for_its_event(pipeline, store, monkey
 
     assert withdraw(pipeline.settings, store, copy["url"]).event_ids == [events[copy["id"]]["event_id"]]
     with pytest.raises(NewsfoldError, match="was withdrawn"):
-        release(Engine(pipeline.settings, store), [copy["id"]])
+        release(pipeline.settings, store, copy["id"])
 
-    def withdraw_first(*arguments, **options):
-        withdraw(pipeline.settings, store, late["url"])
-        return restore(*arguments, **options)
-
+    # A withdrawal that gets in before a release wins, though the release was asked for while the page still stood.
     pipeline.produce([(late := copy_of(one)) | {"link": late["url"]}])
     pipeline.wait_until_done()
-    monkeypatch.setattr(releasing, "restore", withdraw_first)
-    [(released, _)] = release(Engine(pipeline.settings, store), [late["id"]])
+    worker.stop()
+    for correction in (withdraw, release):
+        with pytest.raises(Unanswered):
+            correction(pipeline.settings, store, late["url"], wait=0)
+    pipeline.start_worker()
     pipeline.wait_until_done()
-    assert any(released.event_id in each["event_ids"] for each in pipeline.events(pipeline.topics.withdrawn))
+    assert [each["outcome"] for each in pipeline.events(pipeline.settings.corrected)[-2:]] == ["done", "refused"]
+    assert not pipeline.events(pipeline.topics.related)
+
+
+def test_release_tells_apart_the_outlets_that_share_an_id(pipeline, store):
+    [article] = make_articles(1)
+    kept, second, third = (each | {"id": "7"} for each in (article, copy_of(article, 1), copy_of(article, 2)))
+    pipeline.start_worker()
+    pipeline.produce([kept, second, third], partition=0)
+    pipeline.wait_until_done()
+    ids = [event["event_id"] for event in pipeline.events(pipeline.topics.duplicate)]
+    with pytest.raises(NewsfoldError, match=f"2 different dropped articles .* Name one of {ids[0]}, {ids[1]}"):
+        release(pipeline.settings, store, "7")
+
+    releases = [release(pipeline.settings, store, name) for name in (ids[0], "7", "7")]
+    assert [each.is_new for each in releases] == [True, True, False]
+    assert [each.event.url for each in releases[:2]] == [second["url"], third["url"]]
+
+    pipeline.produce([second], partition=0)  # its re-crawl repeats the released article, and not the one that hid it
+    recrawl = wait_until(lambda: pipeline.events(pipeline.topics.duplicate)[2:])[0]
+    assert (recrawl["reason"], recrawl["cluster_id"]) == ("recrawl", releases[0].event.event_id)
+    assert not release(pipeline.settings, store, recrawl["event_id"]).is_new

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from newsfold.cli import accuracy, explanations, files, labels, operations, repair, stream
+from newsfold.cli import accuracy, corrections, explanations, files, labels, operations, rebuild, stream
 from newsfold.errors import NewsfoldError
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _module in (files, stream, repair, explanations, operations, labels, accuracy):
+for _module in (files, stream, corrections, rebuild, explanations, operations, labels, accuracy):
     app.add_typer(_module.app)
 
 

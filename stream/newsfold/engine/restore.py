@@ -7,21 +7,24 @@ from functools import partial
 from typing import NamedTuple
 
 from newsfold.article import Arrival, Article
+from newsfold.corrections import Corrected
 from newsfold.engine.batch import Engine
 from newsfold.engine.reenter import is_resent, reenter
+from newsfold.engine.regroup import enter_correction
 from newsfold.events import ClusterState, Event, Result, StoryState
 from newsfold.index import timeline
 from newsfold.index.buckets import Buckets, Packed, post
 from newsfold.index.draft import Draft
 from newsfold.index.entry import Entry, add_fingerprints
-from newsfold.index.head import Head, Rebuilding
+from newsfold.index.head import Rebuilding
 from newsfold.index.inspect import open_view
 from newsfold.index.results import states_of
 from newsfold.index.view import View
 from newsfold.store.protocol import Change, StoreFull
 
 States = tuple[list[ClusterState], list[StoryState]]
-Restored = tuple[Entry, Result]
+Published = Result | Corrected
+Restored = tuple[Entry, Published]
 
 
 class Entered(NamedTuple):
@@ -35,17 +38,21 @@ class Entered(NamedTuple):
     stream_time: int
 
 
-def restore(engine: Engine, results: Sequence[Result], *, epoch: int) -> States:
+def restore(engine: Engine, results: Sequence[Published], *, epoch: int) -> States:
     """Fingerprint and enter a few events. Gives the states of their clusters and stories."""
-    pairs = [(entry_of(result, engine.settings.key), result) for result in results]
-    add_fingerprints([entry for entry, each in pairs if needs_fingerprint(each)], engine.scorer, engine.index.counts)
 
     def finish(entered: Entered) -> Change:
         write_postings(entered)
         return entered.draft.finish()
 
-    commit_events(engine, pairs, epoch, finish)
+    commit_events(engine, fingerprinted(engine, results), epoch, finish)
     return states_around(engine, results)
+
+
+def fingerprinted(engine: Engine, results: Sequence[Published]) -> list[Restored]:
+    pairs = [(entry_of(result, engine.settings.key), result) for result in results]
+    add_fingerprints([entry for entry, each in pairs if needs_fingerprint(each)], engine.scorer, engine.index.counts)
+    return pairs
 
 
 def rebuild_batch(
@@ -85,7 +92,7 @@ def commit_events(
         if head is None or head.epoch != epoch:
             raise Rebuilding
         index.sync_counts(head)
-        entered = _enter(engine, head, pairs)
+        entered = enter_events(engine, index.view(head), pairs)
         if not index.commit(head, finish(entered)):
             return None
         index.note_committed(entered.draft.view, entered.entries)
@@ -106,22 +113,29 @@ def write_postings(entered: Entered) -> None:
         post(view.store, entered.draft.change, slice_id, view.head.slices[slice_id], postings)
 
 
-def states_around(engine: Engine, results: Sequence[Result]) -> States:
+def states_around(engine: Engine, results: Sequence[Published]) -> States:
     """The states of the clusters and stories that these events changed, as they now stand."""
     if (view := open_view(engine.index.store, engine.index.sources)) is None:
         raise Rebuilding
+    return states_after(view, results)
+
+
+def states_after(view: View, results: Sequence[Published]) -> States:
     entries = [entry_of(result, None) for result in results]
     view.read(verdicts=[entry.event_id for entry in entries])
     return states_of([(entry, stored) for entry in entries if (stored := view.verdicts[entry.event_id])], view)
 
 
-def needs_fingerprint(result: Result) -> bool:
+def needs_fingerprint(result: Published) -> bool:
     return isinstance(result, Event) and result.reason not in ("exact_copy", "recrawl")
 
 
-def entry_of(result: Result, key_field: str | None) -> Entry:
+def entry_of(result: Published, key_field: str | None) -> Entry:
     filing = result.filing
-    article = Article(id=result.id, url=result.url, source=result.source, id_derived=filing.id_derived)
+    if isinstance(result, Corrected):
+        article = Article(id=result.event_id)
+    else:
+        article = Article(id=result.id, url=result.url, source=result.source, id_derived=filing.id_derived)
     if isinstance(result, Event):
         article.title, article.body, article.published_at = result.title, result.body, result.published_at
         article.category, article.region, article.extra = result.category, result.region, result.extra
@@ -140,9 +154,9 @@ def entry_of(result: Result, key_field: str | None) -> Entry:
     return entry
 
 
-def _enter(engine: Engine, head: Head, pairs: Sequence[Restored]) -> Entered:
-    index, now = engine.index, time.time()
-    view = index.view(head)
+def enter_events(engine: Engine, view: View, pairs: Sequence[Restored]) -> Entered:
+    """Put those that the index lacks into a new draft."""
+    index, head, now = engine.index, view.head, time.time()
     _read_surroundings(view, pairs)
     todo = {entry.event_id: (entry, result) for entry, result in pairs if view.verdicts[entry.event_id] is None}
     entries = [entry for entry, _ in todo.values()]
@@ -161,7 +175,10 @@ def _enter(engine: Engine, head: Head, pairs: Sequence[Restored]) -> Entered:
     draft = Draft(view, engine.scorer, index.window, generation, now, with_openings=engine.keeps_openings)
     draft.groups.sketch(_clustered(todo))
     for entry, result in todo.values():
-        reenter(draft, entry, result)
+        if isinstance(result, Corrected):
+            enter_correction(draft, result)
+        else:
+            reenter(draft, entry, result)
     return Entered(draft, entries, Buckets(articles, index.window).postings(view.verdict), stream_time)
 
 

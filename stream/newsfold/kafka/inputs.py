@@ -14,7 +14,8 @@ def input_names(admin: AdminClient, settings: Servers) -> list[str]:
     """Those that are named, though they may be missing, and those that a pattern matches and no pipeline writes."""
     listed = admin.list_topics(timeout=TIMEOUT).topics if settings.input_patterns else ()
     pipelines = (topic.removesuffix(CHECKPOINTS) for topic in listed if topic.endswith(CHECKPOINTS))
-    written = {topic for name in pipelines if name for topic in Servers(name=name).outputs}
+    others = [Servers(name=name) for name in pipelines if name]
+    written = {topic for other in others for topic in (*other.outputs, other.corrections)}
     return sorted({*settings.named_inputs, *(set(filter(settings.is_input, listed)) - written)})
 
 

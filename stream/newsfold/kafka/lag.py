@@ -66,7 +66,8 @@ def read_members(viewer: Viewer) -> list[GroupMember]:
     for member in viewer.members():
         if member.client_id == AGENT_CLIENT_ID:
             continue
-        held = sorted((each.partition, each.topic) for each in member.assignment.topic_partitions)
+        assigned = member.assignment.topic_partitions
+        held = sorted((each.partition, each.topic) for each in assigned if each.topic != viewer.settings.corrections)
         topics: dict[str, list[int]] = {}
         for number, topic in held:
             topics.setdefault(topic, []).append(number)

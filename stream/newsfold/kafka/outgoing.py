@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec import json
 
 from newsfold.article import Article, Origin
+from newsfold.corrections import Corrected
 from newsfold.errors import Unusable
 from newsfold.events import ClusterState, Event, StoryState, Withdrawal
 from newsfold.settings import Servers
@@ -55,6 +56,10 @@ def story_record(state: StoryState, settings: Servers) -> OutputRecord:
 
 def withdrawal_record(withdrawal: Withdrawal, settings: Servers) -> OutputRecord:
     return OutputRecord(settings.topics.withdrawn, withdrawal.event_id.encode(), _encode(withdrawal), [])
+
+
+def corrected_record(corrected: Corrected, settings: Servers) -> OutputRecord:
+    return OutputRecord(settings.corrected, corrected.event_id.encode(), _encode(corrected), [], partition=0)
 
 
 def require_room(article: Article, room: int) -> None:

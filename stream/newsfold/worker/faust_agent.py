@@ -75,7 +75,7 @@ class _Inputs:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._names = list(settings.named_inputs)
+        self._names = [*settings.named_inputs, settings.corrections]
         self._seen = set(self._names)
         self.may_change = bool(settings.input_patterns)
         self._admin = make_admin(settings) if self.may_change else None

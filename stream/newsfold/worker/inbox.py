@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from confluent_kafka import Consumer, KafkaError, Message, TopicPartition
 
 from newsfold.article import Arrival, Origin
+from newsfold.corrections import Received
 from newsfold.kafka.clients import Partition, position_of, raise_error_of
 from newsfold.worker.offsets import PartitionOffsets
 from newsfold.worker.processor import InputMessage, Processor
@@ -124,4 +125,5 @@ class Inbox:
             origin, self._lanes[at], produced, message.key(), message.value(), message.headers()
         )
         date = opened.content.article.published_at if isinstance(opened.content, Arrival) else None
-        heapq.heappush(self._heads, (produced, date.timestamp() if date else 0, at, opened))
+        turn = 0 if isinstance(opened.content, Received) else produced  # an editor does not wait behind a backlog
+        heapq.heappush(self._heads, (turn, date.timestamp() if date else 0, at, opened))

@@ -36,8 +36,11 @@ class Membership:
     def __init__(self, settings: Servers, on_rebalance: Callable[[frozenset[Partition]], None]) -> None:
         self._settings, self._on_rebalance = settings, on_rebalance
         self.admin = make_admin(settings)
-        self._lanes = ask_lanes(self.admin, input_names(self.admin, settings))()
-        topics = without_compacted(self.admin, settings, {topic for topic, _ in self._lanes})
+        self._lanes = ask_lanes(self.admin, self._topics())()
+        existing = {topic for topic, _ in self._lanes}
+        if settings.corrections not in existing:
+            raise Unreachable(f"the topic {settings.corrections} is missing")
+        topics = without_compacted(self.admin, settings, existing - {settings.corrections})
         if missing := [topic for topic in settings.named_inputs if topic not in topics]:
             why = f"the input topic {missing[0]} is missing"
             if not topics:
@@ -51,7 +54,7 @@ class Membership:
         strategy = "range" if len(topics) == 1 else "roundrobin,range"
         required = _REQUIRED | {"group.id": settings.group, "partition.assignment.strategy": strategy}
         self.consumer = make_consumer(settings, _DEFAULTS, required)
-        self.consumer.subscribe(topics, self._on_assign, self._on_revoke, self._on_revoke)
+        self.consumer.subscribe([*topics, settings.corrections], self._on_assign, self._on_revoke, self._on_revoke)
 
     def close(self) -> None:
         self.consumer.close()
@@ -64,7 +67,7 @@ class Membership:
 
     def watch(self, topics: Collection[str] | None = None) -> Callable[[], None]:
         """Asks after these input topics, or all. Gives a function that waits, and raises if they have changed."""
-        answer = ask_lanes(self.admin, input_names(self.admin, self._settings) if topics is None else topics)
+        answer = ask_lanes(self.admin, self._topics() if topics is None else topics)
 
         def require_same() -> None:
             if answer() != {at: lane for at, lane in self._lanes.items() if topics is None or at[0] in topics}:
@@ -74,20 +77,24 @@ class Membership:
 
     def unread(self, topics: Iterable[str]) -> set[str]:
         """Those that are not this worker's input, and that no other member holds either."""
-        others = {topic for topic in topics if not self._settings.is_input(topic)}
+        others = {topic for topic in topics if not self._settings.is_read(topic)}
         if not others:
             return others
         with closing(Viewer(self._settings)) as viewer:
             held = {topic for member in read_members(viewer) for topic in member.topics}
         return others - held if held else set()  # nothing is held in a rebalance, and the question comes again
 
+    def _topics(self) -> list[str]:
+        return [*input_names(self.admin, self._settings), self._settings.corrections]
+
     def _on_assign(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
         # Taken later, the metadata of an expelled member can be blank, and the broker fences no such commit.
         self._rebalanced(consumer.consumer_group_metadata(), partitions)
         consumer.assign([])  # the inbox says where to read from
-        for topic in sorted({topic for topic, _ in self.partitions}):
+        inputs = sorted({topic for topic, _ in self.partitions} - {self._settings.corrections})
+        for topic in inputs:
             log.info("reading %s, partitions %s", topic, sorted(n for name, n in self.partitions if name == topic))
-        if not partitions:
+        if not inputs:
             log.info("reading nothing: other workers hold every partition")
 
     def _on_revoke(self, _: Consumer, __: list[TopicPartition]) -> None:

@@ -42,9 +42,9 @@ def survey(
     """
     listed = [topic for topic in admin.list_topics(timeout=TIMEOUT).topics if topic not in settings.outputs]
     with refusals(f"use the group {settings.group}"):
-        firsts = _commits(member, [(topic, 0) for topic in listed if not settings.is_input(topic)], beat)
+        firsts = _commits(member, [(topic, 0) for topic in listed if not settings.is_read(topic)], beat)
         others = [commit.topic for commit in firsts if commit.offset >= 0]
-        topics = [*filter(settings.is_input, listed), *others]
+        topics = [*filter(settings.is_read, listed), *others]
         lanes = ask_lanes(admin, topics)()
         commits = _commits(member, lanes, beat)
     earliest = offsets_at(admin, lanes, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED)

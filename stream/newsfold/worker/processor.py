@@ -5,15 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
-from newsfold.article import Arrival, Origin, make_event_id
+from newsfold.article import Arrival, Article, Origin, make_event_id
+from newsfold.corrections import Corrected, Received
 from newsfold.engine.batch import Engine, Judged
+from newsfold.engine.corrections import answer_of_failure, apply_correction
 from newsfold.errors import NewsfoldError, Unusable
 from newsfold.index.head import IndexLost, Progress
 from newsfold.intake.payload import decode_payload
 from newsfold.intake.reader import ArticleReader
+from newsfold.kafka.corrections import read_request
 from newsfold.kafka.outgoing import (
     OutputRecord,
     cluster_record,
+    corrected_record,
     dead_letter,
     event_records,
     require_room,
@@ -36,7 +40,7 @@ class InputMessage(NamedTuple):
     produced: float
     key: bytes | None
     value: bytes | None
-    content: Arrival | Unusable
+    content: Arrival | Received | Unusable
 
     @property
     def event_id(self) -> str:
@@ -50,6 +54,8 @@ class ProcessedBatch(NamedTuple):
     refused: list[tuple[InputMessage, Unusable]]
     withdrawn_keys: dict[str, str]
     """By lane, a digest of the last withdrawal's Kafka key."""
+    corrected: list[Corrected]
+    """The answers to the batch's corrections. What they changed is in `judged`."""
 
 
 class Processor:
@@ -76,18 +82,20 @@ class Processor:
         headers: Headers | None = None,
     ) -> InputMessage:
         """Every check that can refuse a message is here, before admission."""
-        content: Arrival | Unusable
-        if self._registry:
+        content: Arrival | Received | Unusable
+        is_correction = origin.topic == self._settings.corrections  # by its topic, and never by what it holds
+        if self._registry and not is_correction:
             value = self._registry.with_frame(value, headers)
+        offset = origin.offset or 0
+        event_id = make_event_id(lane, offset, value or b"")
         try:
-            decode = self._registry.decode if self._registry else decode_payload
-            article = self._reader.read(decode(value), read_key=lambda: decode(key))
-            require_room(article, self._event_room)
-            offset = origin.offset or 0
-            event_id = make_event_id(lane, offset, value or b"")
-            content = Arrival(
-                article=article, origin=origin, event_id=event_id, received=produced, lane=lane, position=offset
-            )
+            if is_correction:
+                content = Received(read_request(value), origin, event_id, produced, lane)
+            else:
+                article = self._read_article(value)
+                content = Arrival(
+                    article=article, origin=origin, event_id=event_id, received=produced, lane=lane, position=offset
+                )
         except Unusable as refusal:
             content = refusal.with_traceback(None)
         except NewsfoldError:
@@ -100,11 +108,13 @@ class Processor:
         self, messages: Sequence[InputMessage], now: float, progress: Progress | None, withdrawn_keys: Mapping[str, str]
     ) -> ProcessedBatch:
         """`withdrawn_keys` are those that the batch before gave."""
-        outcome = ProcessedBatch([], [], dict(withdrawn_keys))
+        outcome = ProcessedBatch([], [], dict(withdrawn_keys), [])
         for message in messages:
             if isinstance(message.content, Arrival):
                 if message.content.article.deleted and message.key:
                     outcome.withdrawn_keys[message.lane] = _digest(message.key)
+            elif isinstance(message.content, Received):
+                self._correct(message, message.content, now, progress, outcome)
             elif not _follows_withdrawal(message, message.content, outcome.withdrawn_keys):
                 outcome.refused.append((message, message.content))
         self._judge_or_halve(messages, now, progress, outcome)
@@ -140,10 +150,34 @@ class Processor:
                 yield story_record(story, self._settings)
             for state in judged.clusters:
                 yield cluster_record(state, self._settings)
+        for corrected in outcome.corrected:
+            yield corrected_record(corrected, self._settings)
         for message, refusal in outcome.refused:
             yield dead_letter(
                 message.origin, message.key, message.value, refusal, self._settings, self._dead_letter_room
             )
+
+    def _read_article(self, value: bytes | None) -> Article:
+        article = self._reader.read(self._registry.decode(value) if self._registry else decode_payload(value))
+        require_room(article, self._event_room)
+        return article
+
+    def _correct(
+        self, message: InputMessage, received: Received, now: float, progress: Progress | None, into: ProcessedBatch
+    ) -> None:
+        """A batch's corrections go before its articles, since an editor can correct only what is published."""
+        try:
+            corrected, effects = apply_correction(self._engine, received, now=now, progress=progress)
+        except (NewsfoldError, IndexLost):
+            raise
+        except Exception as error:
+            if progress:
+                progress.require_published()
+            into.refused.append((message, _fault(message.origin, error)))
+            into.corrected.append(answer_of_failure(received))
+        else:
+            into.corrected.append(corrected)
+            into.judged.append(effects)
 
     def _judge_or_halve(
         self, messages: Sequence[InputMessage], now: float, progress: Progress | None, into: ProcessedBatch

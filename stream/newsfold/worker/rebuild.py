@@ -9,10 +9,11 @@ from math import inf
 
 from msgspec import DecodeError, structs
 
+from newsfold.corrections import Corrected, decode_corrected
 from newsfold.engine.batch import Engine
 from newsfold.engine.migration.convert import upgrade
-from newsfold.engine.restore import rebuild_batch, states_around
-from newsfold.events import Event, decode_event, decode_withdrawal
+from newsfold.engine.restore import Published, rebuild_batch, states_around
+from newsfold.events import Event, Withdrawal, decode_event, decode_withdrawal
 from newsfold.index.head import Head, IndexLost, PartitionMark
 from newsfold.index.inspect import read_head
 from newsfold.kafka.clients import (
@@ -71,7 +72,12 @@ class _Rebuild:
         self.checks = [idle]
         self._engine, self._settings, self._spool = engine, engine.settings, spool
         topics = self._settings.topics
-        self._topics = [topics.unique, topics.related, topics.duplicate, topics.withdrawn]
+        self._topics: dict[str, Callable[[bytes], Published]] = {
+            **dict.fromkeys([topics.unique, topics.related, topics.duplicate], decode_event),
+            topics.withdrawn: decode_withdrawal,
+            self._settings.corrected: decode_corrected,
+        }
+        """What a rebuild reads, each with its decoder."""
         self._admin = make_admin(self._settings)
         self._read_up_to: dict[Partition, int] = {}
         self._checked = 0.0
@@ -135,8 +141,8 @@ class _Rebuild:
             (topic, partition, offset), value = position_of(message), message.value() or b""
             self._read_up_to[topic, partition] = offset + 1
             try:
-                result = (decode_withdrawal if topic == self._topics[-1] else decode_event)(value)
-                self._spool.add(result, value, checksums=headers_of(message).get(CHECKSUMS, ""))
+                if _is_restored(result := self._topics[topic](value)):
+                    self._spool.add(result, value, checksums=headers_of(message).get(CHECKSUMS, ""))
             except DecodeError:
                 log.warning("skipping a record that is no event: %s, offset %s", topic, offset)
 
@@ -167,6 +173,14 @@ class _Rebuild:
             self._checked = time.monotonic()
             for check in self.checks:
                 check()
+
+
+def _is_restored(result: Published) -> bool:
+    """An editor's withdrawal or fold is published twice under one event id, and only one of the two is needed."""
+    if isinstance(result, Corrected):
+        was_admitted = bool(result.filing.judged)
+        return was_admitted and (result.action, result.outcome) != ("withdraw", "done")
+    return not (isinstance(result, Withdrawal) and result.reason == "repeat")
 
 
 def _marks(

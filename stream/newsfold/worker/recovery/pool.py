@@ -17,8 +17,8 @@ from typing import NamedTuple
 from loky import ProcessPoolExecutor, cpu_count
 
 from newsfold.engine.batch import Engine
-from newsfold.engine.restore import Restored, entry_of, needs_fingerprint
-from newsfold.events import Event, Result
+from newsfold.engine.restore import Published, Restored, entry_of, needs_fingerprint
+from newsfold.events import Event
 from newsfold.garbage import collect_less_often
 from newsfold.index.entry import Entry, add_fingerprints
 from newsfold.index.timeline import Watermark
@@ -100,7 +100,7 @@ class Preparer:
         return batch
 
 
-def _open(stored: Stored, key_field: str | None) -> tuple[Entry, Result, bool]:
+def _open(stored: Stored, key_field: str | None) -> tuple[Entry, Published, bool]:
     """Also tells whether it can be entered, with no fingerprint, without a reading of its text."""
     result = stored.decode()
     entry = entry_of(result, None if stored.raw else key_field)

@@ -1,21 +1,27 @@
 """Published events in a temporary file: each once, in the order in which they were admitted."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from msgspec import Struct, json, structs
 
+from newsfold.corrections import decode_corrected
 from newsfold.engine.reenter import is_resent
-from newsfold.engine.restore import entry_of
+from newsfold.engine.restore import Published, entry_of
 from newsfold.errors import NewsfoldError
-from newsfold.events import Event, Result, Withdrawal, decode_event, decode_withdrawal
+from newsfold.events import Event, Withdrawal, decode_event, decode_withdrawal
 
 _MEGABYTE = 1 << 20
 _BATCH_BYTES = 8 << 20
 _NEED_THEIR_TEXT = ("withdrawn_page", "older_version")
 _ROWS = "SELECT rowid, sequence, time, produced, size, repeats FROM events"
+_DECODERS: dict[str, Callable[[bytes], Published]] = {
+    "Event": decode_event,
+    "Withdrawal": decode_withdrawal,
+    "Corrected": decode_corrected,
+}
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 
@@ -33,13 +39,14 @@ class Listing(Struct, gc=False):
 
 class Stored(NamedTuple):
     value: bytes
-    is_event: bool
+    kind: str
+    """The name of its class."""
     raw: bytes | None
     """For a re-crawl that is stored without its body, the hash of its text."""
     checksums: str
 
-    def decode(self) -> Result:
-        return decode_event(self.value) if self.is_event else decode_withdrawal(self.value)
+    def decode(self) -> Published:
+        return _DECODERS[self.kind](self.value)
 
 
 class Spool:
@@ -56,7 +63,7 @@ class Spool:
             PRAGMA journal_mode = OFF;
             CREATE TABLE events (id TEXT UNIQUE, sequence, rank, time, produced, size, repeats, match, story);
             CREATE INDEX in_order ON events (sequence, rank);
-            CREATE TABLE texts (value, is_event, raw, checksums);
+            CREATE TABLE texts (value, kind, raw, checksums);
             CREATE TABLE reserve (zeros);
             """
         )
@@ -67,7 +74,7 @@ class Spool:
     def __contains__(self, event_id: str) -> bool:
         return self._run("SELECT 1 FROM events WHERE id = ?", event_id).fetchone() is not None
 
-    def add(self, result: Result, value: bytes, rank: int = 0, checksums: str = "") -> None:
+    def add(self, result: Published, value: bytes, rank: int = 0, checksums: str = "") -> None:
         """`rank` orders those with one sequence number. Most of a feed's traffic is re-crawls, which need no body."""
         filing, event = result.filing, result if isinstance(result, Event) else None
         match = event.match.event_id if event and event.match else None
@@ -76,12 +83,12 @@ class Spool:
             repeats = event.compared.event_id
             if repeats in self:
                 raw, value = entry_of(event, None).raw, json.encode(structs.replace(event, body="", extra={}))
-        rank += result.verdict == "duplicate"
+        rank += event is not None and event.verdict == "duplicate"
         row = result.event_id, filing.sequence, rank, filing.time, filing.produced, len(value), repeats, match
         added = self._run("INSERT OR IGNORE INTO events VALUES (?,?,?,?,?,?,?,?,?)", *row, event and event.story_id)
         if added.rowcount:
-            query = "INSERT OR REPLACE INTO texts (rowid, value, is_event, raw, checksums) VALUES (?,?,?,?,?)"
-            self._run(query, added.lastrowid, value, bool(event), raw, checksums)
+            query = "INSERT OR REPLACE INTO texts (rowid, value, kind, raw, checksums) VALUES (?,?,?,?,?)"
+            self._run(query, added.lastrowid, value, type(result).__name__, raw, checksums)
             self.bytes += len(value)
             last = result.origin.offset or 0, filing.sequence
             self.lanes[filing.lane] = max(last, self.lanes.get(filing.lane, last))
@@ -102,7 +109,7 @@ class Spool:
         return map(decode_event, self._values(condition))
 
     def withdrawals(self) -> Iterator[Withdrawal]:
-        return map(decode_withdrawal, self._values("story IS NULL"))
+        return map(decode_withdrawal, self._values("story IS NULL AND kind = ?", "Withdrawal"))
 
     def story(self, story_id: str) -> Iterator[Event]:
         """Its events in order, but for re-crawls. Slow."""

@@ -1,0 +1,140 @@
+"""Turns the names that an editor gives into a request. A name that fits no article, or several, is refused here."""
+
+import re
+from collections.abc import Collection
+
+from newsfold.article import Article
+from newsfold.corrections import Correction, PageNames, Request
+from newsfold.engine.release import answer_release, release_id
+from newsfold.engine.restore import entry_of
+from newsfold.errors import NewsfoldError
+from newsfold.events import Event, Withdrawal
+from newsfold.index.inspect import look_up, open_view
+from newsfold.index.keys import page_name
+from newsfold.index.view import View
+from newsfold.kafka.viewer import Viewer, decoded
+from newsfold.store.protocol import Store
+from newsfold.withdrawn import erased_by, is_withdrawn, version_id
+from newsfold.worker.lookup import find_events, scan_events
+
+_URL = re.compile(r"https?://\S", re.IGNORECASE)
+_EVENT_ID = re.compile(r"[0-9a-f]{24}")
+
+
+class Naming:
+    """A name is an id, an event id or a URL."""
+
+    def __init__(self, viewer: Viewer, store: Store) -> None:
+        self._viewer, self._store, self._settings = viewer, store, viewer.settings
+
+    def request(self, correction: Correction) -> Request:
+        correction.require_complete()
+        action = correction.action
+        name, story, into = (each and each.strip() for each in (correction.id, correction.story_id, correction.into))
+        if not name:
+            return Request(Correction(action, story_id=self._story(story), into=self._story(into)))
+        if action == "withdraw":
+            return Request(Correction(action, name), page=self._page(name))
+        if action == "release":
+            dropped = self._to_release(name)
+            return Request(Correction(action, dropped.event_id), dropped=dropped)
+        article = self._article(name)
+        if action == "fold" and into:
+            folding = Correction(action, version_id(article), into=version_id(self._article(into)))
+            return Request(folding, page=PageNames(article.id, article.url, article.source))
+        return Request(Correction(action, version_id(article), into=self._story(into)))
+
+    def _events(self, name: str) -> list[Event]:
+        """Oldest first."""
+        if events := [each.event for each in find_events(self._viewer, self._store, self._settings, name)]:
+            return events
+        raise NewsfoldError(f"no article on the verdict topics has the id or URL {name!r}")
+
+    def _article(self, name: str) -> Event:
+        """The latest version of the one page that has this name."""
+        events = [finding.event for finding in look_up(self._store, name)] or self._events(name)
+        latest = {_page_of(event): event for event in events}
+        _require_one(name, "pages", [event.event_id for event in latest.values()])
+        return events[-1]
+
+    def _story(self, name: str | None) -> str | None:
+        """A story is named by its id, or by any of its articles."""
+        if name is None or (_EVENT_ID.fullmatch(name) and not look_up(self._store, name)):
+            return name
+        return version_id(self._article(name))
+
+    def _to_release(self, name: str) -> Event:
+        """Of the articles with this name, the one that readers lack. If they lack none, the latest that they have."""
+        events = self._events(name)
+        if all(event.rule == "same_page" for event in events) and version_id(events[-1]) != name:
+            return self._to_release(version_id(events[-1]))
+        if (view := open_view(self._store)) is None:
+            raise NewsfoldError("there is no index in Redis: start a worker first")
+        versions = [event for event in events if event.rule != "same_page"]
+        erased = set() if all(_has_page(view, event) for event in versions) else self._erased(versions)
+        answered = [(event, answer_release(view, event)) for event in versions if not is_withdrawn(event, erased)]
+        standing = [event for event, answer in answered if answer.outcome != "refused"]
+        if not standing:
+            raise NewsfoldError(f"the page of {name!r} was withdrawn, so it cannot be released")
+        lacking = {
+            (_page_of(event), event.title, event.body): event
+            for event, answer in answered
+            if answer.outcome == "done" and self._earlier_release(view, event) is None
+        }
+        _require_one(name, "different dropped articles", [event.event_id for event in lacking.values()])
+        return next(iter(lacking.values()), None) or self._earlier_release(view, standing[-1]) or standing[-1]
+
+    def _earlier_release(self, view: View, dropped: Event) -> Event | None:
+        """One that the index has forgotten, along with the page."""
+        found = [] if _has_page(view, dropped) else scan_events(self._viewer, self._settings, [release_id(dropped)])
+        return found[0].event if found else None
+
+    def _erased(self, events: Collection[Event]) -> set[str]:
+        """The withdrawn event ids, by Kafka. It may remember a page for longer than the index does."""
+        viewer, erased = self._viewer, set()
+        extents = viewer.extents(viewer.partitions([self._settings.topics.withdrawn]))
+        for withdrawal in decoded(viewer.read(extents), Withdrawal):
+            erased.update(erased_by(withdrawal))
+            erased.update(each.event_id for each in events if _page_of(each).hex() in withdrawal.filing.pages)
+        return erased
+
+    def _page(self, name: str) -> PageNames:
+        """A URL need not be known: readers may hold articles that are older than the index."""
+        pages: dict[bytes, PageNames] = {}
+        if view := open_view(self._store):
+            view.read(pages=[page := page_name(Article(id="", url=name), "")])
+            if view.page(page).versions:
+                return PageNames(url=name)
+            view.read_ids([name])
+            for article in view.with_id(name):
+                card = article.card
+                pages[article.page] = _names(article.page, card.event_id.hex(), card.id, card.url, card.source)
+        for event, *_ in () if pages else scan_events(self._viewer, self._settings, [name]):
+            page = _page_of(event)
+            pages[page] = _names(page, event.released_from or event.event_id, event.id, event.url, event.source)
+        _require_one(name, "pages", [names.url or names.id or "" for names in pages.values()])
+        if not (pages or _URL.match(name)):
+            raise NewsfoldError(f"no article on the verdict topics has the id {name!r}, so nothing was withdrawn")
+        return next(iter(pages.values()), PageNames(url=name))
+
+
+def _require_one(name: str, things: str, choices: Collection[str]) -> None:
+    if len(choices) > 1:
+        raise NewsfoldError(
+            f"{len(choices)} {things} have the id {name!r}, so nothing was done. Name one of {', '.join(choices)}"
+        )
+
+
+def _page_of(event: Event) -> bytes:
+    return entry_of(event, None).page
+
+
+def _has_page(view: View, event: Event) -> bool:
+    view.read(pages=[_page_of(event)])
+    return bool(view.page(_page_of(event)).versions)
+
+
+def _names(page: bytes, event_id: str, id: str, url: str | None, source: str | None) -> PageNames:
+    """Only the event id, where the others would name another page, as for an id that was made from the text."""
+    is_named = page_name(Article(id=id, url=url, source=source), "") == page
+    return PageNames(id, url, source) if is_named else PageNames(event_id)
