@@ -123,7 +123,7 @@ def test_a_server_started_later_shows_the_past_and_finds_what_lies_further_back(
     pipeline = make_pipeline(partitions=1)
     old, recent = make_article(1), make_article(2)
     pipeline.start_worker()
-    pipeline.produce([old])
+    pipeline.produce([old, *make_articles(8, seed=1)])
     pipeline.wait_until_done()
     foreign = Producer(pipeline.client_config)
     for _ in range(100):
@@ -133,10 +133,10 @@ def test_a_server_started_later_shows_the_past_and_finds_what_lies_further_back(
     pipeline.wait_until_done()
     pipeline.workers[0].stop()
 
-    _, url = start_serve(pipeline, "--serve-articles", "50")
+    _, url = start_serve(pipeline, "--serve-articles", "10")
     wait_until(lambda: any(point["seconds"] > 490 for point in get(f"{url}/v1/overview").json()["lag"]), "past lag")
     overview = as_described(url, get(f"{url}/v1/overview"))
-    assert overview["verdicts"] == {"unique": 1, "related": 0, "duplicate": 1}
+    assert overview["verdicts"] == {"unique": 9, "related": 0, "duplicate": 1}
     assert sum(slot["duplicate"] for slot in overview["throughput"]["slots"]) == 1
     assert [letter["cause"] for letter in overview["dead_letters"]] == ["not_json"]
     assert [story["articles"] for story in overview["stories"]] == [2]
@@ -156,10 +156,18 @@ def test_a_server_started_later_shows_the_past_and_finds_what_lies_further_back(
             skip = answer["next_skip"]
         return list(found.values())
 
+    def restart():
+        """It forgets what its searches have found."""
+        pipeline.processes[-1].kill()
+        return start_serve(pipeline, "--serve-articles", "10")[1]
+
+    url = restart()
+    assert get(f"{url}/v1/articles", q=old["title"], verdict="unique").json()["articles"] == []
     story = get(f"{url}/v1/stories/{dropped['story_id']}").json()
-    assert [article["id"] for article in story["articles"]] == [old["id"], dropped["id"]]
-    assert titles(old["url"] + "?utm_source=mail") == [old["title"]]  # from the index alone
+    assert ([article["id"] for article in story["articles"]], story["incomplete"]) == ([old["id"], dropped["id"]], None)
 
     pipeline.delete_keys()
-    assert titles(old["id"]) == titles(dropped["match"]["event_id"]) == [old["title"]]  # from the topics alone
+    url = restart()
+    assert titles(old["url"] + "?utm_source=mail") == [old["title"]]  # from the topics alone
+    assert titles(old["id"]) == titles(dropped["match"]["event_id"]) == [old["title"]]
     assert titles("no such id") == []

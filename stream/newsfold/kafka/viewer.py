@@ -126,10 +126,13 @@ class Viewer:
         with self._asking():
             return ask_lanes(self._admin, input_names(self._admin, self.settings), self._timeout)()
 
-    def partitions(self, topics: Iterable[str]) -> list[Partition]:
-        """A missing topic has none."""
+    def lanes(self, topics: Iterable[str]) -> dict[Partition, str]:
+        """The partitions of these topics, with their lanes. A missing topic has none."""
         with self._asking():
-            return sorted(ask_lanes(self._admin, topics, self._timeout)())
+            return ask_lanes(self._admin, topics, self._timeout)()
+
+    def partitions(self, topics: Iterable[str]) -> list[Partition]:
+        return sorted(self.lanes(topics))
 
     def extents(self, partitions: Iterable[Partition]) -> dict[Partition, range]:
         """The offsets that a `read_committed` consumer can reach now or, for a patient viewer, soon."""

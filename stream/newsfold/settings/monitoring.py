@@ -1,6 +1,7 @@
 """Settings for metrics, health, logs and the web page."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from newsfold.settings.fields import Group, require_between, setting
@@ -42,13 +43,16 @@ class Serving(Group):
     )
     serve_write_token: str | None = setting(
         None,
-        "The token needed to post, release or withdraw. If only serve_token is set, these are turned off.",
+        "The token needed to post articles or make corrections. If only serve_token is set, these are turned off.",
         flags=("--write-token",),
         secret=True,
     )
-    serve_articles: int = setting(50_000, "How many of the newest articles the page lists and searches.")
+    serve_data: Path | None = setting(
+        None, "A file in which serve keeps what it has read, so that it restarts quickly."
+    )
+    serve_articles: int = setting(500_000, "How many of the newest articles the page lists and searches.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_between("serve_port", self.serve_port, 0, 65535)
-        require_between("serve_articles", self.serve_articles, 10, 1_000_000)
+        require_between("serve_articles", self.serve_articles, 10, 10_000_000)

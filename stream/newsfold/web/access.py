@@ -10,6 +10,7 @@ from typing import Literal
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -22,9 +23,10 @@ SHORTEST_TOKEN = 16
 WRITE_REFUSALS = {403: "It came from another site's page, or without the write token.", 503: "Kafka or Redis is down."}
 _DISCARD_SECONDS = 30
 _NO_WRITING: dict[Writing, str] = {
-    "needs_token": "Writing needs the serve_write_token, as a bearer token.",
-    "off": "Writing is off: this server has a serve_token and no serve_write_token.",
+    "needs_token": "This needs the write token (serve_write_token). Ask whoever runs newsfold for it.",
+    "off": "Changes are turned off here. Whoever runs newsfold can turn them on by setting serve_write_token.",
 }
+_PROXY_HEADER = re.compile(r"forwarded|via|x-forwarded-.+|x-real-ip|x-original-.+|x-auth-request-.+|x-envoy-.+|cf-.+")
 _OPEN_PATH = "/healthz"
 _HOST_HEADER = re.compile(r"(?:\[(?P<bracketed>[^\]]+)\]|(?P<plain>[^:]+))(?::\d+)?")
 _ANSWER_HEADERS = {
@@ -65,19 +67,32 @@ def require_safe_address(settings: Settings) -> None:
         raise NewsfoldError("serve_write_token must differ from serve_token, or everyone who reads could write")
 
 
-def writing_for(headers: Headers, settings: Settings) -> Writing:
+def writing_for(request: Request, settings: Settings) -> Writing:
+    """Without a write token, only this machine's own programs and browsers may write."""
     if settings.serve_write_token:
-        return "on" if _gives(headers, settings.serve_write_token) else "needs_token"
-    return "off" if settings.serve_token else "on"
+        return "on" if _gives(request.headers, settings.serve_write_token) else "needs_token"
+    return "off" if settings.serve_token or _came_through_proxy(request) else "on"
 
 
-def require_writer(headers: Headers, settings: Settings) -> None:
+def require_writer(request: Request, settings: Settings) -> None:
     """A browser sends a saved password to any page's request, so the token alone does not say who asks."""
-    site, origin = headers.get("sec-fetch-site"), headers.get("origin")
-    if site != "same-origin" and (site or (origin and origin.partition("://")[2] != headers.get("host"))):
+    site = request.headers.get("sec-fetch-site")
+    if site != "same-origin" and (site or _has_other_origin(request.headers)):
         raise HTTPException(403, "A page on another site cannot write here.")
-    if refusal := _NO_WRITING.get(writing_for(headers, settings)):
+    if refusal := _NO_WRITING.get(writing_for(request, settings)):
         raise HTTPException(403, refusal)
+
+
+def _came_through_proxy(request: Request) -> bool:
+    """Most proxies name themselves in a header. One that does not, as nginx by default, leaves other signs."""
+    headers = request.headers
+    has_login = headers.get("authorization", "").lower().startswith("basic ")
+    is_old_protocol = request.scope["http_version"] == "1.0"
+    return any(map(_PROXY_HEADER.fullmatch, headers)) or has_login or is_old_protocol or _has_other_origin(headers)
+
+
+def _has_other_origin(headers: Headers) -> bool:
+    return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
 
 
 class Guard:
@@ -118,7 +133,7 @@ class Guard:
         if self._tokens and path != _OPEN_PATH and not any(token and _gives(headers, token) for token in self._tokens):
             if headers.get("authorization", "").lower().startswith("bearer "):  # a browser must not ask for a password
                 return JSONResponse({"detail": "The token is wrong."}, 401, {"WWW-Authenticate": "Bearer"})
-            detail = "Give the token as a bearer token, or as the password with any user name."
+            detail = "Enter the token as the password, with any user name. A program sends: Authorization: Bearer TOKEN"
             return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": 'Basic realm="newsfold"'})
         return None
 

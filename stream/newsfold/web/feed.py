@@ -1,180 +1,229 @@
-"""Follows the output topics, from some way back, and keeps what the page shows."""
+"""Reads the output topics into the database: what is new as it comes, and what is old from the newest backwards."""
 
 import threading
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from math import ceil
+from math import inf
+from typing import NamedTuple
 
 from confluent_kafka import Message
-from msgspec import Struct
 
 from newsfold.errors import NewsfoldError, Unreachable
-from newsfold.events import Event, StoryState, Verdict, Withdrawal
+from newsfold.events import Event, StoryState, Withdrawal
 from newsfold.kafka.clients import headers_of, position_of
 from newsfold.kafka.viewer import Partition, Viewer, time_of
-from newsfold.ops.health import health_of
-from newsfold.ops.status import Problem, Status
 from newsfold.settings import Settings
 from newsfold.settings.redaction import redact
-from newsfold.web import panels
-from newsfold.web.history import History, LagPoint, Throughput
-from newsfold.web.past_lag import PastLag
-from newsfold.web.previews import ArticlePreview, DeadLetterPreview, ListRow, decode, preview_dead_letter
-from newsfold.web.recent import Recent, one_page
-from newsfold.web.withdrawals import Withdrawals, pages_named
-from newsfold.worker.lookup import FETCH_BYTES
+from newsfold.web.database import Database
+from newsfold.web.mirror import ClusterLink, Mirror, Place, forget_old, horizon
+from newsfold.web.previews import decode, preview_dead_letter
+from newsfold.worker.lookup import FETCH_BYTES, Published
 
-_ARTICLES, _DEAD_LETTERS = 20, 5
+_STEP = 4_000
+"""The offsets that are read in one step, of all partitions together."""
+_TRANSACTION_BYTES = 300_000
+"""Requests wait while records are written, so each transaction is kept short."""
 _PATIENCE_SECONDS = 1
 
 
-class Overview(Struct, kw_only=True):
-    status: Status
-    lag: list[LagPoint]
-    throughput: Throughput
-    verdicts: dict[Verdict, int]
-    articles: list[ArticlePreview]
-    stories: list[panels.StoryPreview]
-    sources: list[panels.Source]
-    dead_letters: list[DeadLetterPreview]
-    dead_letter_count: int
+class Lane(NamedTuple):
+    """How much of a partition has been read. See schema.sql."""
+
+    name: str
+    low: int
+    high: int
+    low_time: float
 
 
 class Feed:
-    """One thread calls `catch_up` again and again, and any other may read."""
+    """One thread calls `follow` again and again, another calls `fill`, and any other may read."""
 
-    def __init__(self, settings: Settings, status: Callable[[], Status]) -> None:
-        self._settings, self._topics, self._status = settings, settings.topics, status
-        self._followed = [topic for topic in self._topics if topic not in (self._topics.raw, self._topics.clusters)]
-        self._viewer = Viewer(settings, fetch_bytes=FETCH_BYTES)
-        self._positions: dict[Partition, int] | None = None
-        self._past_lag: PastLag | None = PastLag(settings.is_input)
-        self._trouble: str | None = None
-        self._knows_withdrawals = False
+    def __init__(self, settings: Settings) -> None:
+        self.db = Database(settings.serve_data, settings.serve_articles)
+        self.trouble: str | None = None
+        """Why new records cannot be read."""
+        self.counted_since = time.time()
+        """All that was published from this time on has been read."""
+        self._settings, self._topics = settings, settings.topics
+        self._new, self._old = Viewer(settings, fetch_bytes=FETCH_BYTES), Viewer(settings, fetch_bytes=FETCH_BYTES)
+        self._names: dict[Partition, str] = {}
+        self._extents: dict[Partition, range] = {}
+        self._is_behind = self._is_filling = True
+        self._fill_trouble: str | None = None
+        self._is_closed = False
         self._read_at = 0.0
-        self._reading, self._memory = threading.Lock(), threading.Lock()
-        self._recent, self._history = Recent(settings.serve_articles), History()
+        self._reading = threading.Lock()
 
     def close(self) -> None:
+        self._is_closed = True
         with self._reading:
-            self._viewer.close()
+            self._new.close()
 
-    def catch_up(self) -> None:
-        status = self._status()
-        with self._memory:
-            self._history.forget_old(status.time)
-            if status.lag:
-                self._history.note_lag(status.lag.seconds, status.time)
-        with self._reading, self._noting_trouble():
-            self._read_news()
-            if self._past_lag:
-                waits = self._past_lag.waits(self._viewer)
-                with self._memory:
-                    self._history.estimate_lag(waits, status.lag.seconds if status.lag else 0, status.time)
-                self._past_lag = None
+    def close_filler(self) -> None:
+        self._old.close()
 
     @contextmanager
-    def recent(self) -> Iterator[Recent]:
-        """With all that was published before the call, unless Kafka is down or the feed is far behind."""
+    def view(self, *, with_withdrawals: bool = False) -> Iterator[Database]:
+        """The database, with all that was published before the call, unless `shortfall` says otherwise.
+
+        Text that comes straight from Kafka may be shown only `with_withdrawals`, which fails until they are known.
+        """
+        if not self.trouble:
+            self.read_new()
+        if with_withdrawals and not self._read_at:
+            raise Unreachable(self.trouble or "the withdrawals are still being read from Kafka")
+        with self.db.transaction() as db:
+            yield db
+
+    def shortfall(self) -> str | None:
+        """Why a list may lack articles, if it may."""
+        if self.trouble:
+            return f"The newest articles may be missing: {self.trouble}"
+        if self._fill_trouble:
+            return f"Older articles may be missing: {self._fill_trouble}"
+        if self._is_behind or self._is_filling:
+            return f"The {'newest' if self._is_behind else 'older'} articles are still being read from Kafka."
+        return None
+
+    def holds_all(self, *shelves: str) -> bool:
+        """Whether a search of the topics could find nothing more."""
+        with self.view() as db:
+            return not self.shortfall() and not any(horizon(db, shelf) for shelf in shelves)
+
+    def partition_of(self, lane: str) -> Partition | None:
+        return next((at for at, name in self._names.items() if name == lane), None)
+
+    def follow(self) -> None:
+        self.read_new()
+        while self._is_behind and not (self.trouble or self._is_closed):
+            self.read_new()
+
+    def read_new(self) -> None:
+        """Read for about a second at most. A call that has to wait for another one gives up after as long."""
         asked = time.monotonic()
-        if not self._trouble and self._reading.acquire(timeout=_PATIENCE_SECONDS):
-            try:
-                with self._noting_trouble():
-                    if self._read_at < asked:
-                        self._read_news()
-            finally:
-                self._reading.release()
-        with self._memory:
-            yield self._recent
-
-    def withdrawals(self) -> Withdrawals:
-        """For text that is read from Kafka. None may be shown before the withdrawals are known."""
-        with self.recent() as recent:
-            if not self._knows_withdrawals:
-                raise Unreachable(self._trouble or "the withdrawals are still being read from Kafka")
-            return recent.withdrawals
-
-    def overview(self, verdict: Verdict | None) -> Overview:
-        with self.recent() as recent:
-            status = self._status()
-            if self._trouble and status.lag:
-                status.problems.append(Problem("kafka", "The output topics cannot be read", self._trouble))
-                status.health = health_of(sorted(status.problems, key=lambda problem: problem.level != "failing"))
-            letters = recent.dead_letters(None, None, _DEAD_LETTERS)
-            return Overview(
-                status=status,
-                lag=self._history.lag(),
-                throughput=self._history.throughput(),
-                verdicts=panels.count_verdicts(recent),
-                articles=one_page(recent.articles(verdict=verdict), lambda each: each.event_id, None, _ARTICLES)[0],
-                stories=panels.biggest_stories(recent),
-                sources=panels.notable_sources(recent),
-                dead_letters=letters.dead_letters,
-                dead_letter_count=letters.total,
-            )
-
-    @contextmanager
-    def _noting_trouble(self) -> Iterator[None]:
+        if not self._reading.acquire(timeout=_PATIENCE_SECONDS):
+            self._is_behind = True
+            return
         try:
-            yield
-            self._trouble = None
+            if self._read_at < asked:
+                self._read_new(time.monotonic())
+                self.trouble = None
         except NewsfoldError as error:
-            self._trouble = redact(str(error), self._settings)
+            self.trouble = redact(str(error), self._settings)
+        finally:
+            self._reading.release()
 
-    def _read_news(self) -> None:
-        began = time.monotonic()
-        extents = self._viewer.extents(self._viewer.partitions(self._followed))
-        if self._positions is None:
-            self._positions = self._starting_positions(extents)
-        unread = {}
-        for partition, extent in extents.items():
-            position = self._positions.get(partition, extent.start)
-            made_anew = position > extent.stop
-            unread[partition] = extent if made_anew else range(max(position, extent.start), extent.stop)
-        withdrawn = {at: unread.pop(at) for at in extents if at[0] == self._topics.withdrawn}
-        for ranges in (withdrawn, unread):
-            for message in self._viewer.read(ranges):
-                topic, number, offset = position_of(message)
-                with self._memory:
-                    self._take(message)
-                self._positions[topic, number] = offset + 1
-            self._knows_withdrawals = True
-        self._positions = {partition: extent.stop for partition, extent in extents.items()}
-        self._read_at = began
+    def fill(self) -> None:
+        """Go back in steps, to the topics' starts or until the database is full."""
+        try:
+            self._fill()
+            self._fill_trouble = None
+        except NewsfoldError as error:
+            self._fill_trouble = redact(str(error), self._settings)
 
-    def _starting_positions(self, extents: dict[Partition, range]) -> dict[Partition, int]:
-        """Withdrawals are read whole, and of each other topic as much as is remembered."""
-        sizes = Counter[str]()
-        for (topic, _), extent in extents.items():
-            sizes[topic] += len(extent)
-        tails = {
-            at: extent[-ceil(len(extent) * self._settings.serve_articles / sizes[at[0]]) :]
-            for at, extent in extents.items()
-            if extent and at[0] != self._topics.withdrawn
-        }
-        verdicts = {
-            at: tail for at, tail in tails.items() if at[0] not in (self._topics.stories, self._topics.dead_letter)
-        }
-        if cuts := self._viewer.first({at: tail for at, tail in verdicts.items() if tail != extents[at]}):
-            self._history.since = min(max(map(time_of, cuts.values())), time.time())
-        return {partition: tail.start for partition, tail in tails.items()}
+    def _fill(self) -> None:
+        if not self._read_at:
+            self.read_new()
+        while self._read_at and not self._is_closed:
+            with self.db.transaction() as db:
+                forget_old(db, {self._names[at]: extent.start for at, extent in self._extents.items()})
+                lanes, limits = self._lanes(db), {shelf: horizon(db, shelf) for shelf in ("article", "letter")}
+            steps = {}
+            for at, lane in lanes.items():
+                if lane.low_time >= limits["letter" if at[0] == self._topics.dead_letter else "article"]:
+                    steps[at] = range(self._extents[at].start, lane.low)
+            steps = {at: step[-_shared(steps) :] for at, step in steps.items() if step}
+            self._is_filling = bool(steps)
+            self.counted_since = min(max([limits["article"], *(lanes[at].low_time for at in steps)]), time.time())
+            if not steps:
+                return
+            times = self._take(self._old.read(steps))
+            with self.db.transaction() as db:
+                for at, step in steps.items():
+                    update = "UPDATE lanes SET low = ?, low_time = min(low_time, ?) WHERE lane = ? AND low = ?"
+                    db.run(update, step.start, times.get(at, inf), lanes[at].name, step.stop)
 
-    def _take(self, message: Message) -> None:
-        value, published, place = message.value(), time_of(message), position_of(message)
-        if place[0] == self._topics.dead_letter:
-            letter = preview_dead_letter(value or b"", headers_of(message), place, published)
-            self._recent.add_dead_letter(letter, pages_named(value or b""), place[2])
-        elif place[0] == self._topics.withdrawn:
-            if withdrawal := decode(value, Withdrawal):
-                self._recent.withdrawals.add(withdrawal)
-        elif place[0] == self._topics.stories:
-            if story := decode(value, StoryState):
-                self._recent.add_story(story, published)
-        elif (event := decode(value, Event)) and place[0] == getattr(self._topics, event.verdict):
-            self._recent.add_article(ListRow.of(event, place, published))
-            if not event.released_from:
-                self._history.count(event.verdict, published)
-                if self._past_lag:
-                    self._past_lag.sample(event, published)
+    def add_found(self, found: Iterable[Published]) -> None:
+        """Keep events from beyond the reach of the lists, so that they can be shown like the others."""
+        with self.view(with_withdrawals=True) as db:
+            mirror = Mirror(db)
+            for event, (topic, number, offset), published in found:
+                mirror.add_event(event, Place(self._names[topic, number], offset, published), is_listed=False)
+            mirror.settle()
+
+    def _read_new(self, began: float) -> None:
+        names = self._new.lanes(topic for topic in self._topics if topic != self._topics.raw)
+        extents = self._new.extents(names)
+        with self.db.transaction() as db:
+            ends = {names[at]: extent.stop for at, extent in extents.items()}
+            is_outdated = any(high > ends.get(name, -1) for name, high in db.run("SELECT lane, high FROM lanes"))
+        if is_outdated:  # A topic was deleted or made anew, or the file was another pipeline's.
+            self.db.clear()
+        with self.db.transaction() as db:
+            self._names, self._extents = names, extents
+            for at, extent in extents.items():
+                start = extent.start if at[0] == self._topics.withdrawn else extent.stop
+                if db.run("INSERT OR IGNORE INTO lanes VALUES (?1, ?2, ?2, ?3) RETURNING 1", names[at], start, inf):
+                    self._is_filling |= start > extent.start
+            unread = {at: range(max(e.high, extents[at].start), extents[at].stop) for at, e in self._lanes(db).items()}
+        self._read_forward({at: unread.pop(at) for at in extents if at[0] == self._topics.withdrawn})
+        while any(unread.values()) and time.monotonic() < began + _PATIENCE_SECONDS:
+            size = _shared(unread)
+            self._read_forward({at: offsets[:size] for at, offsets in unread.items()})
+            unread = {at: offsets[size:] for at, offsets in unread.items()}
+        self._is_behind, self._read_at = any(unread.values()), began
+
+    def _read_forward(self, steps: Mapping[Partition, range]) -> None:
+        self._take(self._new.read(steps))
+        with self.db.transaction() as db:
+            for at, step in steps.items():
+                if step:
+                    db.run("UPDATE lanes SET high = ? WHERE lane = ?", step.stop, self._names[at])
+
+    def _lanes(self, db: Database) -> dict[Partition, Lane]:
+        known = {row[0]: Lane(*row) for row in db.run("SELECT * FROM lanes")}
+        return {at: known[name] for at, name in self._names.items() if name in known}
+
+    def _take(self, messages: Iterable[Message]) -> dict[Partition, float]:
+        """Gives the time of each partition's first record."""
+        times: dict[Partition, float] = {}
+        for batch in _batches(messages):
+            with self.db.transaction() as db:
+                mirror = Mirror(db)
+                for message in batch:
+                    times.setdefault(position_of(message)[:2], time_of(message))
+                    self._add(mirror, message)
+                mirror.settle()
+        return times
+
+    def _add(self, mirror: Mirror, message: Message) -> None:
+        (topic, number, offset), value, topics = position_of(message), message.value() or b"", self._topics
+        place = Place(self._names[topic, number], offset, time_of(message))
+        if topic == topics.dead_letter:
+            letter = preview_dead_letter(value, headers_of(message), position_of(message), place.time)
+            mirror.add_letter(letter, value, place)
+        elif topic == topics.withdrawn and (withdrawal := decode(value, Withdrawal)):
+            mirror.add_withdrawal(withdrawal)
+        elif topic == topics.stories and (story := decode(value, StoryState)):
+            mirror.add_story(story, place.time)
+        elif topic == topics.clusters and (cluster := decode(value, ClusterLink)):
+            mirror.add_cluster(cluster, place.time)
+        elif (event := decode(value, Event)) and topic == getattr(topics, event.verdict):
+            mirror.add_event(event, place)
+
+
+def _shared(unread: Mapping[Partition, range]) -> int:
+    """How many offsets each of these partitions gets of one step."""
+    return _STEP // max(sum(map(bool, unread.values())), 1) + 1
+
+
+def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
+    batch, size = [], 0
+    for message in messages:
+        batch.append(message)
+        size += len(message)
+        if size > _TRANSACTION_BYTES:
+            yield batch
+            batch, size = [], 0
+    yield batch

@@ -1,38 +1,33 @@
-"""Finds whole events and dead letters in Kafka: by their remembered places, then by the index, and last by a scan."""
+"""Reads from Kafka what the database lacks: whole texts, and events from beyond the reach of its lists."""
 
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import closing, suppress
-from itertools import takewhile
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from math import inf
 
 from confluent_kafka import Message, murmur2
+from fastapi import HTTPException
 from msgspec import Struct
 
-from newsfold.errors import NewsfoldError
-from newsfold.events import Event, StoryState
-from newsfold.index.inspect import Finding, look_up
+from newsfold.errors import NewsfoldError, Unreachable
+from newsfold.events import Event
+from newsfold.index.inspect import look_up
 from newsfold.kafka.clients import headers_of, position_of
 from newsfold.kafka.viewer import Partition, Viewer, time_of
 from newsfold.printing import printable
 from newsfold.settings import Settings
+from newsfold.settings.redaction import redact
 from newsfold.store.redis import RedisStore
+from newsfold.web.articles import is_named
 from newsfold.web.feed import Feed
-from newsfold.web.previews import ArticlePreview, DeadLetterPreview, ListRow, RecordOffset, decode, preview_dead_letter
-from newsfold.web.recent import Newest
-from newsfold.web.withdrawals import pages_named
-from newsfold.worker.lookup import CLOCK_SECONDS, FETCH_BYTES, Published, events_in, fetch_event, scan_events
+from newsfold.web.previews import DeadLetterPreview, decode, preview_dead_letter
+from newsfold.web.stories import WholeStory, whole_story
+from newsfold.web.withdrawals import Withdrawals, letter_text, pages_named, without_text
+from newsfold.web.words import plain_url
+from newsfold.withdrawn import without_withdrawn_text
+from newsfold.worker.lookup import FETCH_BYTES, Published, fetch_event
 
-MOST_FOUND = 100
-_FETCH_SECONDS = 10
-
-
-class WholeStory(Struct):
-    story: StoryState | None
-    """Null if it last changed before what this server remembers."""
-    articles: list[ArticlePreview]
-    """In the order of their dates, without re-crawls and withdrawn pages."""
+SEARCH_SECONDS = 10
 
 
 class WholeDeadLetter(Struct):
@@ -41,117 +36,139 @@ class WholeDeadLetter(Struct):
     """All that the topic holds of it, with control characters and bytes that are no UTF-8 spelled out."""
 
 
-class _TimedViewer(Viewer):
-    """It reads no further once its time is up."""
+class _Names(Struct):
+    event_id: str
+    id: str
+    url: str | None
+    story_id: str
+
+
+class TimedViewer(Viewer):
+    """A read fails once the deadline has passed, so that no request scans a large topic to its end."""
 
     deadline = inf
 
     def read(self, ranges: Mapping[Partition, range], *, first_only: bool = False) -> Iterator[Message]:
-        return takewhile(lambda _: time.monotonic() < self.deadline, super().read(ranges, first_only=first_only))
+        for message in super().read(ranges, first_only=first_only):
+            if time.monotonic() > self.deadline:
+                raise Unreachable(f"the search of Kafka was stopped after {SEARCH_SECONDS} s")
+            yield message
 
 
 class Finder:
-    """Nothing that it gives holds the text of a withdrawn page."""
+    """A search puts what it finds into the database. It gives the reason if it may have missed something."""
 
     def __init__(self, settings: Settings, feed: Feed) -> None:
         self._settings, self._feed = settings, feed
-        self._viewer = _TimedViewer(settings, fetch_bytes=FETCH_BYTES)
+        self._verdict_topics = (settings.topics.unique, settings.topics.related, settings.topics.duplicate)
+        self._viewer, self._searcher = Viewer(settings), TimedViewer(settings, fetch_bytes=FETCH_BYTES)
         self._store = RedisStore(settings.redis, settings.name)
-        self._reading, self._asking, self._scanning = threading.Lock(), threading.Lock(), threading.Lock()
-        self._scanned = Newest[RecordOffset](100 * MOST_FOUND)
+        self._reading, self._searching = threading.Lock(), threading.Lock()
 
     def close(self) -> None:
-        with self._reading, self._asking:
-            self._viewer.close()
-            self._store.close()
+        with self._reading, self._searching:
+            for each in (self._viewer, self._searcher, self._store):
+                each.close()
 
-    def look_up(self, name: str, *, scan: bool) -> list[ArticlePreview]:
-        """By id, event id or URL, the newest first: in memory, in the index and, with `scan`, in all of the topics."""
-        rows = {each.event.event_id: ListRow.of(each.event) for each in self._in_index(name)}
-        with self._feed.recent() as recent:
-            remembered = (row for row in recent.rows() if name in (row.article.id, row.article.url))
-            rows |= {row.article.event_id: row for row in filter(None, (*remembered, *map(recent.row, [name, *rows])))}
-        if scan:
-            with self._scanning, closing(Viewer(self._settings, fetch_bytes=FETCH_BYTES)) as viewer:
-                rows |= self._rows_of(scan_events(viewer, self._settings, [name]))
-        return self._shown(sorted(rows.values(), key=lambda row: -row.filed.sequence)[:MOST_FOUND]) if rows else []
+    def ask_index(self, name: str) -> str | None:
+        """Search by id, event id or URL. The index says where to read, for the articles that it still has."""
+        return self._search(self._indexed(name))
 
-    def event(self, event_id: str) -> Event | None:
-        """None if a short search does not find it."""
-        with self._feed.recent() as recent:
-            row = recent.row(event_id)
-        with self._reading:
-            place = row.place if row else self._scanned.get(event_id)
-            event = decode(message.value(), Event) if place and (message := self._read(place)) else None
-            if event is None or event.event_id != event_id:
-                event = self._search(event_id)
-        return event and self._feed.withdrawals().event(event)
+    def scan(self, name: str) -> str | None:
+        """Search the whole verdict topics by id, event id or URL."""
+        link = plain_url(name)
+        return self._search(
+            self._events(lambda e: name in (e.id, e.event_id) or ("/" in name and plain_url(e.url or "") == link))
+        )
+
+    def knows(self, name: str) -> bool:
+        with self._feed.db.transaction() as db:
+            where, values = is_named(name)
+            return bool(db.run(f"SELECT 1 FROM articles a WHERE {where} LIMIT 1", *values))
+
+    def event(self, event_id: str, *, is_required: bool = True) -> Event | None:
+        """The whole event, less the text of withdrawn pages. If it `is_required`, a search that stops early fails."""
+        trouble = None
+        if not self._place_of(event_id) and not self._feed.holds_all("article", "recrawl"):
+            self.ask_index(event_id)
+            trouble = None if self._place_of(event_id) else self.scan(event_id)
+        place = self._place_of(event_id)
+        if trouble and is_required and not place:
+            raise HTTPException(404, f"This article was not found. {trouble}")
+        event = decode(message.value(), Event) if place and (message := self._read(*place)) else None
+        with self._feed.view(with_withdrawals=True) as db:
+            return event and without_withdrawn_text(event, Withdrawals(db))
 
     def story(self, story_id: str) -> WholeStory:
-        with self._feed.recent() as recent:
-            state, has_start = recent.story(story_id), recent.row(story_id)
-            rows = {
-                row.article.event_id: row for row in recent.rows(recrawls=False) if row.article.story_id == story_id
-            }
-        if not has_start or not state or len(rows) < state.article_count:
-            rows |= self._rows_of(self._read_story(story_id))
-        released = {row.article.released_from for row in rows.values()}
-        articles = self._shown(sorted(rows.values(), key=lambda row: row.filed.sequence))
-        articles = [a for a in articles if not (a.withdrawn or a.reason == "recrawl" or a.event_id in released)]
-        if all(article.published_at for article in articles):
-            articles.sort(key=lambda article: article.published_at or 0)
-        return WholeStory(state, articles)
+        holds_all = self._feed.holds_all("article")
+        with self._feed.db.transaction() as db:
+            found = whole_story(db, story_id)
+            parts = {story_id}
+            if found.story:
+                parts |= {found.story.story_id}
+                parts.update(db.column("SELECT story_id FROM stories WHERE merged_into = ?", found.story.story_id))
+        if holds_all or not _lacks_articles(found):
+            return found
+        trouble = self._search(self._events(lambda event: event.story_id in parts, parts))
+        with self._feed.db.transaction() as db:
+            found = whole_story(db, story_id)
+        if _lacks_articles(found):
+            found.incomplete = trouble or "Its oldest articles may be missing, as they are beyond this server's reach."
+        return found
 
     def dead_letter(self, partition: int, offset: int) -> WholeDeadLetter | None:
-        with self._reading:
-            message = self._read((self._settings.topics.dead_letter, partition, offset))
-        if message is None:
+        if (message := self._read((self._settings.topics.dead_letter, partition), offset)) is None:
             return None
         value = message.value() or b""
         letter = preview_dead_letter(value, headers_of(message), position_of(message), time_of(message))
-        letter = self._feed.withdrawals().dead_letter(letter, pages_named(value))
-        lines = [] if letter.withdrawn else value.decode(errors="backslashreplace").split("\n")
-        return WholeDeadLetter(letter, "\n".join(map(printable, lines)))
+        with self._feed.view(with_withdrawals=True) as db:
+            if Withdrawals(db).has_any(pages_named(letter_text(value))):
+                return WholeDeadLetter(without_text(letter), "")
+        return WholeDeadLetter(letter, "\n".join(map(printable, value.decode(errors="backslashreplace").split("\n"))))
 
-    def _shown(self, rows: list[ListRow]) -> list[ArticlePreview]:
-        return list(map(self._feed.withdrawals().article, rows))
+    def _place_of(self, event_id: str) -> tuple[Partition, int] | None:
+        with self._feed.db.transaction() as db:
+            places = db.run("SELECT lane, offset FROM articles WHERE event_id = ?", event_id)
+        return next(((at, offset) for lane, offset in places if (at := self._feed.partition_of(lane))), None)
 
-    def _rows_of(self, found: list[Published]) -> dict[str, ListRow]:
+    def _read(self, at: Partition, offset: int) -> Message | None:
         with self._reading:
-            for event, place, _ in found:
-                self._scanned.put(event.event_id, place, (time.time(), 0))
-        return {each.event.event_id: ListRow.of(*each) for each in found}
-
-    def _read(self, place: RecordOffset) -> Message | None:
-        topic, number, offset = place
-        extents = self._viewer.extents(at for at in self._viewer.partitions([topic]) if at[1] == number)
-        self._viewer.deadline = inf
-        return self._viewer.first({at: range(offset, offset + 1) for at in extents if offset in extents[at]}).get(
-            place[:2]
-        )
-
-    def _search(self, event_id: str) -> Event | None:
-        self._viewer.deadline = time.monotonic() + _FETCH_SECONDS
-        outlines = [each.event for each in self._in_index(event_id) if each.event.event_id == event_id]
-        found = [fetch_event(self._viewer, self._settings, outline) for outline in outlines]
-        named = filter(None, found or scan_events(self._viewer, self._settings, [event_id]))
-        return next((each.event for each in named if each.event.event_id == event_id), None)
-
-    def _read_story(self, story_id: str) -> list[Published]:
-        """Events are keyed by their story, so it lies in one partition of each topic."""
-        began = min((each.event.filing.judged for each in self._in_index(story_id)), default=0)
-        topics, viewer = self._settings.topics, self._viewer
-        with self._reading:
-            viewer.deadline = time.monotonic() + _FETCH_SECONDS
-            partitions = filter(
-                None, (viewer.partitions([t]) for t in (topics.unique, topics.related, topics.duplicate))
+            extents = self._viewer.extents(each for each in self._viewer.partitions([at[0]]) if each == at)
+            return (
+                self._viewer.first({at: range(offset, offset + 1)}).get(at) if offset in extents.get(at, ()) else None
             )
-            own = viewer.extents(each[murmur2(story_id.encode(), len(each))] for each in partitions)
-            messages = viewer.read(viewer.since(own, max(began - CLOCK_SECONDS, 0)))
-            return [each for each in events_in(messages, [story_id.encode()]) if each.event.story_id == story_id]
 
-    def _in_index(self, name: str) -> list[Finding]:
-        """Nothing while Redis is down: the topics can still answer."""
-        with self._asking, suppress(NewsfoldError):
-            return look_up(self._store, name)
-        return []
+    def _search(self, events: Iterable[Published]) -> str | None:
+        """`events` must do nothing until it is iterated."""
+        if not self._searching.acquire(timeout=SEARCH_SECONDS):
+            return "Kafka was not searched, because other searches were under way."
+        found: list[Published] = []
+        try:
+            self._searcher.deadline = time.monotonic() + SEARCH_SECONDS
+            found.extend(events)
+        except NewsfoldError as error:
+            return f"Older articles may be missing: {redact(str(error), self._settings)}"
+        finally:
+            self._searching.release()
+            if found:
+                self._feed.add_found(found)
+        return None
+
+    def _indexed(self, name: str) -> Iterator[Published]:
+        for outline in (finding.event for finding in look_up(self._store, name)):
+            if not self._place_of(outline.event_id) and (found := fetch_event(self._searcher, self._settings, outline)):
+                yield found
+
+    def _events(self, is_wanted: Callable[[_Names], bool], story_ids: Iterable[str] = ()) -> Iterator[Published]:
+        """Events are keyed by their story, so with `story_ids` only their partitions are read."""
+        viewer, partitions = self._searcher, list[Partition]()
+        for each in filter(None, (viewer.partitions([topic]) for topic in self._verdict_topics)):
+            partitions += {each[murmur2(story_id.encode(), len(each))] for story_id in story_ids} or each
+        for message in viewer.read(viewer.extents(partitions)):
+            names = decode(message.value(), _Names)
+            if names and is_wanted(names) and (event := decode(message.value(), Event)):
+                yield Published(event, position_of(message), time_of(message))
+
+
+def _lacks_articles(found: WholeStory) -> bool:
+    return not found.story or sum(each.reason != "revision" for each in found.articles) < found.story.article_count

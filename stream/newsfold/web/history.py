@@ -1,10 +1,11 @@
-"""The last hour's throughput and lag, in slots of five seconds. Pure."""
+"""The last hour's throughput and lag, in slots of five seconds."""
 
-from typing import NamedTuple
+from math import inf
 
 from msgspec import Struct
 
-from newsfold.events import Verdict
+from newsfold.events import Event
+from newsfold.web.database import Database
 
 SPAN_SECONDS = 3600
 SLOT_SECONDS = 5
@@ -32,43 +33,50 @@ class LagPoint(Struct):
     seconds: float
 
 
-class Wait(NamedTuple):
-    arrived: float
-    published: float
-
-
 def slot_of(time: float) -> int:
     return int(time // SLOT_SECONDS * SLOT_SECONDS)
 
 
-class History:
-    def __init__(self) -> None:
-        self.since = 0.0
-        self._slots: dict[int, Slot] = {}
-        self._lag: dict[int, float] = {}
+def count(db: Database, event: Event, published: float) -> None:
+    db.run(
+        "INSERT INTO slots VALUES (?, ?, 1, ?, ?) ON CONFLICT DO UPDATE SET articles = articles + 1, "
+        "arrived = min(arrived, excluded.arrived), published = max(published, excluded.published)",
+        *(slot_of(published), event.verdict, event.filing.produced / 1000 or published, published),
+    )
 
-    def count(self, verdict: Verdict, time: float) -> None:
-        slot = self._slots.setdefault(slot_of(time), Slot(slot_of(time)))
-        setattr(slot, verdict, getattr(slot, verdict) + 1)
 
-    def note_lag(self, seconds: float, time: float) -> None:
-        self._lag[slot_of(time)] = max(round(seconds, 1), self._lag.get(slot_of(time), 0))
+def throughput(db: Database, since: float) -> Throughput:
+    slots: dict[int, Slot] = {}
+    for time, verdict, articles in db.run("SELECT time, verdict, articles FROM slots ORDER BY time"):
+        setattr(slots.setdefault(time, Slot(time)), verdict, articles)
+    return Throughput(since, list(slots.values()))
 
-    def estimate_lag(self, waits: list[Wait], lag_now: float, now: float) -> None:
-        """Fill in the past, from the first of these waits: while a message waited, the lag was at least its age."""
-        start = min((wait.published for wait in waits), default=now)
-        waits = [*waits, Wait(now - lag_now, now)]
-        for time in range(slot_of(start), slot_of(now) + 1, SLOT_SECONDS):
-            end = time + SLOT_SECONDS
-            ages = (min(end, wait.published) - wait.arrived for wait in waits if wait.published >= time)
-            self.note_lag(max(0, *ages), time)
 
-    def forget_old(self, now: float) -> None:
-        self._slots = {time: slot for time, slot in self._slots.items() if abs(now - time) <= SPAN_SECONDS}
-        self._lag = {time: seconds for time, seconds in self._lag.items() if abs(now - time) <= SPAN_SECONDS}
+class LagHistory:
+    """Use it inside a transaction."""
 
-    def throughput(self) -> Throughput:
-        return Throughput(self.since, [self._slots[time] for time in sorted(self._slots)])
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._measured: dict[int, float] = {}
 
-    def lag(self) -> list[LagPoint]:
-        return [LagPoint(time, self._lag[time]) for time in sorted(self._lag)]
+    def note(self, seconds: float | None, now: float) -> None:
+        """Add a reading, if there is one, and forget what is over an hour old."""
+        if seconds is not None:
+            self._measured[slot_of(now)] = max(seconds, self._measured.get(slot_of(now), 0))
+        self._measured = {time: lag for time, lag in self._measured.items() if abs(now - time) <= SPAN_SECONDS}
+        self._db.run("DELETE FROM slots WHERE abs(? - time) > ?", now, SPAN_SECONDS)
+
+    def points(self) -> list[LagPoint]:
+        """Before the first reading it is estimated: while a message waited, the lag was at least its age."""
+        if not self._measured:
+            return []
+        first, lags = min(self._measured), dict(self._measured)
+        waits = self._db.run("SELECT time, min(arrived), max(published) FROM slots GROUP BY time ORDER BY time")
+        ended = {time: published - arrived for time, arrived, published in waits}
+        arrivals = {time: arrived for time, arrived, _ in waits}
+        waiting_since = first - lags[first]
+        for time in range(first, min(ended, default=first) - 1, -SLOT_SECONDS):
+            still_waiting = min(time + SLOT_SECONDS, first) - waiting_since
+            lags[time] = max(0, still_waiting, ended.get(time, 0))
+            waiting_since = min(waiting_since, arrivals.get(time, inf))
+        return [LagPoint(time, round(lags[time], 1)) for time in sorted(lags)]

@@ -3,10 +3,8 @@
 import threading
 import time
 from contextlib import suppress
-from functools import cached_property
 
 from confluent_kafka import Message
-from confluent_kafka.admin import AdminClient
 from msgspec import Struct
 
 from newsfold.article import Arrival, Origin, make_event_id
@@ -17,11 +15,12 @@ from newsfold.index.inspect import open_view
 from newsfold.index.results import results_of
 from newsfold.intake.payload import decode_payload
 from newsfold.intake.reader import ArticleReader
-from newsfold.kafka.clients import headers_of, kafka_errors, make_admin, position_of
-from newsfold.kafka.inputs import ask_lanes
-from newsfold.kafka.viewer import Viewer, time_of
+from newsfold.kafka.clients import headers_of, position_of
+from newsfold.kafka.viewer import time_of
 from newsfold.settings import Settings
+from newsfold.settings.redaction import redact
 from newsfold.store.redis import RedisStore
+from newsfold.web.finder import SEARCH_SECONDS, TimedViewer
 from newsfold.web.previews import decode
 from newsfold.web.receipts import ArticleError, Receipt, message_key
 from newsfold.worker.lookup import FETCH_BYTES
@@ -43,6 +42,8 @@ class Tally:
         self.found: dict[int, Result | ArticleError] = dict(receipt.refused)
         """By the article's index."""
         self.lane = ""
+        self.trouble: str | None = None
+        """Why the last look for the rest failed."""
         self.waiting: dict[str, tuple[int, Message]] = {}
         """By event id, the index and the input message of each of the rest."""
         self.unindexed: set[str] = set()
@@ -60,14 +61,10 @@ class Tally:
 class Outcomes:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._viewer = Viewer(settings, fetch_bytes=FETCH_BYTES)
+        self._viewer = TimedViewer(settings, fetch_bytes=FETCH_BYTES)
         self._store = RedisStore(settings.redis, settings.name)
         self._reader = ArticleReader(settings)
         self._lock = threading.Lock()
-
-    @cached_property
-    def _admin(self) -> AdminClient:
-        return make_admin(self._settings)
 
     def close(self) -> None:
         with self._lock:
@@ -78,8 +75,10 @@ class Outcomes:
         """Look once for what is missing. While a server is down, it stays missing."""
         if self._lock.acquire(timeout=1):
             try:
-                with suppress(NewsfoldError):
-                    self._advance(tally)
+                self._viewer.deadline, tally.trouble = time.monotonic() + SEARCH_SECONDS, None
+                self._advance(tally)
+            except NewsfoldError as error:
+                tally.trouble = redact(str(error), self._settings)
             finally:
                 self._lock.release()
 
@@ -99,9 +98,7 @@ class Outcomes:
 
     def _read_input(self, tally: Tally) -> None:
         receipt, at = tally.receipt, tally.receipt.input
-        with kafka_errors(self._settings):
-            lane = ask_lanes(self._admin, [at[0]])().get(at)
-        if lane is None:
+        if (lane := self._viewer.lanes([at[0]]).get(at)) is None:
             return
         extent = self._viewer.extents([at])[at]
         unread = {message_key(receipt.id, n): n for n in range(receipt.size) if n not in tally.found}

@@ -1,19 +1,24 @@
-"""The figures and short lists on the front of the page. Pure."""
+"""The figures and short lists of the page's view of the pipeline."""
 
 import heapq
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from itertools import islice
+from collections import Counter
 from typing import get_args
 
 from msgspec import Struct
 
-from newsfold.events import Flaw, Pick, Verdict
-from newsfold.web.previews import ArticlePreview, TitlePreview
-from newsfold.web.recent import Recent
+from newsfold.events import Flaw, Pick, StoryState, Verdict
+from newsfold.ops.health import health_of
+from newsfold.ops.status import Problem, Status
+from newsfold.web.access import Writing
+from newsfold.web.articles import IS_CURRENT, letters_with, listed_articles
+from newsfold.web.database import Database
+from newsfold.web.feed import Feed
+from newsfold.web.history import LagHistory, LagPoint, Throughput, throughput
+from newsfold.web.previews import ArticlePreview, DeadLetterPreview, TitlePreview
+from newsfold.web.stories import list_stories, whole_story
 
-COUNTED_ARTICLES = 10_000
-_STORIES, _CLUSTERS, _SOURCES, _NAMES = 4, 3, 6, 6
+_COUNTED = f"{IS_CURRENT} ORDER BY position DESC LIMIT 10000"
+_ARTICLES, _DEAD_LETTERS, _STORIES, _CLUSTERS, _SOURCES, _NAMES, _CATEGORIES = 20, 5, 4, 3, 6, 6, 30
 
 
 class ClusterPreview(Struct):
@@ -46,55 +51,85 @@ class Source(Struct):
     """How many of its articles had a wall, an error title or garbled text."""
 
 
-def count_verdicts(recent: Recent) -> dict[Verdict, int]:
-    counts = Counter(row.article.verdict for row in islice(recent.rows(), COUNTED_ARTICLES))
+class Overview(Struct, kw_only=True):
+    status: Status
+    lag: list[LagPoint]
+    throughput: Throughput
+    verdicts: dict[Verdict, int]
+    articles: list[ArticlePreview]
+    stories: list[StoryPreview]
+    sources: list[Source]
+    dead_letters: list[DeadLetterPreview]
+    dead_letter_count: int
+    incomplete: str | None
+    categories: list[str]
+    """The most common ones, to narrow the stories by."""
+    erasures: int
+    """It changes whenever a page is withdrawn, so that a client knows when to drop the text that it shows."""
+    writing: Writing
+    """Whether the sender of this request may make corrections."""
+
+
+def overview(feed: Feed, status: Status, lag: LagHistory, verdict: Verdict | None, writing: Writing) -> Overview:
+    with feed.view() as db:
+        if feed.trouble and status.lag:
+            status.problems.append(Problem("kafka", "The page cannot read new articles", feed.trouble))
+            status.health = health_of(sorted(status.problems, key=lambda problem: problem.level != "failing"))
+        return Overview(
+            status=status,
+            lag=lag.points(),
+            throughput=throughput(db, feed.counted_since),
+            verdicts=count_verdicts(db),
+            articles=listed_articles(db, verdict=verdict, limit=_ARTICLES)[0],
+            stories=[
+                _preview(db, s) for s in list_stories(db, "biggest", "", [], None, _STORIES)[0] if s.article_count > 1
+            ],
+            sources=notable_sources(db),
+            dead_letters=letters_with(db, "", limit=_DEAD_LETTERS)[0],
+            dead_letter_count=db.value("SELECT size FROM shelves WHERE shelf = 'letter'"),
+            incomplete=feed.shortfall(),
+            categories=[name for name, _ in _count(db, "category").most_common(_CATEGORIES) if name],
+            erasures=sum(db.value(f"SELECT max(rowid) FROM withdrawn_{kind}") or 0 for kind in ("events", "pages")),
+            writing=writing,
+        )
+
+
+def count_verdicts(db: Database) -> dict[Verdict, int]:
+    counts = _count(db, "verdict")
     return {verdict: counts[verdict] for verdict in get_args(Verdict)}
 
 
-def biggest_stories(recent: Recent) -> list[StoryPreview]:
-    """Leaving out those of a single article."""
-    stories = [story for story in islice(recent.stories("biggest"), _STORIES) if story.article_count > 1]
-    members: dict[str, list[ArticlePreview]] = {story.story_id: [] for story in stories}
-    for row in recent.rows(recrawls=False):
-        if row.article.story_id in members and not recent.withdrawals.cover(row.filed):
-            members[row.article.story_id].append(row.article)
-    return [
-        StoryPreview(
-            s.story_id, s.best, s.article_count, s.cluster_count, s.source_count, _clusters(members[s.story_id])
-        )
-        for s in stories
+def _count(db: Database, column: str) -> Counter[str]:
+    return Counter(db.column(f"SELECT {column} FROM articles a WHERE shelf != 'found' AND {_COUNTED}"))
+
+
+def _preview(db: Database, story: StoryState) -> StoryPreview:
+    clusters = [
+        ClusterPreview(d.cluster_id, TitlePreview(d.event_id, d.title), d.article_count, d.sources[:_NAMES])
+        for d in heapq.nlargest(_CLUSTERS, whole_story(db, story.story_id).developments, key=lambda d: d.article_count)
     ]
+    return StoryPreview(
+        story.story_id, story.best, story.article_count, story.cluster_count, story.source_count, clusters
+    )
 
 
-def _clusters(newest_first: Iterable[ArticlePreview]) -> list[ClusterPreview]:
-    clusters = defaultdict(list)
-    for article in newest_first:
-        clusters[article.cluster_id].append(article)
-    previews = []
-    for members in heapq.nlargest(_CLUSTERS, clusters.values(), key=len):
-        center = next((member for member in members if member.id == members[0].center_id), members[-1])
-        sources = list(dict.fromkeys(member.source for member in reversed(members) if member.source))
-        title = TitlePreview(center.event_id, center.title)
-        previews.append(ClusterPreview(center.cluster_id, title, len(members), sources[:_NAMES]))
-    return previews
-
-
-def notable_sources(recent: Recent) -> list[Source]:
+def notable_sources(db: Database) -> list[Source]:
     """Those with the most repeats of others, and then those with the most flawed articles."""
     sources: dict[str, Source] = {}
-    for row in islice(recent.rows(recrawls=False), COUNTED_ARTICLES):
-        article = row.article
-        if article.source is None or article.reason == "revision":
+    repeated = "SELECT kept.source FROM articles kept WHERE kept.event_id = a.match AND a.verdict = 'duplicate'"
+    counted = (
+        f"SELECT source, reason, verdict, flaw, ({repeated}) FROM articles a WHERE shelf = 'article' AND {_COUNTED}"
+    )
+    for name, reason, verdict, flaw, other in db.run(counted):
+        if name is None or reason == "revision":
             continue
-        source = sources.get(article.source) or sources.setdefault(article.source, Source(article.source))
+        source = sources.get(name) or sources.setdefault(name, Source(name))
         source.articles += 1
-        if article.flaw:
-            source.flaws[article.flaw] = source.flaws.get(article.flaw, 0) + 1
-        if article.verdict == "duplicate" and article.match:
-            kept = recent.row(article.match.event_id)
-            other = kept.article.source if kept else None
-            source.repeats += other != article.source
-            if other and other != article.source:
+        if flaw:
+            source.flaws[flaw] = source.flaws.get(flaw, 0) + 1
+        if verdict == "duplicate" and other != name:
+            source.repeats += 1
+            if other:
                 source.repeated[other] = source.repeated.get(other, 0) + 1
     repeating = heapq.nlargest(_SOURCES, sources.values(), key=lambda source: (source.repeats, -source.articles))
     flawed = heapq.nlargest(_SOURCES, sources.values(), key=lambda source: sum(source.flaws.values()))

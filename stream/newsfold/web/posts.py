@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from functools import cache
 from hashlib import blake2b
 from typing import Annotated, Any
 from uuid import uuid4
@@ -23,6 +22,7 @@ from newsfold.web.outcomes import Tally
 from newsfold.web.receipts import KEPT_SECONDS, ArticleError, Receipt
 from newsfold.web.services import Services
 from newsfold.web.shapes import FROM_KAFKA, AnyResult, answers, json_response, takes
+from newsfold.web.withdrawals import Withdrawals
 
 WaitSeconds = Annotated[float, Query(ge=0, le=300, description="The most seconds to wait for the verdicts.")]
 IdempotencyKey = Annotated[str | None, Header(min_length=1, max_length=255)]
@@ -45,6 +45,8 @@ class Pending(Struct):
     """A path on this server. GET it for all of the request's results as they stand then."""
     event_id: str | None
     """That which its event will have. Null while Kafka does not answer."""
+    detail: str | None
+    """Why its verdict could not be looked for, as when Kafka or Redis is down."""
 
 
 class ArticleResult(Struct, omit_defaults=True):
@@ -77,15 +79,14 @@ def post_routes(services: Services) -> APIRouter:
 
     def answer(tally: Tally) -> Response:
         receipt, url = tally.receipt, f"/v1/requests/{tally.receipt.id}"
-        results = {index: ArticleResult(pending=Pending(url, id)) for id, (index, _) in tally.waiting.items()}
-        withdrawals = cache(services.feed.withdrawals)
-        for index, found in tally.found.items():
-            results[index] = (
-                ArticleResult(error=found)
-                if isinstance(found, ArticleError)
-                else ArticleResult(withdrawals().result(found))
-            )
-        unread = ArticleResult(pending=Pending(url, None))
+        results = {i: ArticleResult(pending=Pending(url, id, tally.trouble)) for id, (i, _) in tally.waiting.items()}
+        results |= {
+            i: ArticleResult(error=found) for i, found in tally.found.items() if isinstance(found, ArticleError)
+        }
+        if events := {i: found for i, found in tally.found.items() if not isinstance(found, ArticleError)}:
+            with services.feed.view(with_withdrawals=True) as db:
+                results |= {i: ArticleResult(Withdrawals(db).result(event)) for i, event in events.items()}
+        unread = ArticleResult(pending=Pending(url, None, tally.trouble))
         return json_response(ArticleResults([results.get(index, unread) for index in range(receipt.size)]))
 
     async def wait_for(receipt: Receipt, seconds: float) -> Response:
@@ -103,7 +104,7 @@ def post_routes(services: Services) -> APIRouter:
         request: Request, wait: WaitSeconds = _WAIT_SECONDS, idempotency_key: IdempotencyKey = None
     ) -> Response:
         """Send articles through the pipeline. A request that is made again with its key sends nothing."""
-        require_writer(request.headers, settings)
+        require_writer(request, settings)
         async with uploads.body(request) as body, places:
             receipt = await run_in_threadpool(send, body, idempotency_key)
         return await wait_for(receipt, wait)

@@ -1,17 +1,13 @@
 """Events and dead letters cut down to a bounded size, for lists. Their whole text stays in Kafka."""
 
-import unicodedata
 from collections.abc import Mapping
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from msgspec import MsgspecError, Struct, json
 
-from newsfold.article import Article
 from newsfold.events import Compared, Event, Flaw, Match, Reason, Verdict
-from newsfold.index.keys import page_name
 from newsfold.match.cards import outlet_of
 from newsfold.printing import printable
-from newsfold.text.spelling import in_simplified
 
 T = TypeVar("T")
 
@@ -40,6 +36,7 @@ class ArticlePreview(Struct, kw_only=True, gc=False):
     source: str | None
     """Where the crawler gave none, the URL's host."""
     story_id: str
+    """The story that it is in now, which differs from its event's after a merge or a move."""
     cluster_id: str
     center_id: str
     match: TitlePreview | None
@@ -52,43 +49,14 @@ class ArticlePreview(Struct, kw_only=True, gc=False):
     released_from: str | None
     published_at: int | None
     """By its publisher, in epoch seconds."""
-    time: float | None
-    """When its verdict was published, in epoch seconds. Null where only the index knows of it."""
+    time: float
+    """When its verdict was published, in epoch seconds."""
     withdrawn: bool = False
     """Its text and URL are then left out."""
-
-
-class Filed(NamedTuple):
-    """What tells whether a withdrawal covers an event."""
-
-    event_id: str
-    page: bytes
-    sequence: int
-    repeats: str | None
-    """For a re-crawl, the event id of the version that it repeats, or "" if its page was withdrawn first."""
-
-    @classmethod
-    def of(cls, event: Event) -> "Filed":
-        names = Article(id=event.id, url=event.url, source=event.source, id_derived=event.filing.id_derived)
-        repeated = event.compared or event.match
-        repeats = repeated.event_id if repeated and event.rule not in ("withdrawn_page", "withdrawn_text") else ""
-        page = page_name(names, event.released_from or event.event_id)
-        return cls(event.event_id, page, event.filing.sequence, repeats if event.reason == "recrawl" else None)
-
-
-class ListRow(Struct, gc=False):
-    article: ArticlePreview
-    filed: Filed
-    place: RecordOffset | None
-    words: str
-    """What a search looks in."""
-
-    @classmethod
-    def of(cls, event: Event, place: RecordOffset | None = None, time: float | None = None) -> "ListRow":
-        article = _preview_article(event, time)
-        return cls(
-            article, Filed.of(event), place, fold(f"{article.title}\n{article.source or ''}\n{article.url or ''}")
-        )
+    released_as: str | None = None
+    """If it was dropped and has since been released, the event id under which readers got it."""
+    folded_into: str | None = None
+    """If an editor has folded it as a repeat, the event id of the article that it repeats."""
 
 
 class DeadLetterPreview(Struct, kw_only=True, gc=False):
@@ -113,36 +81,30 @@ def decode(value: bytes | None, kind: type[T]) -> T | None:
         return None
 
 
-def fold(text: str) -> str:
-    """In one case, width and Chinese script. It has no spaces, as outlets do not agree on where Korean takes one."""
-    return in_simplified(unicodedata.normalize("NFKC", text)).casefold().replace(" ", "")
-
-
-def _clip(text: str, longest: int = _LONGEST_TITLE) -> str:
+def clip(text: str, longest: int = _LONGEST_TITLE) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def _quote(other: Match | Compared | None) -> TitlePreview | None:
-    return TitlePreview(other.event_id, _clip(other.title or "")) if other else None
+    return TitlePreview(other.event_id, clip(other.title or "")) if other else None
 
 
-def _preview_article(event: Event, time: float | None) -> ArticlePreview:
-    match, compared = _quote(event.match), _quote(event.compared)
+def preview_article(event: Event, time: float) -> ArticlePreview:
     return ArticlePreview(
         event_id=event.event_id,
         id=event.id,
         verdict=event.verdict,
         reason=event.reason,
-        title=_clip(event.title or event.body),
+        title=clip(event.title or event.body),
         url=event.url if len(event.url or "") <= _LONGEST_URL else None,
-        source=_clip(event.source or outlet_of(None, event.url), _LONGEST_NAME) or None,
+        source=clip(event.source or outlet_of(None, event.url), _LONGEST_NAME) or None,
         story_id=event.story_id,
         cluster_id=event.cluster_id,
         center_id=event.center_id,
-        match=match,
-        compared=match if compared == match else compared,
+        match=_quote(event.match),
+        compared=_quote(event.compared),
         score=event.scores.match if event.scores else None,
-        adds=tuple([_clip(sentence, _LONGEST_SENTENCE) for sentence in event.adds]),
+        adds=tuple([clip(sentence, _LONGEST_SENTENCE) for sentence in event.adds]),
         flaw=event.flaw,
         revision_of=event.revision_of,
         released_from=event.released_from,
@@ -159,9 +121,9 @@ def preview_dead_letter(
     return DeadLetterPreview(
         id=f"{place[1]}-{place[2]}",
         time=time,
-        cause=_clip(headers.get("cause", "unknown"), _LONGEST_NAME),
-        detail=_clip(headers.get("detail", ""), 1_000),
-        origin=_clip(f"{topic}, partition {partition}, offset {offset}"),
+        cause=clip(headers.get("cause", "unknown"), _LONGEST_NAME),
+        detail=clip(headers.get("detail", ""), 1_000),
+        origin=clip(f"{topic}, partition {partition}, offset {offset}"),
         excerpt=printable(value[:_LONGEST_TITLE].decode(errors="replace")),
         size=int(whole_size[:12]) if whole_size.isdecimal() else len(value),
     )

@@ -17,6 +17,8 @@ from newsfold.web.access import WRITE_REFUSALS, require_writer
 from newsfold.web.bodies import REFUSALS, parse_body, read_body
 from newsfold.web.services import Services
 from newsfold.web.shapes import Refusal, answers, json_response, takes
+from newsfold.web.withdrawals import Withdrawals
+from newsfold.withdrawn import without_withdrawn_text
 from newsfold.worker.release import release
 from newsfold.worker.withdraw import Unanswered, withdraw
 
@@ -42,11 +44,13 @@ def repair_routes(services: Services) -> APIRouter:
     def release_one(store: RedisStore, name: str) -> Response:
         with services.analyzing:
             [(event, is_new)] = release(Engine(settings, store), [name])
-        return json_response(Released(services.feed.withdrawals().event(event), is_new))
+        with services.feed.view(with_withdrawals=True) as db:
+            return json_response(Released(without_withdrawn_text(event, Withdrawals(db)), is_new))
 
     def withdraw_one(store: RedisStore, name: str) -> Response:
         withdrawal = withdraw(settings, store, name, wait=_WAIT_SECONDS)
-        return json_response(services.feed.withdrawals().result(withdrawal))
+        with services.feed.view(with_withdrawals=True) as db:
+            return json_response(Withdrawals(db).result(withdrawal))
 
     def run(action: Callable[[RedisStore, str], Response], body: bytes) -> Response:
         name = parse_body(body, Target, '{"id": "..."}').id
@@ -61,7 +65,7 @@ def repair_routes(services: Services) -> APIRouter:
     @router.post("/v1/releases", responses=answers(Released, _REFUSALS), openapi_extra=takes(Target))
     async def release_article(request: Request) -> Response:
         """Deliver an article that was dropped, once."""
-        require_writer(request.headers, settings)
+        require_writer(request, settings)
         return await run_in_threadpool(run, release_one, await read_body(request))
 
     waiting = {202: "No worker answered in time. The page is withdrawn when one gets to it."}
@@ -69,7 +73,7 @@ def repair_routes(services: Services) -> APIRouter:
     @router.post("/v1/withdrawals", responses=answers(Withdrawal, _REFUSALS | waiting), openapi_extra=takes(Target))
     async def withdraw_page(request: Request) -> Response:
         """Withdraw every version of a page."""
-        require_writer(request.headers, settings)
+        require_writer(request, settings)
         return await run_in_threadpool(run, withdraw_one, await read_body(request))
 
     return router

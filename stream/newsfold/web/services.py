@@ -9,6 +9,7 @@ from newsfold.pair.sides import Pairing
 from newsfold.settings import Settings
 from newsfold.web.feed import Feed
 from newsfold.web.finder import Finder
+from newsfold.web.history import LagHistory
 from newsfold.web.outcomes import Outcomes
 from newsfold.web.receipts import Receipts
 
@@ -20,13 +21,21 @@ class Services:
         self.settings = settings
         self.analyzing = threading.Lock()
         """The analyzers serve one thread at a time."""
+        self.feed = Feed(settings)
+        self.lag = LagHistory(self.feed.db)
         self.watcher = stack.enter_context(Watcher(settings))
         self.pairing = Pairing(settings)  # a scorer that cannot be made fails now, and not at the first request
         self.watcher.wait_for_answers()
-        self.feed = Feed(settings, self.watcher.status)
-        follower = stack.enter_context(Probe("Kafka", self.feed.catch_up, self.feed.close, interval=1))
+        stack.enter_context(Probe("Kafka", self._follow, self.feed.close, interval=1))
+        filler = stack.enter_context(Probe("Kafka", self.feed.fill, self.feed.close_filler, interval=1))
         self.finder = stack.enter_context(closing(Finder(settings, self.feed)))
         self.receipts = stack.enter_context(closing(Receipts(settings)))
         self.outcomes = stack.enter_context(closing(Outcomes(settings)))
         if self.watcher.status().lag:
-            follower.wait()
+            filler.wait()
+
+    def _follow(self) -> None:
+        status = self.watcher.status()
+        self.feed.follow()
+        with self.feed.db.transaction():
+            self.lag.note(status.lag.seconds if status.lag else None, status.time)

@@ -7,8 +7,8 @@ from fastapi import FastAPI, Response
 
 from newsfold.events import Event, Withdrawal
 
-WRONG_PARAMETER = {422: "A parameter is missing or wrong."}
-FROM_KAFKA = WRONG_PARAMETER | {404: "It was not found.", 503: "Kafka is down."}
+_WRONG_PARAMETER = {422: "A parameter is missing, wrong or unknown."}
+FROM_KAFKA = {404: "It was not found.", 503: "Kafka is down."}
 _REFERENCE = "#/components/schemas/{name}"
 _RESULTS = (Event, Withdrawal)
 _named: list[type] = [*_RESULTS]
@@ -35,7 +35,7 @@ def _content(shape: type) -> dict[str, Any]:
 def answers(shape: type, refusals: dict[int, str] | None = None) -> dict[int | str, dict[str, Any]]:
     """A route's `responses`."""
     responses: dict[int | str, dict[str, Any]] = {200: _content(shape)}
-    for status, why in (refusals or {}).items():
+    for status, why in (_WRONG_PARAMETER | (refusals or {})).items():
         responses[status] = _content(Refusal) | {"description": why}
     return responses
 

@@ -1,14 +1,14 @@
 // The one place where text is parsed as HTML. The server's templates have escaped it.
 const rendered = window.trustedTypes?.createPolicy("rendered", { createHTML: (html) => html });
 
-/** A refusal becomes an Error with the server's reason. */
+/** A refusal becomes an Error with the server's reason and status. */
 async function ask(path, parameters, options) {
   const url = new URL(path, location.origin + location.pathname);
   url.search = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
   const response = await fetch(url, options);
   if (response.status === 200) return response;
   const { detail } = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
-  throw new Error(detail);
+  throw Object.assign(new Error(detail), { status: response.status });
 }
 
 export async function get(path, parameters = {}, signal = undefined) {

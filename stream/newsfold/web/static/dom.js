@@ -51,8 +51,13 @@ export function problem(text) {
   return el("p", { class: "problem", role: "alert" }, text);
 }
 
-export function badge(verdict) {
-  return el("span", { class: `badge ${verdict}` }, verdict);
+export function badge(verdict, label = verdict) {
+  return el("span", { class: `badge ${verdict}` }, label);
+}
+
+/** Says why an answer may lack something, if it may. */
+export function shortfall({ incomplete }) {
+  return incomplete && el("p", { class: "problem warning" }, incomplete);
 }
 
 export function note(...parts) {
@@ -71,7 +76,7 @@ export function bar(...parts) {
 
 const shown = new WeakMap();
 
-/** Show one row for each item. An unchanged row stays in place, and keeps its focus and selection. */
+/** Show one row for each item. An unchanged row stays in place, and keeps its selection. The focus stays in the list. */
 export function showRows(list, items, makeRow) {
   const before = shown.get(list) ?? new Map();
   const rows = new Map();
@@ -79,9 +84,13 @@ export function showRows(list, items, makeRow) {
     const key = JSON.stringify(item);
     rows.set(key, before.get(key) ?? makeRow(item));
   }
+  const focused = [...list.children].findIndex((row) => row.contains(document.activeElement));
   for (const [key, row] of before) if (!rows.has(key)) row.remove();
   [...rows.values()].forEach((row, at) => {
     if (list.children[at] !== row) list.insertBefore(row, list.children[at] ?? null);
   });
   shown.set(list, rows);
+  if (focused >= 0 && !list.contains(document.activeElement)) {
+    (list.children[focused] ?? list.lastElementChild)?.querySelector("a")?.focus({ preventScroll: true });
+  }
 }

@@ -11,7 +11,7 @@ export const REASONS = {
   released: "released, after it was dropped for",
 };
 
-export const FLAWS = { wall: "wall", error_title: "error page", garbled: "garbled text" };
+export const FLAWS = { wall: "a paywall or notice for a text", error_title: "an error page", garbled: "garbled text" };
 
 export const number = (value) => value.toLocaleString("en", { maximumFractionDigits: value < 10 ? 1 : 0 });
 export const compact = (value) => value.toLocaleString("en", { notation: "compact", maximumFractionDigits: 1 });

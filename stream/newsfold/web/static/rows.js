@@ -1,7 +1,14 @@
 // The rows of every list, on the front of the page and in the reader.
 
 import { badge, bar, el, link, note, quoted, titleLink } from "./dom.js";
-import { FLAWS, REASONS, clock, count, number } from "./format.js";
+import { FLAWS, REASONS, clock, count, dateAndTime, number } from "./format.js";
+
+/** An editor's correction outranks the verdict. A re-crawl is no drop: its page was judged before. */
+function badgeOf({ verdict, reason, released_as, folded_into }) {
+  if (released_as) return badge("related", "released");
+  if (folded_into) return badge("duplicate", "folded");
+  return reason === "recrawl" ? badge("recrawl", "re-crawl") : badge(verdict);
+}
 
 export function articleRow(article, { tag = "li", time = article.time } = {}) {
   const { event_id, verdict, reason, title, source, compared, match, score, flaw, withdrawn } = article;
@@ -11,7 +18,11 @@ export function articleRow(article, { tag = "li", time = article.time } = {}) {
   const about = note(time && clock(time), source && quoted(source), warning, isScored && `score ${score?.toFixed(2)}`, why);
   const name = titleLink({ article: event_id }, withdrawn ? "Withdrawn" : title);
   name.classList.toggle("gone", withdrawn);
-  return el(tag, { class: "article" }, badge(verdict), el("div", {}, name, about));
+  return el(tag, { class: "article" }, badgeOf(article), el("div", {}, name, about));
+}
+
+export function byline({ source, published_at }) {
+  return [source && quoted(source), published_at && dateAndTime(new Date(published_at))];
 }
 
 export function storyCounts(articles, outlets, clusters) {
@@ -29,10 +40,19 @@ export function bigStoryRow({ story_id, best, articles, source_count, cluster_co
   return el("li", { class: "story" }, titleLink({ story: story_id }, best.title), counts, el("ol", {}, others.map(clusterRow)));
 }
 
-export function storyRow({ story_id, best, latest, article_count, source_count, cluster_count }) {
-  const newest = latest && latest.event_id !== best.event_id && cluster_count > 1 && el("span", {}, "latest: ", quoted(latest.title));
-  const counts = note(...storyCounts(article_count, source_count, cluster_count), newest);
-  return el("li", { class: "story" }, titleLink({ story: story_id }, best.title), counts);
+export function storyRow({ story_id, best, latest, excerpt, sources, article_count, source_count, cluster_count }) {
+  const isLater = latest && latest.title !== best.title && cluster_count > 1 && !(latest.published_at < best.published_at);
+  const outlets = source_count > 1 && quoted(sources.slice(0, 8).join(", "));
+  return el(
+    "li",
+    { class: "story" },
+    el("p", { class: "reach" }, storyCounts(article_count, source_count, cluster_count).filter(Boolean).join(" · ")),
+    el("h3", {}, titleLink({ story: story_id }, best.title || excerpt)),
+    note(...byline(best)),
+    excerpt && el("p", { class: "excerpt" }, quoted(excerpt)),
+    isLater && el("p", { class: "latest" }, el("strong", {}, "Latest "), link({ article: latest.event_id }, quoted(latest.title))),
+    outlets && el("p", { class: "note outlets" }, outlets),
+  );
 }
 
 export function sourceRow({ source, articles, repeats, repeated, flaws, most }) {

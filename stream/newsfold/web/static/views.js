@@ -1,9 +1,11 @@
 // What the reader can show. Each view takes its part of the address, and gives an element with a `data-title`.
 
 import { get, getElement } from "./api.js";
-import { button, el, link, note, problem, quoted, titleLink } from "./dom.js";
+import { button, el, link, note, problem, quoted, shortfall, titleLink } from "./dom.js";
 import { clock, count, dateAndTime, number } from "./format.js";
-import { articleRow, deadLetterRow, storyCounts, storyRow } from "./rows.js";
+import { articleRow, byline, deadLetterRow, storyCounts, storyRow } from "./rows.js";
+
+const SHORT_TIMELINE = 12;
 
 const view = (title, ...content) => el("div", { class: "view", "data-title": title }, ...content);
 
@@ -16,7 +18,8 @@ async function paged(path, query, field, makeRow, signal) {
     more.disabled = true;
     await add().catch((error) => more.before(problem(error.message)));
     more.disabled = false;
-    last.nextElementSibling?.querySelector("a").focus();
+    list.dataset.isExtended = true;
+    (last.nextElementSibling ?? last).querySelector("a").focus();
   });
 
   async function add() {
@@ -27,7 +30,8 @@ async function paged(path, query, field, makeRow, signal) {
     return answer;
   }
 
-  return [await add(), [list, more]];
+  const first = await add();
+  return [first, [shortfall(first), list, more]];
 }
 
 function choices(name, current, labels) {
@@ -40,18 +44,24 @@ function choices(name, current, labels) {
 }
 
 async function search(query, signal) {
-  const [{ articles, next, reach, next_skip }, rows] = await paged("v1/articles", query, "articles", articleRow, signal);
+  const [answer, rows] = await paged("v1/articles", query, "articles", articleRow, signal);
+  const { articles, next, reach, next_skip, dead_letters, incomplete } = answer;
+  const text = Object.values(query)[0];
   const found = articles.length ? `${next ? "Over " : ""}${count(articles.length, "article")} found.` : "No article found.";
   const back = reach.since ? `, back to ${dateAndTime(new Date(reach.since * 1000))}` : "";
-  const reached = query.id ? `The index${next_skip ? " was" : " and all of Kafka were"} searched.` : `Words are sought in the last ${count(reach.articles, "article")}${back}.`;
-  const further = (next_skip || (query.q && !articles.length)) && link({ scan: query.q ?? query.id }, "Search all of Kafka for it as an id or a URL");
-  const sought = el("p", { class: "best" }, quoted(Object.values(query)[0]));
-  return view("Search", sought, el("p", { class: "note" }, `${found} ${reached} `, further), rows);
+  const everywhere = next_skip || incomplete ? "" : "All the articles that Kafka keeps were searched.";
+  const reached = query.id ? everywhere : `The search covers the last ${count(reach.articles, "article")}${back}.`;
+  const further = (next_skip || (query.q && !articles.length && !dead_letters.length)) && link({ scan: text }, "Search older articles for it as an id or a URL");
+  const letters = dead_letters.length > 0 && [
+    el("p", { class: "state" }, "It is also in messages that could not be used, and so were never judged. ", link({ letters: "", about: text }, "All such dead letters")),
+    el("ol", { class: "rows" }, dead_letters.map(deadLetterRow)),
+  ];
+  return view("Search", el("p", { class: "best" }, quoted(text)), el("p", { class: "note" }, `${found} ${reached} `, further), rows, letters);
 }
 
 /** A kept article, what it adds, and its copies. */
-function development(members) {
-  const first = members.find((member) => member.verdict !== "duplicate") ?? members[0];
+function development({ event_id }, members) {
+  const first = members.find((member) => member.event_id === event_id);
   const copies = members.filter((member) => member !== first);
   const adds = first.adds.filter((sentence) => sentence !== first.title);
   const outlets = [...new Set(copies.map((copy) => copy.source).filter(Boolean))];
@@ -67,25 +77,58 @@ function development(members) {
   );
 }
 
+/** A long story first shows its start, its end, and the developments that several outlets carried. */
+function timeline(developments, articles) {
+  const members = Map.groupBy(articles, (article) => article.cluster_id);
+  const rows = developments.map((each) => development(each, members.get(each.cluster_id)));
+  const isMinor = (_, at) => developments[at].source_count < 2 && at > 0 && at < rows.length - 3;
+  const minor = rows.length > SHORT_TIMELINE ? rows.filter(isMinor) : [];
+  for (const row of minor) row.hidden = true;
+  const all = button(`Show ${number(minor.length)} more, each from one outlet`, () => {
+    for (const row of minor) row.hidden = false;
+    minor[0].querySelector("a").focus();
+    all.remove();
+  });
+  return [minor.length > 0 && all, el("ol", { class: "rows" }, rows)];
+}
+
 async function story(id, signal) {
-  const { story: state, articles } = await get(`v1/stories/${encodeURIComponent(id)}`, {}, signal);
-  const clusters = [...Map.groupBy(articles, (article) => article.cluster_id).values()];
-  const best = state?.best;
-  const head = best && el("div", {}, note("Best article", best.source && quoted(best.source)), el("p", { class: "best" }, titleLink({ article: best.event_id }, best.title)));
-  const counts = state && note(...storyCounts(state.article_count, state.source_count, clusters.length));
-  return view("Story", head, counts, el("ol", { class: "rows" }, clusters.map(development)));
+  const answer = await get(`v1/stories/${encodeURIComponent(id)}`, {}, signal);
+  const { story: state, articles, developments } = answer;
+  const own = state?.story_id ?? id;
+  const { best, first, excerpt, pinned } = state ?? {};
+  const outlets = [...new Set(articles.map((article) => article.source).filter(Boolean))];
+  const head = best && [
+    note(pinned ? "Best article, pinned by an editor" : "Best article", ...byline(best)),
+    el("p", { class: "best" }, titleLink({ article: best.event_id }, best.title)),
+    excerpt && el("p", { class: "excerpt" }, quoted(excerpt)),
+  ];
+  const element = view(
+    "Story",
+    own !== id && el("p", { class: "state" }, "The story at this address was merged into this one."),
+    el("div", {}, head),
+    el("p", { class: "actions" }, el("button", { name: "merge", value: own }, "Merge into another story…"), pinned && el("button", { name: "unpin", value: own }, "Unpin…")),
+    state && note(...storyCounts(state.article_count, state.source_count, developments.length)),
+    first && articles.length > 1 && note("First", ...byline(first), link({ article: first.event_id }, quoted(first.title))),
+    outlets.length > 1 && el("p", { class: "note" }, "Outlets, in order of time: ", quoted(outlets.join(", "))),
+    shortfall(answer),
+    timeline(developments, articles),
+  );
+  element.dataset.story = own;
+  return element;
 }
 
 async function stories(order, signal) {
   const [, rows] = await paged("v1/stories", { order }, "stories", storyRow, signal);
-  return view("Stories", choices("stories", order, [["biggest", "Biggest"], ["newest", "Newest"]]), rows);
+  return view("Stories", choices("stories", order, [["top", "Top"], ["biggest", "Biggest"], ["newest", "Newest"]]), rows);
 }
 
-async function letters(cause, signal) {
-  const [{ total, causes }, rows] = await paged("v1/dead-letters", { cause }, "dead_letters", deadLetterRow, signal);
+async function letters(cause, signal, address) {
+  const q = address.get("about");
+  const [{ total, causes }, rows] = await paged("v1/dead-letters", { cause, q }, "dead_letters", deadLetterRow, signal);
   const labels = Object.entries(causes).map(([name, letters]) => [name, `${name} ${number(letters)}`]);
-  const advice = note(el("span", {}, "Input that could not be used. ", el("code", {}, "newsfold dead-letters"), " can send it again."));
-  return view("Dead letters", advice, choices("letters", cause, [["", `All ${number(total)}`], ...labels]), rows);
+  const advice = note(el("span", {}, "These messages could not be used as articles. ", el("code", {}, "newsfold dead-letters"), " can send them again."));
+  return view("Dead letters", advice, q ? el("p", { class: "best" }, quoted(q)) : choices("letters", cause, [["", `All ${number(total)}`], ...labels]), rows);
 }
 
 async function letter(id, signal) {

@@ -1,0 +1,116 @@
+"""Lists of stories, and one story whole, from the database."""
+
+from collections import defaultdict
+from datetime import UTC, datetime
+from typing import Literal
+
+from msgspec import Struct, json, structs
+
+from newsfold.events import StoryState
+from newsfold.web.articles import IS_CURRENT, articles_where
+from newsfold.web.database import Condition, Database, all_of
+from newsfold.web.mirror import present_story
+from newsfold.web.previews import ArticlePreview, clip
+from newsfold.web.words import Texts
+
+StoryOrder = Literal["top", "biggest", "newest"]
+
+_ORDERS = {"top": "weight", "biggest": "source_count, article_count, last_seen", "newest": "last_seen"}
+_FEW_ARTICLES = 5_000
+"""Up to this many, it is quicker to find the articles first. With more, the first stories that have one come soon."""
+_LONGEST_EXCERPT = 240
+
+
+class Story(StoryState, kw_only=True):
+    excerpt: str
+    """The start of its best article's report. It is empty if that has only a headline, or is out of reach."""
+
+
+class Development(Struct, kw_only=True):
+    """One cluster of a story, shown by its kept article or, if that is withdrawn, by its first remaining copy."""
+
+    cluster_id: str
+    event_id: str
+    id: str
+    title: str
+    url: str | None
+    source: str | None
+    published_at: datetime | None
+    adds: tuple[str, ...]
+    article_count: int
+    source_count: int
+    sources: list[str]
+    """In order of time."""
+
+
+class WholeStory(Struct):
+    story: Story | None
+    """Null if it last changed before what this server remembers."""
+    articles: list[ArticlePreview]
+    """In the order of their dates, without re-crawls and withdrawn pages."""
+    developments: list[Development]
+    """By the date of each one's first article."""
+    incomplete: str | None = None
+
+
+def list_stories(
+    db: Database, order: StoryOrder, words: str, narrowing: list[Condition], after: str | None, limit: int
+) -> tuple[list[Story], str | None]:
+    """Those that have an article with these words, and which meets these conditions too."""
+    conditions: list[Condition] = [("is_shown", [])]
+    if words or narrowing:
+        conditions.append(_has_article(db, words, narrowing))
+    rows, last = db.page("state", "stories s", conditions, f"{_ORDERS[order]}, s.rowid", after, limit)
+    return [_story(db, packed) for (packed,) in rows], last
+
+
+def whole_story(db: Database, story_id: str) -> WholeStory:
+    """The id of a merged story leads to the story that took it in."""
+    story_id = present_story(db, story_id)
+    packed = db.value("SELECT state FROM stories WHERE story_id = ?", story_id)
+    is_member = f"a.story = ? AND a.reason != 'recrawl' AND NOT a.withdrawn AND {IS_CURRENT}"
+    articles = articles_where(db, (is_member, [story_id]), "a.date, a.position")
+    clusters = defaultdict(list)
+    for article in articles:
+        clusters[article.cluster_id].append(article)
+    return WholeStory(_story(db, packed) if packed else None, articles, list(map(_development, clusters.values())))
+
+
+def _has_article(db: Database, words: str, narrowing: list[Condition]) -> Condition:
+    texts, tables = Texts(db, "article"), "articles a"
+    conditions = [*narrowing, ("a.reason != 'recrawl' AND NOT a.withdrawn", [])]
+    candidates = conditions
+    if words:
+        tables = f"{texts.terms} f CROSS JOIN articles a INDEXED BY articles_newest ON a.position = f.rowid"
+        candidates = [texts.candidates(words), *conditions]
+        conditions = [*conditions, texts.has("a.position", words)]
+    where, values = all_of(candidates)
+    found = db.column(f"SELECT a.rowid FROM {tables} WHERE {where} LIMIT {_FEW_ARTICLES}", *values)
+    where, values = all_of(conditions)
+    if len(found) < _FEW_ARTICLES:
+        among = "SELECT story FROM json_each(?) found CROSS JOIN articles a ON a.rowid = found.value"
+        return f"s.story_id IN ({among} WHERE {where})", [json.encode(found).decode(), *values]
+    return (
+        f"EXISTS (SELECT 1 FROM articles a INDEXED BY articles_by_story WHERE story = s.story_id AND {where})",
+        values,
+    )
+
+
+def _story(db: Database, packed: bytes) -> Story:
+    state, excerpt = json.decode(packed, type=StoryState), ""
+    of_article = "SELECT opening FROM articles JOIN article_texts USING (position) WHERE event_id = ?"
+    if state.best and (opening := db.value(of_article, state.best.event_id)):
+        excerpt = clip(" ".join(opening.split()), _LONGEST_EXCERPT)
+    return Story(**structs.asdict(state), excerpt=excerpt)
+
+
+def _development(members: list[ArticlePreview]) -> Development:
+    shown = next((member for member in members if member.event_id == member.cluster_id), members[0])
+    outlets = {member.source.casefold(): member.source for member in members if member.source}
+    return Development(
+        **{name: getattr(shown, name) for name in ("cluster_id", "event_id", "id", "title", "url", "source", "adds")},
+        published_at=None if shown.published_at is None else datetime.fromtimestamp(shown.published_at, UTC),
+        article_count=len(members),
+        source_count=len(outlets),
+        sources=list(outlets.values()),
+    )
