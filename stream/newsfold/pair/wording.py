@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from newsfold.events import Event, Flaw, Reason
 
 REASONS: Mapping[Reason, str] = {
-    "new": "no recent article that it was compared with is on the same story",
+    "new": "no other recent article on its story was found",
     "follow_up": "it continues a known story",
     "same_report": "it tells the same news as another article, in other words",
     "copy": "most of its text is the same as another article's",
@@ -47,6 +47,8 @@ RULES: Mapping[str, str] = {
     "keep_center": "The --keep center option chose which of the copies to keep.",
     "keep_latest": "The --keep latest option chose which of the copies to keep.",
 }
+_RULES_WITH_SCORES = (None, "keep_center", "keep_latest")
+"""Any other rule decides whatever the score is, so the score would explain nothing."""
 
 
 def why(event: Event, threshold: float) -> str:
@@ -54,7 +56,7 @@ def why(event: Event, threshold: float) -> str:
     sentences = [f"{'Dropped' if event.verdict == 'duplicate' else 'Kept'}: {REASONS[event.reason]}."]
     if event.rule:
         sentences.append(rule_in_words(event.rule))
-    elif event.scores and event.compared:
+    if event.scores and event.compared and event.rule in _RULES_WITH_SCORES:
         sentences.append(f"Its score is {event.scores.match:.3f}, and the threshold for a duplicate is {threshold:g}.")
     if event.flaw:
         sentences.append(f"It has {FLAWS[event.flaw]}, so that part was not compared.")
