@@ -41,12 +41,17 @@ def evaluate(
     """Measure verdicts against labels: precision, recall, lost stories, each rule's calls and the worst errors."""
     from newsfold.evaluation.plot import check_plot, save_plot
     from newsfold.evaluation.report import error_lines, rivals_of, rule_lines, run_trials, table_lines
+    from newsfold.files.terminal import open_terminal
+    from newsfold.llm.advisers import patient_adviser
 
     rivals = rivals_of(settings, beside or [])
     if plot:
         check_plot(plot)
     streams = _read(files, settings, encoding, columns)
-    trials = {name: run_trials(streams, own) for name, own in rivals.items()}
+    with open_terminal() as terminal:
+        trials = {
+            name: run_trials(streams, own, patient_adviser(own, terminal.count_answers)) for name, own in rivals.items()
+        }
     own = next(iter(trials.values()))
     print(*table_lines(trials), *rule_lines(own), *error_lines(own, errors), sep="\n")
     if plot:

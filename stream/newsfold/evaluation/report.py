@@ -10,6 +10,7 @@ from newsfold.errors import NewsfoldError
 from newsfold.evaluation.figures import FIGURES, Outcome, figures, rule_calls, worst_errors
 from newsfold.evaluation.labels import Stream, Truth
 from newsfold.evaluation.trial import run_trial
+from newsfold.llm.advisers import Adviser
 from newsfold.printing import printable
 from newsfold.settings import Settings
 from newsfold.store.memory import MemoryStore
@@ -21,8 +22,9 @@ _ERRORS: dict[Truth, str] = {"new": "lost", "related": "hidden", "duplicate": "m
 
 
 def rivals_of(settings: Settings, names: Sequence[str]) -> dict[str, Settings]:
-    """The settings as they are, and then those of each other scorer at its own default thresholds."""
-    rivals: dict[str, Settings] = {settings.scorer: settings}
+    """The settings as they are, then without their language model, then each other scorer at its own thresholds."""
+    rivals: dict[str, Settings] = {f"{settings.scorer} + llm": settings} if settings.llm_url else {}
+    settings = rivals[settings.scorer] = replace(settings, llm_url=None)
     for name in names:
         given: dict[str, Any] = dict(zip(("scorer", "measure"), name.split(":", 1), strict=False))
         for field, value in given.items():
@@ -33,8 +35,8 @@ def rivals_of(settings: Settings, names: Sequence[str]) -> dict[str, Settings]:
     return rivals
 
 
-def run_trials(streams: Sequence[Stream], settings: Settings) -> list[Outcome]:
-    return [outcome for stream in streams for outcome in run_trial(stream, Engine(settings, MemoryStore()))]
+def run_trials(streams: Sequence[Stream], settings: Settings, adviser: Adviser | None = None) -> list[Outcome]:
+    return [outcome for stream in streams for outcome in run_trial(stream, Engine(settings, MemoryStore(), adviser))]
 
 
 def table_lines(trials: Trials) -> Iterator[str]:

@@ -56,7 +56,7 @@ class Comparison(Struct, kw_only=True):
 def compare(earlier: Article, new: Article, settings: Settings) -> Comparison:
     now = time.time()
     arrivals = [arrive(article, Origin(row=row), "compare", row, now) for row, article in enumerate((earlier, new), 1)]
-    first, event = Run(settings, MemoryStore()).results(arrivals)
+    first, event = Run(replace(settings, llm_url=None), MemoryStore()).results(arrivals)
     if not (isinstance(first, Event) and isinstance(event, Event)):
         raise NewsfoldError("compare takes two articles, and no withdrawal")
     rows, skipped = [], {}

@@ -14,6 +14,7 @@ from newsfold.intake.dates import needs_order
 from newsfold.intake.fields import Fields
 from newsfold.intake.names import find_path, follow
 from newsfold.intake.reader import OWN_KEYS
+from newsfold.llm.usage import Usage
 from newsfold.pair.wording import FLAWS
 from newsfold.settings import Settings
 
@@ -44,6 +45,7 @@ class Summary:
     def __init__(self, settings: Settings) -> None:
         self.articles = self.bad_rows = self.removed = self.bad_dates = self.too_old = self.seen_before = 0
         self.keeps_first = False
+        self.llm_usage: Usage | None = None
         self.verdicts: Counter[str] = Counter()
         self._orders: dict[str, _DateOrder] = {}
         self._reasons: Counter[str] = Counter()
@@ -103,6 +105,8 @@ class Summary:
         if withdrawn := self.verdicts["withdrawn"]:
             unknown = f", of which {self._unknown_pages:,} named no known page" if self._unknown_pages else ""
             yield f"{counted(withdrawn, 'withdrawal')}{unknown}."
+        if self.llm_usage:
+            yield f"The language model: {self.llm_usage.describe()}."
         if self.bad_rows:
             yield f"{counted(self.bad_rows, 'bad row')} left out."
         if self.removed:

@@ -164,6 +164,14 @@ class StreamAdviser:
             pause = min(2 * pause, _LAST_PROBE_SECONDS)
 
 
+class CountingAdviser:
+    """It asks nothing, and only works out what the questions would cost."""
+
+    def ask(self, questions: Sequence[Question]) -> Advice:
+        tokens = sum(question.estimate_tokens() for question in questions)
+        return Advice([None] * len(questions), Usage(questions=len(questions), input_tokens=tokens))
+
+
 def patient_adviser(settings: Settings, show_progress: Callable[[int, int], None] | None = None) -> Adviser | None:
     return PatientAdviser(settings, show_progress) if settings.llm_url else None
 

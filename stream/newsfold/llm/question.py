@@ -15,6 +15,7 @@ GOES_ON = "…"
 """It ends an opening that is not the whole text."""
 OPENING_BYTES = 700
 """In UTF-8, a byte holds about as much news in each language. The index keeps this much of each kept article."""
+_PROMPT_BYTES_PER_TOKEN, _QUESTION_BYTES_PER_TOKEN = 4, 3.3
 
 
 class Excerpt(Struct, frozen=True):
@@ -33,6 +34,10 @@ class Question(Struct, frozen=True):
 
     def as_json(self) -> str:
         return json.encode(self).decode()
+
+    def estimate_tokens(self) -> int:
+        """Of the whole request. Each model splits text in its own way, so this may be off by a third."""
+        return round(len(PROMPT) / _PROMPT_BYTES_PER_TOKEN + len(json.encode(self)) / _QUESTION_BYTES_PER_TOKEN)
 
     def answer_schema(self) -> dict[str, Any]:
         """The JSON Schema to which the server holds the model."""

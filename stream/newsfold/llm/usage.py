@@ -44,9 +44,8 @@ class Usage(Struct, kw_only=True):
         )
 
     def describe(self) -> str:
-        unanswered = f", {self.unanswered:,} unanswered" if self.failures else ""
         return (
-            f"{self.questions:,} asked{unanswered}, {self.input_tokens:,} tokens in and {self.output_tokens:,} out, "
-            f"{self.seconds:,.0f} s of waiting. It dropped {self.dropped:,} that the scorer would keep, "
-            f"and kept {self.kept:,} that the scorer would drop"
+            f"{self.questions:,} question{'' if self.questions == 1 else 's'}, {self.unanswered:,} unanswered, "
+            f"{self.input_tokens:,} tokens in and {self.output_tokens:,} out, {self.seconds:,.1f} s of waiting. "
+            f"Changed verdicts: {self.dropped:,} dropped and {self.kept:,} kept"
         )

@@ -32,6 +32,18 @@ CONFLICTS = Metric(
 )
 TOO_OLD = Metric("newsfold_too_old_total", "counter", "Articles that were too old to be compared with the stream.")
 REBUILDS = Metric("newsfold_rebuilds_total", "counter", "Times that this worker rebuilt the index from Kafka.")
+LLM_QUESTIONS = Metric("newsfold_llm_questions_total", "counter", "Close calls for the language model.")
+LLM_FAILURES = Metric(
+    "newsfold_llm_failures_total", "counter", "Close calls that got the scorer's verdict instead, by cause.", ("cause",)
+)
+LLM_TOKENS = Metric("newsfold_llm_tokens_total", "counter", "The model's `input` and `output` tokens.", ("kind",))
+LLM_SECONDS = Metric("newsfold_llm_seconds_total", "counter", "The time that batches waited for the model.")
+LLM_CHANGES = Metric(
+    "newsfold_llm_changed_verdicts_total",
+    "counter",
+    "Articles that the model `dropped` or `kept`, against the scorer.",
+    ("change",),
+)
 STAGE_SECONDS = Metric("newsfold_stage_seconds", "histogram", "The time that one batch spent in a stage.", ("stage",))
 END_TO_END_SECONDS = Metric(
     "newsfold_end_to_end_seconds", "histogram", "The time from a message's Kafka timestamp to its commit."
@@ -85,6 +97,11 @@ FROM_WORKERS = (
     CONFLICTS,
     TOO_OLD,
     REBUILDS,
+    LLM_QUESTIONS,
+    LLM_FAILURES,
+    LLM_TOKENS,
+    LLM_SECONDS,
+    LLM_CHANGES,
     STAGE_SECONDS,
     END_TO_END_SECONDS,
     PARTITIONS,

@@ -11,6 +11,7 @@ from prometheus_client.process_collector import ProcessCollector
 
 from newsfold.events import Flaw, Verdict
 from newsfold.intake.payload import CAUSES
+from newsfold.llm.usage import Cause, Usage
 from newsfold.ops import metrics
 from newsfold.settings import Settings
 from newsfold.worker.offsets import PartitionOffsets
@@ -41,6 +42,9 @@ class Counts:
             metrics.FLAWS: get_args(Flaw),
             metrics.DEAD_LETTERS: (*CAUSES, ENGINE_ERROR),
             metrics.DELETED: settings.named_inputs,
+            metrics.LLM_FAILURES: get_args(Cause),
+            metrics.LLM_TOKENS: ("input", "output"),
+            metrics.LLM_CHANGES: ("dropped", "kept"),
         }
         for metric, labels in known_labels.items():  # a series that starts at 0 lets `increase` see its first event
             for label in labels:
@@ -78,6 +82,9 @@ class Counts:
             metrics.TOO_OLD: too_old,
         }.items():
             self._counters[metric].inc(count)
+        for judged in outcome.judged:
+            if judged.llm:
+                self._add_llm_usage(judged.llm)
         for stage in {stage for judged in outcome.judged for stage in judged.seconds}:
             self._stages.labels(stage).observe(sum(judged.seconds.get(stage, 0) for judged in outcome.judged))
         self._stages.labels("publish").observe(publish_seconds)
@@ -97,6 +104,17 @@ class Counts:
 
     def add_rebuild(self) -> None:
         self._counters[metrics.REBUILDS].inc()
+
+    def _add_llm_usage(self, usage: Usage) -> None:
+        self._counters[metrics.LLM_QUESTIONS].inc(usage.questions)
+        self._counters[metrics.LLM_SECONDS].inc(usage.seconds)
+        for metric, counts in (
+            (metrics.LLM_FAILURES, usage.failures),
+            (metrics.LLM_TOKENS, {"input": usage.input_tokens, "output": usage.output_tokens}),
+            (metrics.LLM_CHANGES, {"dropped": usage.dropped, "kept": usage.kept}),
+        ):
+            for label, count in counts.items():
+                self._counters[metric].labels(label).inc(count)
 
     def _histogram(self, metric: metrics.Metric, buckets: Sequence[float]) -> Histogram:
         return Histogram(metric.name, metric.help, metric.labels, buckets=buckets, registry=self._registry)

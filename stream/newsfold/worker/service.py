@@ -15,6 +15,7 @@ from newsfold.kafka.clients import kafka_errors
 from newsfold.kafka.owners import require_own_outputs
 from newsfold.kafka.topics import ensure_topics
 from newsfold.kafka.transactions import Publisher, TooLarge
+from newsfold.llm.advisers import stream_adviser
 from newsfold.settings import Settings
 from newsfold.store.redis import RedisStore
 from newsfold.worker.membership import InputsChanged
@@ -35,7 +36,7 @@ def run_worker(settings: Settings) -> None:
 
     with closing(RedisStore(settings.redis, settings.name)) as store:
         store.refuse_eviction()
-        engine = Engine(settings, store)
+        engine = Engine(settings, store, stream_adviser(settings))
         if head := read_head(store):
             head.require_shape(engine.index.shape)
         require_own_outputs(settings, has_index=head is not None)
