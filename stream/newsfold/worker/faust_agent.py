@@ -23,6 +23,7 @@ from newsfold.kafka.owners import require_own_outputs
 from newsfold.kafka.registry import RegistryUnreachable
 from newsfold.kafka.topics import ensure_topics, without_compacted
 from newsfold.kafka.transactions import Publisher
+from newsfold.llm.advisers import stream_adviser
 from newsfold.settings import Settings
 from newsfold.settings.load import load_settings
 from newsfold.store.redis import RedisStore, RedisUnreachable
@@ -118,7 +119,7 @@ class _Relay:
     def __init__(self, settings: Settings) -> None:
         self._store = RedisStore(settings.redis, settings.name)
         self._store.refuse_eviction()
-        self._engine = Engine(settings, self._store)
+        self._engine = Engine(settings, self._store, stream_adviser(settings))
         require_own_outputs(settings, has_index=read_head(self._store) is not None)
         rooms = ensure_topics(settings)
         self.presence = AgentPresence(settings)

@@ -164,7 +164,8 @@ class Session:
 
         self._outbox.put(publish)
         if messages:
-            affordable = int(_BATCH_SECONDS * len(messages) / (judged - started))
+            waited = sum(each.llm.seconds for each in outcome.judged if each.llm)  # smaller batches would wait as long
+            affordable = int(_BATCH_SECONDS * len(messages) / (judged - started - waited))
             self._limit = max(1, min(affordable, self._settings.batch_size))
         if abandoned:  # whoever starts next finds that in the commit's note, and rebuilds the index
             raise OutOfStep
