@@ -16,10 +16,10 @@ from newsfold.ops.status import Status
 from newsfold.settings.redaction import redact
 from newsfold.web.access import writing_for
 from newsfold.web.batches import batch_routes
+from newsfold.web.corrections import correction_routes
 from newsfold.web.lists import list_routes
 from newsfold.web.panels import Overview, overview
 from newsfold.web.posts import post_routes
-from newsfold.web.repairs import repair_routes
 from newsfold.web.services import Services
 from newsfold.web.shapes import Refusal, answers, describe, json_response
 
@@ -37,7 +37,7 @@ def make_app(services: Services) -> FastAPI:
         redirect_slashes=False,
         dependencies=[Depends(_refuse_unknown_parameters)],
     )
-    for routes in (post_routes, batch_routes, list_routes, repair_routes):
+    for routes in (post_routes, batch_routes, list_routes, correction_routes):
         app.include_router(routes(services))
     app.mount("/pair", StaticFiles(packages=[("newsfold.pair", "static")]))
     app.mount("/static", StaticFiles(directory=STATIC))
