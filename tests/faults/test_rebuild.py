@@ -21,7 +21,7 @@ from newsfold.index.inspect import open_view, read_head, summarize
 from newsfold.store.redis import RedisStore
 from newsfold.text.clean import clean
 from newsfold.worker.rebuild import rebuild
-from newsfold.worker.recovery import pool, postings
+from newsfold.worker.recovery import postings, preparer
 from tests.engine.feed import NOW, Feed
 from tests.faults import faulty_worker
 from tests.faults.promise import (
@@ -91,8 +91,8 @@ def test_a_rebuild_gives_the_same_pages_clusters_and_stories(pipeline, recrawls,
     assert sum(any(withdrawn for *_, withdrawn in page) for page in before[0]) > 20
 
     if recrawls == "--publish-recrawls":
-        monkeypatch.setattr(pool, "LEAST_EVENTS", 0)
-        monkeypatch.setattr(pool, "cpu_count", lambda: 2)
+        monkeypatch.setattr(preparer, "LEAST_EVENTS", 0)
+        monkeypatch.setattr(preparer, "process_count", lambda _: 2)
         assert_promise(pipeline, positions)
     with store_of(pipeline) as store:
         rebuild(Engine(pipeline.settings, store), lambda: None)

@@ -30,8 +30,8 @@ from newsfold.worker.lookup import FETCH_BYTES
 from newsfold.worker.offsets import PartitionOffsets, survey
 from newsfold.worker.recovery.claim import Watchdog, amend, claim, holding
 from newsfold.worker.recovery.plan import TURN, Plan
-from newsfold.worker.recovery.pool import Preparer, Task
 from newsfold.worker.recovery.postings import HeldPostings
+from newsfold.worker.recovery.preparer import Preparer, Task
 from newsfold.worker.recovery.promises import keep_promises
 from newsfold.worker.recovery.spool import Listing, Spool
 
