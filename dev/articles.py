@@ -62,6 +62,18 @@ def abridged(article: Mapping[str, Any], number: int = 1, *, share: float = 0.7)
     return copy_of(article, number) | {"title": " ".join(words), "body": body}
 
 
+def rewritten(article: Mapping[str, Any], number: int = 1) -> dict[str, Any]:
+    """Not a copy, but close: most of the words of the title and of each sentence, in another order."""
+    random = Random(f"{article['id']}-{number}")
+
+    def reworded(line: str) -> str:
+        words = line.rstrip(".").split()
+        return " ".join(random.sample(words, round(len(words) * 0.8)))
+
+    body = "\n".join(f"{reworded(line)}." for line in article["body"].split("\n"))
+    return copy_of(article, number) | {"title": reworded(article["title"]), "body": body}
+
+
 def _invent(random: Random, vocabulary: Vocabulary) -> str:
     return "".join(random.choices(vocabulary.syllables, k=random.randint(3, 4))).capitalize()
 

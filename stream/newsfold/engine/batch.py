@@ -164,6 +164,8 @@ class Engine:
         index, scorer, view = self.index, self.scorer, draft.view
         if usage := opinion and opinion.usage_after(view):
             view.head.llm = (view.head.llm or Usage()).plus(usage)
+        elif view.head.llm and not self.adviser:  # it was turned off, so its trouble is no longer worth a warning
+            view.head.llm.problem = None
 
         # 7. Word the events, and commit the draft unless another worker has written since step 1.
         outcome = word_outcome(batch, follow_ups, view, scorer)

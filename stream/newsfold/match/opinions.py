@@ -87,9 +87,9 @@ def reconsider(
     decision = decide_among(rescored)
     is_changed = _outcome(decision) != _outcome(own)
     is_models = is_confirmed(decision.candidate) if decision.candidate else "unsure" not in answers.values()
-    if (is_changed or is_models) and decision.rule != "avoided_source":
-        return replace(decision, rule=RULE)
-    return decision
+    if not (is_changed or is_models):
+        return own
+    return decision if decision.rule == "avoided_source" else replace(decision, rule=RULE)
 
 
 def _has_change(score: Score) -> bool:
