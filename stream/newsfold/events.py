@@ -57,6 +57,8 @@ class Filing(Struct, frozen=True, omit_defaults=True):
     """When a worker gave the verdict, in epoch seconds. The event's Kafka timestamp is no earlier."""
     pages: tuple[str, ...] = ()
     """For a withdrawal, the digests of the pages that it named."""
+    is_row: bool = False
+    """The withdrawal was a database's own delete."""
 
 
 class Event(Struct, kw_only=True, gc=False):
@@ -98,6 +100,8 @@ class Event(Struct, kw_only=True, gc=False):
     """For a related article, up to three of its own sentences that tell most of what is new."""
     flaw: Flaw | None = None
     """Why a part of its text is evidence of nothing."""
+    takes_over: str | None = None
+    """The `event_id` of a withdrawal, if this article delivers what its `replacement` only stood in for."""
 
 
 class Mention(Struct, frozen=True):

@@ -121,7 +121,9 @@ def _withdraw(engine: Engine, received: Received, now: float, progress: Progress
 def _answer_of(withdrawal: Withdrawal) -> Answer:
     versions = withdrawal.event_ids
     if not versions:
-        return Answer("done", "No version of that page is known. Readers that hold an older one are told all the same.")
+        return Answer(
+            "done", "No one page is known by that name. If articles share the link, name one by its event id."
+        )
     counted = f"{len(versions)} version{'s' * (len(versions) > 1)}"
     return Answer(
         "done", f"{withdrawal.id!r} is withdrawn, with {counted}, by event {withdrawal.event_id}.", versions[-1]

@@ -90,6 +90,15 @@ class Matcher:
             decision = reconsider(decision, candidates, answers, sparing_sources, policy, was_read_whole=is_whole)
         return decision, close or candidates
 
+    def withdrawn_matches(self, entry: Entry) -> Iterator[bytes]:
+        """The ids of the withdrawn clusters that have a member which the entry repeats."""
+        articles = self._view.articles
+        for earlier, score in self._close.get(entry.batch_ref, ()):
+            article = articles[earlier if is_stored(earlier) else self._stored_refs.get(earlier, NOWHERE)]
+            kept = article and articles[article.cluster_ref]
+            if kept and kept.card.withdrawn and score.match >= self._policy.duplicate:
+                yield kept.card.event_id
+
     def _likely_pairs_with_kept(self) -> Iterator[tuple[Pair, bool]]:
         """The pairs that `decide` will need if each article joins the cluster of its best match, and which match."""
         kept_of: dict[Ref, Ref] = {}

@@ -64,8 +64,7 @@ def recall(index: Index, batch: Batch) -> Recalled:
     view.verdicts.tables += [layout.table(layout.UNPUBLISHED, lane) for lane in spans]
     view.read(verdicts=[entry.event_id for entry in batch.entries], pages=[entry.page for entry in batch.entries])
     fresh = [entry for entry in batch.entries if view.verdicts[entry.event_id] is None]
-    if ids := [entry.article.id for entry in fresh if entry.article.deleted and not entry.article.url]:
-        view.read_ids(ids)
+    _read_withdrawn_pages([entry for entry in fresh if entry.article.deleted], view)
     view.read_standing(trace for trace in _page_traces(view) if trace.duplicate_of)
     adopt_converted_texts(fresh, view)
     return Recalled(view, fresh, published_lanes)
@@ -94,8 +93,20 @@ def read_surroundings(articles: Sequence[Entry], close: Close, view: View, polic
         clusters=[*(trace.kept.ref for trace in named), *(article.cluster_ref for article in candidates)],
         stories=[*(trace.story_id for trace in originals), *(article.story_id for article in candidates)],
     )
+    if view.head.withdrawals:
+        kept = filter(None, (view.articles[article.cluster_ref] for article in candidates))
+        view.read(withdrawn=[article.card.event_id for article in kept if article.card.withdrawn])
     if policy.against == "center":
         view.read(articles=[member.text_ref for each in view.clusters.values() if each for member in each.members])
+
+
+def _read_withdrawn_pages(withdrawals: Sequence[Entry], view: View) -> None:
+    """Read every link that the withdrawals may name, with all its versions."""
+    if not withdrawals:
+        return
+    if ids := [entry.article.id for entry in withdrawals if not entry.article.url]:
+        view.read_ids(ids)
+    view.read_whole_pages([*view.pages, *(article.page for article in view.articles.values() if article)])
 
 
 def _page_traces(view: View, latest: int = 0) -> list[Trace]:

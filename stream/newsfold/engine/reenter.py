@@ -3,9 +3,10 @@
 from newsfold.events import Event, Result, Withdrawal
 from newsfold.index.draft import Draft
 from newsfold.index.entry import Entry
-from newsfold.index.pages import Repeat, Version
+from newsfold.index.pages import Repeat
 from newsfold.index.records import Link, StoredVerdict, Trace, in_thousandths, kind_of
 from newsfold.index.results import USUAL_RULES
+from newsfold.index.versions import Version
 from newsfold.match.refs import NOWHERE
 
 
@@ -44,6 +45,7 @@ def _enter_article(draft: Draft, entry: Entry, event: Event) -> None:
         scores=in_thousandths(scores.match, scores.title, scores.body) if scores else None,
         center_id=event.center_id if is_duplicate else None,
         flaw=event.flaw,
+        takes_over=bytes.fromhex(event.takes_over or ""),
     )
     page = draft.view.page(entry.page)
     dropped = page.version_of(bytes.fromhex(event.released_from)) if event.released_from else None
@@ -79,7 +81,7 @@ def _repeat(draft: Draft, entry: Entry, event: Event) -> None:
 
 def _forgotten(draft: Draft, entry: Entry, trace: Trace) -> Version:
     """Kafka no longer has the version that the entry repeats, but their texts are the same."""
-    version = draft.view.page(entry.page).add(entry, trace, 0)
+    version = draft.view.page(entry.page).add(entry, trace)
     draft.view.read(withdrawn=[trace.article.event_id])
     version.withdrawn = bool(draft.view.withdrawn[trace.article.event_id])
     return version
@@ -87,15 +89,16 @@ def _forgotten(draft: Draft, entry: Entry, trace: Trace) -> Version:
 
 def _withdraw(draft: Draft, entry: Entry, withdrawal: Withdrawal) -> None:
     """It may name versions that Kafka no longer has, or that are not published yet."""
-    filing = withdrawal.filing
-    pages = list(map(bytes.fromhex, filing.pages))
-    draft.view.read(pages=pages)
-    known = {
-        version.trace.article.event_id for name in pages for version in draft.view.page(name).versions if version.trace
+    view, filing = draft.view, withdrawal.filing
+    names, event_ids = list(map(bytes.fromhex, filing.pages)), set(map(bytes.fromhex, withdrawal.event_ids))
+    view.read_whole_pages(names)
+    taken = {
+        name: [each for each in view.all_versions(name) if each.trace and each.trace.article.event_id in event_ids]
+        for name in names
     }
-    for event_id in set(map(bytes.fromhex, withdrawal.event_ids)) - known:
-        draft.view.withdrawn.put(event_id, True, draft.generation)
-    draft.withdraw(entry, pages, filing.sequence, filing.judged)
+    for event_id in event_ids:
+        view.withdrawn.put(event_id, True, draft.generation)
+    draft.withdraw(entry, taken, filing.sequence, filing.judged)
 
 
 def _own_rule(event: Event) -> str | None:

@@ -11,7 +11,7 @@ from newsfold.corrections import Corrected
 from newsfold.engine.batch import Engine
 from newsfold.engine.reenter import is_resent, reenter
 from newsfold.engine.regroup import enter_correction
-from newsfold.events import ClusterState, Event, Result, StoryState
+from newsfold.events import ClusterState, Event, Result, StoryState, Withdrawal
 from newsfold.index import timeline
 from newsfold.index.buckets import Buckets, Packed, post
 from newsfold.index.draft import Draft
@@ -139,7 +139,9 @@ def entry_of(result: Published, key_field: str | None) -> Entry:
     if isinstance(result, Event):
         article.title, article.body, article.published_at = result.title, result.body, result.published_at
         article.category, article.region, article.extra = result.category, result.region, result.extra
-        article.updated_at = datetime.fromtimestamp(filing.edited, UTC) if filing.edited else None
+    if isinstance(result, Withdrawal):
+        article.is_row, article.by_editor = filing.is_row, result.reason == "editor"
+    article.updated_at = datetime.fromtimestamp(filing.edited, UTC) if filing.edited else None
     arrival = Arrival(
         article=article,
         origin=result.origin,

@@ -1,17 +1,33 @@
-"""Says which earlier articles a new text replaces, and which pages a withdrawal takes down. Pure."""
+"""Says which earlier article a new text on its link replaces. Pure.
 
+A revision takes an article away from readers, so it needs evidence. In doubt there is none, and the new text is judged
+as any article is.
+"""
+
+import re
 from typing import NamedTuple
 
 from newsfold.engine.matching import Matcher
 from newsfold.index.entry import Entry
-from newsfold.index.keys import digest
-from newsfold.index.pages import Version
+from newsfold.index.items import Kinship
+from newsfold.index.pages import is_shared
 from newsfold.index.records import StoredArticle, Trace
+from newsfold.index.versions import Version, may_be_a_day
 from newsfold.index.view import View
-from newsfold.match.cards import outlet_of
-from newsfold.match.scorer import Score
+from newsfold.match.scorer import Score, Scorer
+from newsfold.text.noise import is_site_talk
 
 _UNKNOWN = Score(match=0, story=0, copy=0, title=0, body=0)
+_ALIKE, _ALIKE_WITH_ID_AND_DATE = 0.3, 0.15
+"""The least body score of two versions. Where one of them is short, twice this title score does too."""
+_NEAR_COPY = 0.9
+"""The least body score of two versions that have neither an id nor a headline in common."""
+_MADE_OF_ITS_WORDS = 0.8
+"""The least share of a summary that stands in the page."""
+_ONE_TEMPLATE = 0.4
+"""The least title score of two headlines that may be one form, filled in twice."""
+_WORD = re.compile(r"[\u4e00-\u9fff]|[^\W\d_\u4e00-\u9fff]{2,}")
+"""Chinese has no spaces, so there each character counts as a word."""
 
 
 class Revised(NamedTuple):
@@ -20,50 +36,90 @@ class Revised(NamedTuple):
     score: Score
 
 
-def revised_by(entry: Entry, view: View, matcher: Matcher) -> Revised | None:
-    """The delivered version that the entry is a new form of. A text that cannot be read replaces none."""
+def revised_by(entry: Entry, view: View, matcher: Matcher, scorer: Scorer) -> Revised | None:
+    """The delivered version that the entry is a new form of."""
     page = view.pages[entry.page]
-    if page is None or entry.fingerprint is None or entry.fingerprint.flaw:
+    if page is None or entry.fingerprint is None:
         return None
     changed_back = page.changed_back_from(entry)
-    for version in [changed_back] if changed_back else page.revisable(entry.key):
+    is_list = is_shared(page.versions)
+    for version in [changed_back] if changed_back else page.revisable(entry):
         assert version.trace
         earlier = view.articles[version.trace.article.ref]
-        if earlier and earlier.fingerprint:
-            score = matcher.score(entry, earlier.card.ref)
-            is_alike = _is_alike(entry, earlier, score)
-        else:
-            score, is_alike = _UNKNOWN, version.starts_like(entry)
-        is_edited = entry.edited > version.edited > 0
-        if (is_alike or changed_back) and (is_edited or not version.is_summed_up_by(entry)):
+        earlier = earlier if earlier and earlier.fingerprint else None
+        score = matcher.score(entry, earlier.card.ref) if earlier else _UNKNOWN
+        if is_list and version.kinship(entry) is Kinship.OTHER_ID:
+            continue
+        is_same_page = changed_back or (
+            _is_new_form(entry, version, earlier, score, scorer) if earlier else _continues(entry, version)
+        )
+        if is_same_page and _can_stand_for(entry, version, score):
             return Revised(version, version.trace, score)
     return None
 
 
-def named_pages(withdrawal: Entry, view: View) -> list[bytes]:
-    """An id also names a page that has a URL. With no source, it must leave no doubt which."""
-    article = withdrawal.article
-    if article.url:
-        return [withdrawal.page]
-    source = outlet_of(article.source, None)
-    pages = {
-        each.page: None
-        for each in view.with_id(article.id)
-        if each.card.event_id.hex() == article.id
-        or (article.is_row and not source and each.lane == withdrawal.arrival.lane)
-        or source in (each.card.outlet, outlet_of(each.card.source, None))
-    }
-    if view.pages[name := digest("event", article.id)]:
-        return [name]
-    return list({withdrawal.page: None} | (pages if source or len(pages) == 1 else {}))
+def _can_stand_for(entry: Entry, version: Version, score: Score) -> bool:
+    """A missing body, a text that cannot be read, or a feed's summary must not take the place of the article."""
+    if not entry.has_body and not version.lacks_body:
+        return False
+    if entry.fingerprint and (flaw := entry.fingerprint.flaw):
+        # A notice that an outlet puts on every retracted page looks like a wall, but a wall is no edit.
+        is_notice = not all(is_site_talk(each, entry.text.language) for each in entry.news.sentences)
+        return flaw == "wall" and is_notice and version.is_edited_by(entry)
+    is_summary = version.is_shortened_to(entry) and score.copy >= _MADE_OF_ITS_WORDS and _changes_nothing(entry, score)
+    return version.is_edited_by(entry) or not is_summary
 
 
-def _is_alike(entry: Entry, earlier: StoredArticle, score: Score) -> bool:
-    """A page's new text is a revision, and no other text altogether. An id and a date tell how much that takes."""
-    article = entry.article
-    same_id = article.id_derived or article.id == earlier.card.id
-    same_date = article.published_at is not None and entry.time == earlier.time
-    if not (same_id or same_date):  # a page that lists one notice after another
-        return min(score.title, score.body) >= 0.8
-    least = 0.15 if same_id and same_date and article.url else 0.3
-    return score.body >= least or (score.title >= 2 * least and not (earlier.card.is_whole and entry.is_whole))
+def _changes_nothing(entry: Entry, score: Score) -> bool:
+    """No rule found a changed fact. In an excerpt that breaks off, the rules may mistake the gaps for changes."""
+    return score.match > 0 or entry.news.is_cut
+
+
+def _is_new_form(entry: Entry, version: Version, earlier: StoredArticle, score: Score, scorer: Scorer) -> bool:
+    """The less that ids and dates say that two texts are one page, the more their words must."""
+    kinship = version.kinship(entry)
+    has_same_date = bool(entry.published) and entry.published in (version.published, earlier.time)
+    has_other_id = kinship is Kinship.OTHER_ID
+    if has_same_date and version.is_edited_by(entry) and not has_other_id:
+        return True
+    least = _ALIKE_WITH_ID_AND_DATE if has_same_date and not has_other_id else _ALIKE
+    has_like_title = score.title >= 2 * least
+    is_alike = score.body >= least or (has_like_title and not (earlier.card.is_whole and entry.is_whole))
+    if kinship is Kinship.SAME or (has_same_date and not has_other_id and not may_be_a_day(entry.published)):
+        return is_alike
+    if has_other_id and not has_like_title and score.body < _NEAR_COPY:
+        return False
+    return is_alike and not _has_other_subject(entry, earlier, score, scorer, has_other_id=has_other_id)
+
+
+def _has_other_subject(
+    entry: Entry, earlier: StoredArticle, score: Score, scorer: Scorer, *, has_other_id: bool
+) -> bool:
+    """Each text speaks of something that the other does not, as two notices from one template do.
+
+    Figures do not count, because a toll or a price changes from one version to the next.
+    """
+    assert entry.fingerprint
+    old_title, old_names = earlier.card.title, scorer.facts(earlier.fingerprint).names
+    new_title, new_names = entry.article.title, scorer.facts(entry.fingerprint.packed).names
+    if not _missing(_WORD.findall(new_title) + new_names, " ".join([old_title, *old_names])):
+        return False
+    words = _WORD.findall(old_title)
+    lost_words, lost_names = _missing(words, entry.whole_text), _missing(old_names, entry.whole_text)
+    if earlier.card.is_whole and entry.is_whole:
+        # A long report gains and loses names as it is rewritten, so only those of its headline are its subject.
+        lost_names = [name for name in lost_names if not _missing([name], old_title)]
+    is_filled_in_anew = score.title >= _ONE_TEMPLATE and not entry.is_whole
+    return bool(lost_names or (lost_words and (has_other_id or is_filled_in_anew)) or 2 * len(lost_words) > len(words))
+
+
+def _missing(words: list[str], text: str) -> list[str]:
+    folded = text.casefold()
+    return [word for word in words if word.casefold() not in folded]
+
+
+def _continues(entry: Entry, version: Version) -> bool:
+    """The same question for a version that has left the window. Only its checksums and its dates are known."""
+    has_same_date = bool(entry.published) and entry.published == version.published
+    is_edit = has_same_date and version.is_edited_by(entry) and version.kinship(entry) is not Kinship.OTHER_ID
+    return is_edit or version.is_continued_by(entry)

@@ -21,14 +21,17 @@ def new_texts(fresh: Sequence[Entry], view: View) -> list[Entry]:
     after_withdrawal = False
     for entry in fresh:
         if entry.article.deleted:
-            changed.add(entry.page)
-            changed.update([] if entry.article.url else [each.page for each in view.with_id(entry.article.id)])
+            changed.update(
+                [entry.page]
+                if entry.article.url
+                else [entry.page, *(each.page for each in view.with_id(entry.article.id))]
+            )
             only_version.clear()
             after_withdrawal = True
             continue
         if entry.page in changed:
             first = only_version.get(entry.page)
-            is_certain = first is not None and (first.raw, first.key) == (entry.raw, entry.key)
+            is_certain = first is not None and _is_sent_again(first, entry)
         else:
             repeat = repeat_of(entry, view)
             is_certain = repeat is not None and not (after_withdrawal and repeat.rests_on_another_page)
@@ -40,6 +43,10 @@ def new_texts(fresh: Sequence[Entry], view: View) -> list[Entry]:
             only_version[entry.page] = entry
         changed.add(entry.page)
     return articles
+
+
+def _is_sent_again(first: Entry, entry: Entry) -> bool:
+    return (first.raw, first.key, first.item) == (entry.raw, entry.key, entry.item)
 
 
 def fingerprint_where_needed(

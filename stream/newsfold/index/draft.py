@@ -1,18 +1,19 @@
 """The writes of one batch, gathered in memory until they are committed together."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from newsfold.index import layout, timeline
 from newsfold.index.entry import Entry
 from newsfold.index.groups import Groups
-from newsfold.index.pages import Page, Repeat, Version
+from newsfold.index.pages import Page, Repeat, Tombstone, is_shared
 from newsfold.index.records import WITHDRAWAL, KnownText, Link, StoredArticle, StoredVerdict, Trace, encode, kind_of
+from newsfold.index.replacements import replace_withdrawn
+from newsfold.index.versions import Remover, Version
 from newsfold.index.view import View
 from newsfold.match.refs import Ref, ref_at, slice_of
 from newsfold.match.scorer import Scorer
-from newsfold.match.stories import outlet_number
 from newsfold.store.protocol import Change
 
 _RECRAWL = kind_of("duplicate", "recrawl")
@@ -27,7 +28,7 @@ class Draft:
     def __init__(
         self, view: View, scorer: Scorer, window: int, generation: int, now: float, *, with_openings: bool
     ) -> None:
-        self.view, self.generation, self._with_openings = view, generation, with_openings
+        self.view, self.scorer, self.generation, self._with_openings = view, scorer, generation, with_openings
         self.groups = Groups(view, scorer, generation)
         self.change = Change()
         self._slices = timeline.OpenSlices(view.head, window, now)
@@ -62,18 +63,18 @@ class Draft:
 
         if earlier := page.version_of(entry.event_id):  # a replay whose verdict was evicted
             page.versions.remove(earlier)
-        if outdated := page.last_if_dropped(entry.key):
+        if outdated := page.last_if_dropped(entry):
             stored.left.append(outdated)
             self.groups.outdate(outdated)
         if match:
-            self.groups.join_story(article, stored, match, is_new_page=not page.is_in_story(story_id))
+            self.groups.join_story(article, stored, match, is_new_page=not page.is_in_story(story_id, entry.item))
         else:
             self.groups.start_story(article)
 
-        version = page.add(entry, trace, outlet_number(card))
+        version = page.add(entry, trace)
         if match and stored.reason == "revision" and (replaced := page.version_of(match.event_id)):
             replaced.replaced_by = version.number
-        view.pages.put(entry.page, page, self.generation)
+        self._save_page(entry.page, page)
         if entry.digest and not stored.flaw and (not matched or matched.key == entry.key):
             self._remember_text(entry.digest, trace, stored)
 
@@ -83,13 +84,14 @@ class Draft:
         page, version = view.page(entry.page), repeat.version
         if version is None or repeat.rule == "withdrawn_page":  # its text is withdrawn too
             known = (each for each in page.versions if each.withdrawn and each.outlines == entry.outlines)
-            version = next(known, None) or page.add(entry, version.trace if version else None, 0)
-            version.withdrawn = True
+            cause = page.tombstone_over(entry) or version
+            version = next(known, None) or page.add(entry, version.trace if version else None)
+            version.withdraw(cause.removed_by if cause else "", cause.edited if cause else 0)
         elif repeat.rule is None:
             version.note_crawl(entry)
         elif repeat.rule == "older_version":
             page.skip(entry)
-        view.pages.put(entry.page, page, self.generation)
+        self._save_page(entry.page, page)
         stored = StoredVerdict(_RECRAWL, sequence, version=version.number, rule=repeat.rule)
         if version.trace:
             view.read(clusters=[version.trace.kept.ref])
@@ -98,25 +100,27 @@ class Draft:
         self._file(entry, stored)
         return stored
 
-    def withdraw(self, entry: Entry, names: Sequence[bytes], sequence: int, judged: int) -> StoredVerdict:
-        """Take every version of these pages out of the index. Only their ids and checksums stay."""
+    def withdraw(self, entry: Entry, taken: Mapping[bytes, list[Version]], sequence: int, judged: int) -> StoredVerdict:
+        """Take these versions of these links out of the index. Only their ids and checksums stay."""
         view = self.view
-        stored = StoredVerdict(WITHDRAWAL, sequence, judged=judged, pages=list(names))
+        stored = StoredVerdict(WITHDRAWAL, sequence, judged=judged, pages=list(taken))
         self._file(entry, stored)
         view.head.withdrawals += 1
-        view.read(pages=names)
-        for name in names:
-            page = view.page(name)
-            if not (page.withdrawal and entry.stamp and entry.stamp.is_before(page.withdrawal)):
-                page.withdrawal = entry.stamp
-            versions = [each for each in page.versions if each.withdrawn or not each.came_after(entry.stamp)]
-            traces = list(dict.fromkeys(each.trace for each in versions if each.trace))
+        erased: list[Trace] = []
+        for name, versions in taken.items():
+            page, traces = view.page(name), list(dict.fromkeys(each.trace for each in versions if each.trace))
+            if versions or entry.item.is_named or not is_shared(page.versions):
+                item = versions[-1].item if versions else entry.item
+                page.bury(Tombstone(entry.stamp, item, entry.edited, _remover(entry)))
             view.read_around(traces)
-            for version in reversed(versions):  # a revision stands for the earlier versions in its story
-                self._erase(page, version)
+            erased += [each.trace for each in versions if each.trace and not each.withdrawn]
+            self._erase(page, [each for each in versions if not each.withdrawn])
+            for version in versions:
+                version.withdraw(_remover(entry), entry.edited)
             stored.left += traces
-            view.pages.put(name, page, self.generation)
-        stored.match = self.groups.replacement(stored.left)
+            for part in (*view.parts_of(name), name):
+                view.pages.put(part, view.page(part), self.generation)
+        stored.match = replace_withdrawn(erased, entry.event_id, view, self.groups, self.generation)
         return stored
 
     def finish(self, dropped: Iterable[str] = (), *, unpublished: Iterable[Entry] = ()) -> Change:
@@ -160,17 +164,31 @@ class Draft:
             known = KnownText(trace, stored.time, kept.outlet if kept and view.sources.avoids(kept) else "")
         view.texts.put(digest, known, self.generation)
 
-    def _erase(self, page: Page, version: Version) -> None:
-        trace, was_withdrawn, version.withdrawn = version.trace, version.withdrawn, True
-        if trace is None or was_withdrawn:
-            return
-        has_left_by_release = trace.duplicate_of and version.replaced_by
-        if not has_left_by_release:
-            self.groups.leave(trace)
-        if not page.is_in_story(trace.story_id):
-            self.groups.uncount_page(trace, version.outlet)
-        ref = trace.article.ref
-        if article := self.view.articles[ref]:
-            blank = replace(article, card=article.card.blank(), fingerprint=b"", adds=[], opening="")
-            self.view.articles.put(ref, blank, slice_of(ref))
-        self.view.withdrawn.put(trace.article.event_id, True, self.generation)
+    def _save_page(self, name: bytes, page: Page) -> None:
+        self.view.pages.put(name, page, self.generation)
+        if part := page.split_off_part():
+            self.view.pages.put(self.view.parts_of(name)[-1], part, self.generation)
+
+    def _erase(self, page: Page, versions: Sequence[Version]) -> None:
+        """Take versions of one page out of their clusters and stories, and blank their articles."""
+        view, counted_in = self.view, {}
+        for version in reversed(versions):  # a revision stands for the earlier versions in its story
+            version.withdrawn = True
+            if (trace := version.trace) is None:
+                continue
+            has_left_by_release = trace.duplicate_of and version.replaced_by
+            if not has_left_by_release:
+                self.groups.leave(trace)
+            counted_in[trace.story_id] = trace, version
+            if article := view.articles[ref := trace.article.ref]:
+                blank = replace(article, card=article.card.blank(), fingerprint=b"", adds=[], opening="")
+                view.articles.put(ref, blank, slice_of(ref))
+            view.withdrawn.put(trace.article.event_id, True, self.generation)
+        for story_id, (trace, version) in counted_in.items():
+            if not page.is_in_story(story_id, version.item):
+                self.groups.uncount_page(trace, version.outlet)
+
+
+def _remover(withdrawal: Entry) -> Remover:
+    article = withdrawal.article
+    return "editor" if article.by_editor else "database" if article.is_row else "dated" if withdrawal.edited else ""

@@ -10,11 +10,12 @@ import mmh3
 from msgspec import msgpack
 
 from newsfold.article import Arrival
+from newsfold.index.items import Item
 from newsfold.index.keys import digest, key_of, page_name, text_digest
-from newsfold.index.outlines import outline
+from newsfold.index.outlines import length, outline
 from newsfold.index.records import Stamp, encode
 from newsfold.llm.question import opening_of
-from newsfold.match.cards import Card
+from newsfold.match.cards import Card, outlet_of
 from newsfold.match.refs import NOWHERE, Ref
 from newsfold.match.scorer import Fingerprint, Scorer
 from newsfold.text.clean import Text, clean
@@ -38,6 +39,7 @@ class Entry:
         self.raw = mmh3.hash_bytes(f"{article.title}\0{article.body}".encode("utf-16"))[:6]  # quicker than UTF-8
         """Of the text as it came."""
         self.edited = int(article.updated_at.timestamp()) if article.updated_at else 0
+        self.published = int(article.published_at.timestamp()) if article.published_at else 0
         self.stamp: Stamp | None = None
         if arrival.origin.partition is not None and arrival.received:
             self.stamp = Stamp(crc32(arrival.lane.encode()), arrival.position, round(arrival.received * 1000))
@@ -48,6 +50,15 @@ class Entry:
     @cached_property
     def key(self) -> str:
         return key_of(self.article, self.text, self._key_field) if self._key_field else ""
+
+    @cached_property
+    def item(self) -> Item:
+        return Item.of(self.article)
+
+    @property
+    def outlet_number(self) -> int:
+        source = self.article.source
+        return crc32(outlet_of(source and source[:_LONGEST_SOURCE], self.article.url).encode())
 
     @cached_property
     def text(self) -> Text:
@@ -65,6 +76,10 @@ class Entry:
     @cached_property
     def is_whole(self) -> bool:
         return self.news.is_whole
+
+    @property
+    def has_body(self) -> bool:
+        return length(self.outlines[1]) > 0
 
     @property
     def opening(self) -> str:

@@ -26,7 +26,7 @@ TEXTS = "texts"
 STORIES = "stories"
 """Story id: `Story`. One that is only its first article is not stored."""
 WITHDRAWN = "withdrawn"
-"""Event id: true."""
+"""Event id: true or, for a kept article that a member of its cluster has replaced, a `StandIn`."""
 CORRECTIONS = "corrections"
 """A correction's event id: `Corrected`."""
 GENERATION_TABLES = (PAGES, TEXTS, STORIES, WITHDRAWN, CORRECTIONS)

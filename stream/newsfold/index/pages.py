@@ -1,97 +1,30 @@
-"""A page's versions, and which of them an article repeats or may revise. Pure."""
+"""The record of one link: its versions, and which of them an article repeats or may revise. Pure.
 
-from collections.abc import Callable
+Most links are one page. A home page or a list page is shared by many, and their versions are all in its record.
+"""
+
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from newsfold.index.entry import Entry
-from newsfold.index.outlines import is_start, length, start_alike
+from newsfold.index.items import Item, Kinship
 from newsfold.index.records import Stamp, Trace
+from newsfold.index.versions import Outlines, Remover, Version
 
-Outlines = tuple[bytes, bytes]
-"""Of a title and a body."""
-
-_MOST_VERSIONS, _MOST_SKIPPED = 1024, 8
+_MOST_VERSIONS, _IN_A_PART = 1024, 256
+"""A record that outgrows the first number moves its oldest versions to a part. Only a withdrawal reads the parts."""
+_MOST_SKIPPED, _MOST_TOMBSTONES = 8, 64
 _REVISABLE = 3
-"""A page that carries one text after another is revised only in its latest few."""
-_MOST_OF_CUT, _MOST_OF_OPENING = 0.9, 0.6
-"""A text's start is a cut-off form of it up to this share: if it breaks off, and if it ends with a whole sentence."""
-
-
-class Version(Struct, array_like=True, gc=False):
-    number: int
-    trace: Trace | None
-    """None for a text that was withdrawn before it came."""
-    raw: bytes
-    outlines: Outlines
-    outlet: int
-    stamp: Stamp | None
-    """Of its latest crawl."""
-    age: int = 0
-    """The milliseconds from its first crawl to that one."""
-    edited: int = 0
-    key: str = ""
-    replaced_by: int = 0
-    withdrawn: bool = False
-
-    @property
-    def was_delivered(self) -> bool:
-        return bool(self.trace and not self.trace.duplicate_of)
-
-    @property
-    def is_held(self) -> bool:
-        """Readers have it."""
-        return self.was_delivered and not (self.replaced_by or self.withdrawn)
-
-    @property
-    def lacks_body(self) -> bool:
-        return not length(self.outlines[1])
-
-    def is_delivery_of(self, entry: Entry) -> bool:
-        """It is this very entry, and readers still have it."""
-        return self.is_held and self.trace is not None and self.trace.article.event_id == entry.event_id
-
-    def note_crawl(self, entry: Entry) -> None:
-        self.raw, self.edited = entry.raw, max(self.edited, entry.edited)
-        if self.stamp and entry.stamp and self.stamp.is_before(entry.stamp):
-            self.age, self.stamp = self.age + entry.stamp.produced - self.stamp.produced, entry.stamp
-
-    def is_newer_than(self, entry: Entry) -> bool:
-        if self.edited and entry.edited and self.edited != entry.edited:
-            return self.edited > entry.edited
-        return bool(entry.stamp and self.stamp and entry.stamp.is_before(self.stamp))
-
-    def came_after(self, stamp: Stamp | None) -> bool:
-        """Even its first crawl did."""
-        own = self.stamp
-        return bool(stamp and own and stamp.is_before(own) and stamp.produced < own.produced - self.age)
-
-    def holds_body_of(self, entry: Entry) -> bool:
-        """The entry's body is this one, cut off."""
-        body, ours = entry.outlines[1], self.outlines[1]
-        share = _MOST_OF_CUT if entry.news.is_cut else _MOST_OF_OPENING
-        return length(body) < share * length(ours) and (not length(body) or is_start(body, ours))
-
-    def holds_all_of(self, entry: Entry) -> bool:
-        """The entry is this text, with its title or its body cut off."""
-        (title, body), (our_title, our_body) = entry.outlines, self.outlines
-        if title == our_title:
-            return self.holds_body_of(entry)
-        is_cut = entry.text.title.endswith("...") and is_start(title, our_title)
-        return is_cut and (body == our_body or self.holds_body_of(entry))
-
-    def is_summed_up_by(self, entry: Entry) -> bool:
-        """A feed's summary or a search excerpt of a page must not take the place of its whole text."""
-        (title, body), (our_title, our_body) = entry.outlines, self.outlines
-        return title == our_title and not entry.is_whole and 2 * length(body) < length(our_body)
-
-    def starts_like(self, entry: Entry) -> bool:
-        (title, body), (our_title, our_body) = entry.outlines, self.outlines
-        return bool(length(title) and title == our_title) or start_alike(our_body, body)
+"""If a link carries one text after another and no id tells them apart, only its latest few can be revised."""
+_TURNS = 2
+"""Two texts that take turns are each delivered this often."""
 
 
 class Repeat(NamedTuple):
+    """An article tells readers nothing, because of this version and by this rule."""
+
     version: Version | None
     """None if the page was withdrawn before any version came."""
     rule: str | None = None
@@ -102,22 +35,59 @@ class Repeat(NamedTuple):
         return bool(self.version and self.version.trace and self.version.trace.duplicate_of)
 
 
+class Tombstone(Struct, array_like=True, gc=False):
+    """A withdrawal, kept for the texts that are older than it and arrive after it."""
+
+    stamp: Stamp | None
+    item: Item = Item()
+    edited: int = 0
+    removed_by: Remover = ""
+
+    def covers(self, entry: Entry) -> bool:
+        if self.item.kinship(entry.item) in (Kinship.OTHER_ID, Kinship.NEIGHBOURS):
+            return False
+        if self.edited and entry.edited:
+            return entry.edited <= self.edited
+        return bool(self.stamp and entry.stamp and not self.stamp.is_before(entry.stamp))
+
+
 class Page(Struct, array_like=True, gc=False):
     versions: list[Version] = []
-    withdrawal: Stamp | None = None
+    old_withdrawal: Stamp | None = None
+    """Index format 2 kept one withdrawal for the whole link. It becomes a tombstone when it is read."""
     skipped: list[Outlines] = []
     """Older texts that came too late to be delivered. A withdrawal covers them too."""
+    tombstones: list[Tombstone] = []
+    parts: int = 0
 
-    def add(self, entry: Entry, trace: Trace | None, outlet: int) -> Version:
+    def __post_init__(self) -> None:
+        if self.old_withdrawal:
+            self.tombstones, self.old_withdrawal = [Tombstone(self.old_withdrawal)], None
+
+    def add(self, entry: Entry, trace: Trace | None) -> Version:
         number = self.versions[-1].number + 1 if self.versions else 1
-        version = Version(number, trace, entry.raw, entry.outlines, outlet, entry.stamp, 0, entry.edited, entry.key)
+        version = Version(number, trace, entry.raw, entry.outlines, entry.outlet_number, entry.stamp, key=entry.key)
+        version.edited, version.published, version.item = entry.edited, entry.published, entry.item
         self.versions.append(version)
-        del self.versions[:-_MOST_VERSIONS]
         return version
+
+    def split_off_part(self) -> "Page | None":
+        """If the record has too many versions, takes the oldest out as its next part."""
+        if len(self.versions) <= _MOST_VERSIONS:
+            return None
+        part, self.versions = Page(self.versions[:_IN_A_PART]), self.versions[_IN_A_PART:]
+        self.parts += 1
+        return part
 
     def skip(self, entry: Entry) -> None:
         if entry.outlines not in self.skipped:
             self.skipped = [*self.skipped, entry.outlines][-_MOST_SKIPPED:]
+
+    def bury(self, tombstone: Tombstone) -> None:
+        self.tombstones = [*self.tombstones, tombstone][-_MOST_TOMBSTONES:]
+
+    def tombstone_over(self, entry: Entry) -> Tombstone | None:
+        return next((each for each in reversed(self.tombstones) if each.covers(entry)), None)
 
     def numbered(self, number: int) -> Version | None:
         return next((each for each in reversed(self.versions) if each.number == number), None)
@@ -125,82 +95,118 @@ class Page(Struct, array_like=True, gc=False):
     def version_of(self, event_id: bytes) -> Version | None:
         return next((v for v in self.versions if v.trace and v.trace.article.event_id == event_id), None)
 
-    def is_in_story(self, story_id: bytes) -> bool:
-        return any(each.trace and each.trace.story_id == story_id and not each.withdrawn for each in self.versions)
-
-    def repeated_by(self, entry: Entry, stands: Callable[[Trace], bool]) -> Repeat | None:
-        """Why the entry tells readers nothing. `stands` is false for a duplicate whose kept article was withdrawn."""
-        current = self._current(entry.key, stands)
-        for version in current:
-            if version.raw == entry.raw:
-                return Repeat(version)
-        for version in current:
-            if version.outlines == entry.outlines:
-                return Repeat(version)
-        for version in current:
-            if version.holds_all_of(entry):
-                return Repeat(version, "cut_off")
-        if self.withdrawal and entry.stamp and not self.withdrawal.is_before(entry.stamp):
-            return Repeat(current[0] if current else None, "withdrawn_page")
-        return self._repeats_replaced(entry) or self._repeats_withdrawn(entry, current)
-
-    def changed_back_from(self, entry: Entry) -> Version | None:
-        """If the entry is a text that was replaced, the version that now stands in its place."""
-        return self._successor(entry, lambda each: each.outlines == entry.outlines)
-
     def held(self) -> list[Version]:
         return [each for each in self.versions if each.is_held]
 
-    def last_if_dropped(self, key: str) -> Trace | None:
-        """The page's last text, if that was dropped as a duplicate."""
-        last = next((each for each in reversed(self.versions) if each.key == key), None)
+    def versions_for(self, entry: Entry) -> list[Version]:
+        """The versions that may be of the entry's page, oldest first. A withdrawn one counts under every key."""
+        return [
+            each
+            for each in self.versions
+            if (not each.is_brought_back_by(entry) if each.withdrawn else each.key == entry.key)
+            and each.may_be_page_of(entry)
+        ]
+
+    def repeated_by(self, entry: Entry, stands: Callable[[Trace], bool]) -> Repeat | None:
+        """Why the entry tells readers nothing. `stands` is false for a duplicate whose kept article was withdrawn."""
+        own = self.versions_for(entry)
+        current = _current(own, stands)
+        if same := next((v for v in current if v.raw == entry.raw), None) or _first(
+            current, Version.has_text_of, entry
+        ):
+            return Repeat(same)
+        if whole := _first(current, _is_cut_off_to, entry):
+            return Repeat(whole, "cut_off")
+        if self.tombstone_over(entry):
+            return Repeat(current[0] if current else None, "withdrawn_page")
+        return _repeats_replaced(own, entry) or self._repeats_withdrawn(current, entry)
+
+    def revisable(self, entry: Entry) -> list[Version]:
+        """The versions that readers hold and that the entry may replace, most likely first."""
+        held = [each for each in reversed(self.versions_for(entry)) if each.is_held]
+        return ([each for each in held if each.kinship(entry) is Kinship.SAME] or held)[:_REVISABLE]
+
+    def changed_back_from(self, entry: Entry) -> Version | None:
+        """If the entry is a text that was replaced, the version that now stands in its place."""
+        return _successor(self.versions_for(entry), Version.has_text_of, entry)
+
+    def last_if_dropped(self, entry: Entry) -> Trace | None:
+        """The last text of the entry's page, if that was dropped as a duplicate."""
+        own = (each for each in reversed(self.versions_for(entry)) if each.kinship(entry) is not Kinship.OTHER_ID)
+        last = next(own, None)
         return last.trace if last and not last.withdrawn and not last.was_delivered else None
 
-    def revisable(self, key: str) -> list[Version]:
-        """Those that readers hold, newest first."""
-        held = [each for each in self.held() if each.key == key]
-        return held[: -_REVISABLE - 1 : -1]
+    def is_in_story(self, story_id: bytes, item: Item) -> bool:
+        """The page with this id and anchor has a version in the story."""
+        standing = (
+            each for each in self.versions if not each.withdrawn and each.trace and each.trace.story_id == story_id
+        )
+        return any(each.item == item or each.item.kinship(item) is not Kinship.NEIGHBOURS for each in standing)
 
-    def _current(self, key: str, stands: Callable[[Trace], bool]) -> list[Version]:
-        """Newest first. A dropped text no longer counts once readers have got a later one of the page."""
-        current, delivered_since = [], False
-        for each in reversed(self.versions):
-            if each.withdrawn:
-                current.append(each)
-            elif each.key == key and not each.replaced_by:
-                if each.was_delivered or (not delivered_since and each.trace and stands(each.trace)):
-                    current.append(each)
-                delivered_since |= each.was_delivered
-        return current
-
-    def _repeats_replaced(self, entry: Entry) -> Repeat | None:
-        """A feed goes on sending the teaser of an old text, and a cache the old text itself."""
-        if latest := self.changed_back_from(entry):
-            if latest.holds_body_of(entry):
-                return Repeat(latest, "cut_off")
-            if latest.is_newer_than(entry) or self.version_of(entry.event_id):
-                return Repeat(latest, "older_version")
-            if min(map(self._times_delivered, (entry.outlines, latest.outlines))) >= 2:
-                return Repeat(latest, "alternating_versions")
-        elif latest := self._successor(entry, lambda each: each.holds_all_of(entry)):
-            return Repeat(latest, "cut_off")
-        return None
-
-    def _repeats_withdrawn(self, entry: Entry, current: list[Version]) -> Repeat | None:
+    def _repeats_withdrawn(self, current: list[Version], entry: Entry) -> Repeat | None:
+        """Other forms of a withdrawn text stay withdrawn. After an editor's withdrawal, so do edits of it."""
+        is_back = any(each.is_held for each in current)
         for each in current:
-            if each.withdrawn and (each.is_summed_up_by(entry) or entry.outlines in self.skipped):
+            if not each.withdrawn:
+                continue
+            is_summary = each.is_shortened_to(entry) and each.kinship(entry) is not Kinship.OTHER_ID
+            is_barred = each.removed_by == "editor" and not is_back and each.is_continued_by(entry)
+            if is_summary or is_barred or entry.outlines in self.skipped:
                 return Repeat(each, "withdrawn_page")
         return None
 
-    def _successor(self, entry: Entry, fits: Callable[[Version], bool]) -> Version | None:
-        """The version that stands in the place of the last replaced one which fits."""
-        latest = None
-        for each in self.versions:
-            if (latest and latest.replaced_by == each.number) or (
-                each.replaced_by and each.key == entry.key and fits(each)
-            ):
-                latest = each
-        return None if latest is None or latest.withdrawn else latest
 
-    def _times_delivered(self, outlines: Outlines) -> int:
-        return sum(each.was_delivered and each.outlines == outlines for each in self.versions)
+def is_shared(versions: Sequence[Version]) -> bool:
+    """Readers got two pages from this link, side by side."""
+    items = [each.item for each in versions if each.was_delivered and not each.replaced_by]
+    ids, anchors = {item.id for item in items} - {0}, {item.anchor for item in items} - {0}
+    return len(ids) > 1 or len(anchors) > 1 or (len(items) > 1 and items[-1].is_on_home_page)
+
+
+def _current(own: list[Version], stands: Callable[[Trace], bool]) -> list[Version]:
+    """Newest first. A dropped text no longer counts once readers have got a later one with its id."""
+    current: list[Version] = []
+    delivered_since: set[int] = set()
+    for each in reversed(own):
+        is_last_dropped = not (each.was_delivered or each.replaced_by or each.item.id in delivered_since)
+        if each.withdrawn or each.is_held or (is_last_dropped and each.trace and stands(each.trace)):
+            current.append(each)
+        if each.is_held:
+            delivered_since.add(each.item.id)
+    return current
+
+
+def _is_cut_off_to(version: Version, entry: Entry) -> bool:
+    """A publisher's own cut is an edit. A missing body never is."""
+    is_edit = version.is_edited_by(entry) and entry.has_body and not version.withdrawn
+    return version.holds_all_of(entry) and not is_edit
+
+
+def _repeats_replaced(own: list[Version], entry: Entry) -> Repeat | None:
+    """A feed goes on sending the teaser of an old text, and a cache goes on sending the old text itself."""
+    changed_back = _successor(own, Version.has_text_of, entry)
+    latest = changed_back or _successor(own, Version.holds_all_of, entry)
+    if latest is None or (latest.is_edited_by(entry) and entry.has_body):
+        return None
+    if not changed_back or latest.holds_body_of(entry):
+        return Repeat(latest, "cut_off")
+    is_replay = any(each.trace and each.trace.article.event_id == entry.event_id for each in own)
+    if latest.is_newer_than(entry) or is_replay:
+        return Repeat(latest, "older_version")
+    delivered = [each.outlines for each in own if each.was_delivered]
+    if min(delivered.count(entry.outlines), delivered.count(latest.outlines)) >= _TURNS:
+        return Repeat(latest, "alternating_versions")
+    return None
+
+
+def _first(versions: list[Version], fits: Callable[[Version, Entry], bool], entry: Entry) -> Version | None:
+    return next((each for each in versions if fits(each, entry)), None)
+
+
+def _successor(own: list[Version], fits: Callable[[Version, Entry], bool], entry: Entry) -> Version | None:
+    """The version that stands in the place of the last replaced one which fits the entry."""
+    latest = None
+    for each in own:
+        if (latest and latest.replaced_by == each.number) or (each.replaced_by and fits(each, entry)):
+            latest = each
+    return latest if latest and latest.is_held else None

@@ -82,6 +82,14 @@ class KnownText(Struct, array_like=True, gc=False):
     """Its kept article's outlet, if that is an avoided one."""
 
 
+class StandIn(Struct, array_like=True, gc=False):
+    """The dropped member that readers were told to show for a withdrawn cluster."""
+
+    event_id: bytes
+    withdrawal: bytes
+    """The event id of the withdrawal that told them."""
+
+
 class StoredArticle(Struct, array_like=True, gc=False):
     """What a candidate or a match is read from. Only a withdrawal changes it."""
 
@@ -140,7 +148,9 @@ class StoredVerdict(Struct, array_like=True, gc=False):
     left: list[Trace] = []
     """The versions that a withdrawal took out, or the dropped ones of its page that an article outdates."""
     pages: list[bytes] = []
-    """For a withdrawal, the pages that it named."""
+    """For a withdrawal, the links that it named."""
+    takes_over: bytes = b""
+    """The event id of the withdrawal whose replacement this article takes over from."""
 
     @property
     def verdict(self) -> Verdict:

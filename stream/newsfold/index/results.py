@@ -6,8 +6,8 @@ from math import floor
 from newsfold.events import ClusterState, Compared, Event, Filing, Match, Reason, Result, Scores, StoryState, Withdrawal
 from newsfold.index.entry import Entry
 from newsfold.index.outlines import is_start, length
-from newsfold.index.pages import Version
 from newsfold.index.records import WITHDRAWAL, Link, StoredVerdict, Trace
+from newsfold.index.versions import Version
 from newsfold.index.view import View
 from newsfold.match.cards import Card
 from newsfold.match.clusters import Cluster
@@ -107,6 +107,7 @@ def _event(entry: Entry, stored: StoredVerdict, view: View) -> Event:
         rule=rule or (USUAL_RULES.get(reason) if compared else None),
         adds=own.sentences_added(entry.whole_text) if own else [],
         flaw=stored.flaw,
+        takes_over=stored.takes_over.hex() or None,
     )
 
 
@@ -119,16 +120,20 @@ def _share_known_alike(ours: bytes, theirs: bytes) -> float:
 
 def _withdrawal(entry: Entry, stored: StoredVerdict, view: View) -> Withdrawal:
     arrival, article = entry.arrival, entry.article
+    event_ids = [trace.article.event_id.hex() for trace in stored.left]
     replacement = view.card(stored.match.ref) if stored.match else None
     return Withdrawal(
         event_id=arrival.event_id,
-        event_ids=[trace.article.event_id.hex() for trace in stored.left],
-        id=stored.left[-1].article.id if stored.left and article.id_derived else article.id,
+        event_ids=event_ids,
+        id=stored.left[-1].article.id
+        if stored.left and (article.id_derived or article.id in event_ids)
+        else article.id,
         url=article.url,
         source=article.source,
         replacement=replacement.pick() if replacement else None,
         origin=arrival.origin,
         filing=_filing(entry, stored, None),
+        reason="editor" if article.by_editor else None,
     )
 
 
@@ -166,4 +171,5 @@ def _filing(entry: Entry, stored: StoredVerdict, kept_at: tuple[str, int] | None
         *stamps,
         stored.judged,
         pages,
+        is_row=entry.article.is_row and entry.article.deleted,
     )

@@ -15,8 +15,9 @@ from newsfold.index.entry import Entry
 from newsfold.index.head import Head
 from newsfold.index.keys import digest
 from newsfold.index.pages import Page
-from newsfold.index.records import KnownText, StoredArticle, StoredVerdict, Trace
+from newsfold.index.records import KnownText, StandIn, StoredArticle, StoredVerdict, Trace
 from newsfold.index.tables import ByName, ByRef
+from newsfold.index.versions import Version
 from newsfold.match.cards import Card, Sources
 from newsfold.match.clusters import Cluster
 from newsfold.match.refs import Ref
@@ -26,6 +27,7 @@ from newsfold.store.protocol import Change, Store
 _ARTICLE, _CLUSTER, _STORY = Decoder(StoredArticle).decode, Decoder(Cluster).decode, Decoder(Story).decode
 _VERDICT, _PAGE, _TEXT = Decoder(StoredVerdict).decode, Decoder(Page).decode, Decoder(KnownText).decode
 _CORRECTED = Decoder(Corrected).decode
+_WITHDRAWN = Decoder(bool | StandIn).decode
 _EVENT_ID_DIGITS = 24
 
 
@@ -40,7 +42,7 @@ class View:
         self.stories = ByName(layout.STORIES, _STORY, head.generations)
         self.pages = ByName(layout.PAGES, _PAGE, head.generations)
         self.texts = ByName(layout.TEXTS, _TEXT, head.generations)
-        self.withdrawn = ByName(layout.WITHDRAWN, bool, head.generations if head.withdrawals else ())
+        self.withdrawn = ByName(layout.WITHDRAWN, _WITHDRAWN, head.generations if head.withdrawals else ())
         self.corrections = ByName(layout.CORRECTIONS, _CORRECTED, head.generations)
 
     def read(
@@ -87,7 +89,14 @@ class View:
         event_ids = [bytes.fromhex(id) for id in ids if len(id) == _EVENT_ID_DIGITS and set(id) <= set(hexdigits)]
         self.read(verdicts=event_ids, pages=[digest("event", id) for id in ids])
         by_event_id = [stored.ref for event_id in event_ids if (stored := self.verdicts[event_id])]
-        self.read(articles=by_event_id + refs_with_ids(self.store, self.head.slices, ids))
+        self.read(articles=by_event_id)
+        own_ids = [article.card.id for ref in by_event_id if (article := self.articles[ref])]
+        self.read(articles=refs_with_ids(self.store, self.head.slices, [*ids, *own_ids]))
+
+    def read_whole_pages(self, names: Sequence[bytes]) -> None:
+        """Fetch these links' records with their older parts, for `all_versions`."""
+        self.read(pages=names)
+        self.read(pages=[part for name in names for part in self.parts_of(name)])
 
     def read_card(self, ref: Ref) -> Card | None:
         if ref not in self.articles:
@@ -111,6 +120,19 @@ class View:
         if (page := self.pages[name]) is None:
             page = self.pages[name] = Page()
         return page
+
+    def parts_of(self, name: bytes) -> list[bytes]:
+        """The names of the records that hold a link's older versions, oldest first."""
+        page = self.pages[name]
+        return [digest("part", name.hex(), str(number)) for number in range(page.parts if page else 0)]
+
+    def all_versions(self, name: bytes) -> list[Version]:
+        parts = filter(None, (self.pages[each] for each in (*self.parts_of(name), name)))
+        return [version for part in parts for version in part.versions]
+
+    def stand_in(self, cluster_id: bytes) -> StandIn | None:
+        found = self.withdrawn.get(cluster_id)
+        return found if isinstance(found, StandIn) else None
 
     def card(self, ref: Ref) -> Card | None:
         """None once the article is evicted or withdrawn."""

@@ -108,10 +108,10 @@ class Naming:
             view.read_ids([name])
             for article in view.with_id(name):
                 card = article.card
-                pages[article.page] = _names(article.page, card.event_id.hex(), card.id, card.url, card.source)
+                pages[article.page] = _names(name, article.page, card.event_id.hex(), card.id, card.url, card.source)
         for event, *_ in () if pages else scan_events(self._viewer, self._settings, [name]):
             page = _page_of(event)
-            pages[page] = _names(page, event.released_from or event.event_id, event.id, event.url, event.source)
+            pages[page] = _names(name, page, event.released_from or event.event_id, event.id, event.url, event.source)
         _require_one(name, "pages", [names.url or names.id or "" for names in pages.values()])
         if not (pages or _URL.match(name)):
             raise NewsfoldError(f"no article on the verdict topics has the id {name!r}, so nothing was withdrawn")
@@ -134,7 +134,9 @@ def _has_page(view: View, event: Event) -> bool:
     return bool(view.page(_page_of(event)).versions)
 
 
-def _names(page: bytes, event_id: str, id: str, url: str | None, source: str | None) -> PageNames:
+def _names(name: str, page: bytes, event_id: str, id: str, url: str | None, source: str | None) -> PageNames:
     """Only the event id, where the others would name another page, as for an id that was made from the text."""
     is_named = page_name(Article(id=id, url=url, source=source), "") == page
-    return PageNames(id, url, source) if is_named else PageNames(event_id)
+    if not is_named:
+        return PageNames(event_id)
+    return PageNames(event_id if url and name == event_id else id, url, source)  # that tells it from its neighbours

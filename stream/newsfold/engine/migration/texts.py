@@ -18,9 +18,10 @@ def adopt_converted_texts(entries: Sequence[Entry], view: View) -> None:
     for entry, own in digests:
         entry.digest = next((each for each in own if view.texts[each]), entry.digest)
         known, page = view.texts[entry.digest] if entry.digest else None, view.pages[entry.page]
-        version = page.version_of(known.trace.article.event_id) if known and page else None
-        if version and version.lacks_body and not version.replaced_by:
-            version.outlines = entry.outlines
+        for version in page.versions if known and page else ():
+            is_in_its_cluster = known and version.trace and version.trace.kept.event_id == known.trace.kept.event_id
+            if is_in_its_cluster and version.lacks_body and not version.replaced_by:
+                version.outlines = entry.outlines
 
 
 def _digests(entry: Entry) -> list[bytes]:
