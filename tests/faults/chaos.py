@@ -8,28 +8,48 @@ import tempfile
 import time
 from pathlib import Path
 from random import Random
+from typing import get_args
 
 from dev import entry
+from dev.articles import rewritten
+from dev.chat_server import Fault, StandInModel
 from dev.kafka_server import Kafka
 from dev.pipeline import NEWSFOLD, Pipeline
 from dev.redis_cluster import RedisCluster
 from dev.redis_server import Redis
 from dev.waiting import wait_until
-from tests.faults.promise import Audit, audit, changing_news, restart_broker, wait_for_members
+from newsfold.llm.question import Answer
+from tests.faults.promise import Audit, audit, changing_news, family, restart_broker, wait_for_members
 
 CHUNK = 1_000
+REWRITER = "rewriter"
 
 
 def messages(count, random):
-    """A few are not articles at all."""
-    return [b"not json" if random.random() < 0.005 else each for each in changing_news(count, random)]
+    """A few are not articles at all. Some are followed by a rewrite, which the language model is asked about."""
+    stream = []
+    for number, message in enumerate(changing_news(count, random)):
+        stream.append(b"not json" if random.random() < 0.005 else message)
+        if message.get("edition") == 1 and random.random() < 0.05:
+            # The audit counts only first editions as copies, so a rewrite may be kept or dropped.
+            stream.append(rewritten(message, count + number) | {"edition": 0, "source": REWRITER})
+    return stream[:count]
+
+
+def opinion(new, earlier):
+    """On a rewrite it changes from one time to the next, so a replay that asked again would be found out."""
+    if family(new["id"]) != family(earlier["id"]):
+        return "different"
+    return Random().choice(get_args(Answer)) if new["source"] == REWRITER else "same"
 
 
 class Faults:
     """Each begins a fault, calls `load` while it lasts, and ends it."""
 
-    def __init__(self, pipeline, random):
-        self.pipeline, self.random = pipeline, random
+    def __init__(self, pipeline, model, random):
+        self.pipeline, self.model, self.random = pipeline, model, random
+        settings = model.settings | {"llm_wait": "1s", "llm_check": "false"}  # or a worker may refuse to start
+        pipeline.env |= {f"NEWSFOLD_{name.upper()}": value for name, value in settings.items()}
         self.workers = [self._start() for _ in range(3)]
 
     def _redis(self):
@@ -103,6 +123,19 @@ class Faults:
         load()
         restart_broker(self.pipeline)
 
+    def slow_model_and_kill_worker(self, load):
+        self.model.seconds = 0.8
+        self.kill_worker(load)
+        load()
+        self.model.seconds = 0
+
+    def break_model(self, load):
+        """The stream must go on meanwhile."""
+        self.model.fault = self.random.choice(get_args(Fault))
+        load()
+        self.pipeline.wait_until_done(timeout=600)
+        self.model.fault = None
+
 
 class ClusterFaults(Faults):
     """Those of Redis strike one primary."""
@@ -130,9 +163,9 @@ class ClusterFaults(Faults):
             cluster.move_slot(slot, self._redis())
 
 
-def run(pipeline, count, random):
+def run(pipeline, model, count, random):
     pipeline.create_topics(6)
-    faults = (ClusterFaults if isinstance(pipeline.redis, RedisCluster) else Faults)(pipeline, random)
+    faults = (ClusterFaults if isinstance(pipeline.redis, RedisCluster) else Faults)(pipeline, model, random)
     wait_for_members(pipeline, 3)
     stream, positions = messages(count, random), []
 
@@ -152,6 +185,7 @@ def run(pipeline, count, random):
     pipeline.wait_until_done(timeout=600)
     for worker in faults.workers:
         assert worker.running, f"a worker gave up:\n{worker.tail()}"
+    assert model.questions, "the language model was never asked"
     return audit(pipeline, positions)
 
 
@@ -163,8 +197,13 @@ def main():
     options = parser.parse_args()
     folder = Path(tempfile.mkdtemp(prefix="newsfold-chaos-"))
     redis = RedisCluster(folder / "redis", replicas=True) if options.cluster else Redis(folder / "redis")
-    with Kafka(folder / "kafka") as kafka, redis, Pipeline(kafka, redis, folder) as pipeline:
-        found = run(pipeline, options.articles, Random(options.seed))
+    with (
+        Kafka(folder / "kafka") as kafka,
+        redis,
+        Pipeline(kafka, redis, folder) as pipeline,
+        StandInModel(opinion) as model,
+    ):
+        found = run(pipeline, model, options.articles, Random(options.seed))
     print(
         f"{options.articles:,} messages:",
         ", ".join(f"{n} {name.replace('_', ' ')}" for name, n in found._asdict().items()),
