@@ -12,6 +12,7 @@ from newsfold.index.keys import page_name
 from newsfold.index.records import StoredArticle, StoredVerdict
 from newsfold.index.results import results_of
 from newsfold.index.view import View
+from newsfold.llm.usage import Usage
 from newsfold.match.cards import Card, Sources
 from newsfold.match.clusters import Cluster
 from newsfold.store.protocol import Store
@@ -22,6 +23,7 @@ class IndexSummary(NamedTuple):
     largest_cluster: int = 0
     stream_time: datetime | None = None
     rebuilding: bool = False
+    llm: Usage | None = None
 
 
 class Finding(NamedTuple):
@@ -59,6 +61,7 @@ def summarize(store: Store) -> IndexSummary:
         largest_cluster=max((slice_.largest_cluster for slice_ in head.slices.values()), default=0),
         stream_time=datetime.fromtimestamp(head.stream_time, UTC) if head.stream_time else None,
         rebuilding=head.rebuild_beat is not None or head.is_old,
+        llm=head.llm,
     )
 
 
