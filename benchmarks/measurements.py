@@ -16,8 +16,8 @@ from benchmarks.crowding import CrowdedRun, run_crowded
 from benchmarks.engine import EngineRun, RedisRun, run_in_memory, run_on_redis
 from benchmarks.peers import PeersRun, run_peers
 from benchmarks.posting import PostingRun, run_posting
-from benchmarks.rebuild import RebuildRun, run_rebuilds
-from benchmarks.released import ReleasedRun, run_released
+from benchmarks.rebuild import RebuildRun, in_one_window, run_rebuilds
+from benchmarks.released import BothRates, ReleasedRun, run_archive, run_one_at_a_time, run_released
 from benchmarks.runs import Runs
 from benchmarks.stream import Stream, StreamRun, open_stream
 from benchmarks.workload import Workload
@@ -27,6 +27,9 @@ from dev.redis_cluster import RedisCluster
 from dev.redis_server import Redis
 
 CROWDING = 10
+TRICKLE = 10
+"""Articles a second, as a real feed may send them."""
+_ARCHIVE = 60_000
 
 
 class Measurements:
@@ -38,6 +41,7 @@ class Measurements:
         self._folder, self._servers = folder, servers
         self.baseline = Runs[BaselineRun](lambda: run_baseline(workload, self._redis))
         self.released = Runs[ReleasedRun](lambda: run_released(workload, self._redis, folder))
+        self.one_at_a_time = Runs[BothRates](lambda: run_one_at_a_time(workload, folder))
         self.peers = Runs[PeersRun](lambda: run_peers(workload))
         self.on_redis = Runs[RedisRun](lambda: run_on_redis(workload, self._redis))
         self.one_worker = Runs[StreamRun](lambda: self._throughput(1))
@@ -53,6 +57,7 @@ class Measurements:
             self.peers: {"peers"},
             self.released: {"released"},
             self.on_redis: {"engine", "redis", "released", "resends", "baseline", "stream"},
+            self.one_at_a_time: {"single"},
             self.one_worker: {"stream", "latency", "workers"},
             self.two_workers: {"workers"},
             self.posting: {"http"},
@@ -75,14 +80,20 @@ class Measurements:
         with self._stream() as stream:
             return stream.latencies(rate)
 
-    @cached_property
-    def released_latencies(self) -> list[float]:
-        """At a fifth of its own top rate."""
-        _announce("the release's latency")
-        with self._stream(of_release=True) as stream:
-            rate = stream.throughput().rate / 5
-        with self._stream(of_release=True) as stream:
-            return stream.latencies(rate)
+    def trickle_latencies(self) -> tuple[list[float], list[float]]:
+        """Ours and the release's. The broker gets quicker as it runs, so each goes first once."""
+        _announce(f"latency at {TRICKLE} articles a second")
+        found: dict[bool, list[float]] = {False: [], True: []}
+        for of_release in (False, True, True, False):
+            with self._stream(of_release=of_release) as stream:
+                found[of_release] += stream.latencies(TRICKLE, seconds=10)
+        return found[False], found[True]
+
+    def archive(self) -> tuple[int, BothRates]:
+        """The number of articles, and the rates."""
+        size = min(_ARCHIVE, CROWDING * len(self.workload))
+        _announce(f"dedupe on {size:,} articles")
+        return size, run_archive(in_one_window(self.workload, size), size, self._folder)
 
     @cached_property
     def crowding(self) -> tuple[CrowdedRun, CrowdedRun]:

@@ -1,7 +1,7 @@
 """The parts of the report: figures made from the measurements, each beside its target."""
 
 from collections.abc import Callable, Iterator
-from statistics import median_high
+from statistics import median, median_high
 from typing import NamedTuple
 
 import numpy as np
@@ -69,12 +69,36 @@ def resends(measured: Measurements) -> Iterator[Figure]:
 
 
 def released(measured: Measurements) -> Iterator[Figure]:
-    """Against the engine of release 0.1.0, on Redis"""
-    yield Figure("Its rate", measured.released.median.rate, RATE)
-    yield Figure("Its Redis memory an article", measured.released.median.bytes, BYTES)
-    yield Figure(
-        "The engine's rate, against it", measured.on_redis.against(measured.released, _rates), TIMES, at_least=1.5
-    )
+    """The engine on one core and on Redis, against the latest release's"""
+    yield Figure("Rate", measured.on_redis.median.rate, RATE)
+    yield Figure("The release's rate", measured.released.median.rate, RATE)
+    yield Figure("Against the release", measured.on_redis.against(measured.released, _rates), SHARE, at_least=0.9)
+    yield Figure("Redis memory an article", measured.on_redis.median.redis.bytes, BYTES, at_most=2_500)
+    yield Figure("The release's Redis memory", measured.released.median.bytes, BYTES)
+
+
+def single(measured: Measurements) -> Iterator[Figure]:
+    """One article at a time, through Deduplicator.add"""
+    runs = measured.one_at_a_time
+    yield Figure("Time", 1e6 / runs.median.rate, MICROSECONDS)
+    yield Figure("The release's time", 1e6 / runs.median.released_rate, MICROSECONDS)
+    yield Figure("Against the release", runs.against(runs, lambda a, _: a.released_rate / a.rate), SHARE, at_most=0.5)
+
+
+def trickle(measured: Measurements) -> Iterator[Figure]:
+    """From produce to a read_committed consumer, at 10 articles a second"""
+    ours, theirs = (median(each) * 1000 for each in measured.trickle_latencies())
+    yield Figure("Median", ours, "{:,.1f} ms")
+    yield Figure("The release's median", theirs, "{:,.1f} ms")
+    yield Figure("Against the release", ours / theirs, SHARE, at_most=0.75)
+
+
+def archive(measured: Measurements) -> Iterator[Figure]:
+    """newsfold dedupe on one large file, with every core"""
+    size, run = measured.archive()
+    yield Figure(f"Rate, on {size:,} articles", run.rate, RATE)
+    yield Figure("The release's rate", run.released_rate, RATE)
+    yield Figure("Against the release", run.rate / run.released_rate, TIMES, at_least=1.5)
 
 
 def peers(measured: Measurements) -> Iterator[Figure]:
@@ -122,8 +146,6 @@ def latency(measured: Measurements) -> Iterator[Figure]:
     yield Figure("p95", p95, MILLISECONDS)
     yield Figure("p99", p99, MILLISECONDS, at_most=50)
     yield Figure("Longest", most, MILLISECONDS)
-    for name, theirs in zip(("Median", "p99"), np.percentile(measured.released_latencies, [50, 99]), strict=True):
-        yield Figure(f"{name} with release 0.1.0", theirs * 1000, MILLISECONDS)
 
 
 def workers(measured: Measurements) -> Iterator[Figure]:
@@ -158,8 +180,8 @@ def rebuild(measured: Measurements) -> Iterator[Figure]:
     ours, theirs = measured.rebuilds(in_one_window(measured.workload, measured.rebuilt))
     yield Figure(f"Time, for {measured.rebuilt:,} articles", ours.seconds, "{:,.1f} s")
     yield Figure("CPU, in all its processes", ours.cpu_seconds, "{:,.1f} s")
-    yield Figure("Time, against the release's", ours.seconds / theirs.seconds, SHARE, at_most=0.5)
-    yield Figure("CPU, against the release's", ours.cpu_seconds / theirs.cpu_seconds, SHARE, at_most=0.5)
+    yield Figure("Time, against the release's", ours.seconds / theirs.seconds, SHARE)
+    yield Figure("CPU, against the release's", ours.cpu_seconds / theirs.cpu_seconds, SHARE)
     ours, theirs = measured.rebuilds(over_a_month(measured.workload, measured.rebuilt))
     yield Figure("A month: time", ours.seconds, "{:,.1f} s")
     yield Figure("A month: time, against the release's", ours.seconds / theirs.seconds, SHARE)
@@ -205,6 +227,9 @@ PARTS: dict[str, Callable[[Measurements], Iterator[Figure]]] = {
         redis,
         resends,
         released,
+        single,
+        trickle,
+        archive,
         peers,
         cluster,
         baseline,

@@ -57,7 +57,10 @@ def run_rebuilds(
             subprocess.run([*command, "rebuild"], env=env, cwd=folder, check=True, capture_output=True)
             return RebuildRun(time.perf_counter() - started, _cpu_seconds() - cpu_started)
 
-        runs = timed([NEWSFOLD], pipeline.env), timed(released.COMMAND, pipeline.env | released.import_path())
+        runs = (
+            timed([NEWSFOLD], pipeline.env),
+            timed(released.COMMAND, pipeline.env | released.import_path(released.LATEST)),
+        )
     pipeline.delete_topics()
     return runs
 

@@ -23,8 +23,6 @@ from newsfold.settings import Settings
 
 PARTITIONS = Settings().partitions
 
-_LATENCY_SECONDS = 20
-
 
 class StreamRun(NamedTuple):
     rate: float
@@ -40,7 +38,7 @@ class Stream:
         self._producer = Producer(pipeline.client_config | {"message.max.bytes": 4 << 20})
         self._sent = 0
         pipeline.create_topics(PARTITIONS)
-        command, env = (released.COMMAND, released.import_path()) if of_release else ((NEWSFOLD,), {})
+        command, env = (released.COMMAND, released.import_path(released.LATEST)) if of_release else ((NEWSFOLD,), {})
         started = [pipeline.start_worker(command=(*command, "worker"), env=env) for _ in range(workers)]
         self._workers = [psutil.Process(each.pid) for each in started]
         wait_until(lambda: pipeline.members() == [PARTITIONS // workers] * workers, "the workers to share the input")
@@ -54,10 +52,10 @@ class Stream:
         count = len(self._workload)
         return StreamRun(count / (time.perf_counter() - started), (self._cpu_seconds() - cpu_started) / count)
 
-    def latencies(self, rate: float) -> list[float]:
+    def latencies(self, rate: float, seconds: float = 20) -> list[float]:
         """Seconds from producing each article, at a steady rate, until a read_committed consumer has its event."""
         pipeline, topics = self._pipeline, self._pipeline.topics
-        payloads = self._workload.payloads[: max(round(rate * _LATENCY_SECONDS), 1)]
+        payloads = self._workload.payloads[: max(round(rate * seconds), 1)]
         outputs = partitions_of(pipeline.admin, [topics.unique, topics.duplicate])
         warm_up = self._sent
         heard: list[tuple[float, Message]] = []
@@ -74,7 +72,7 @@ class Stream:
             while listen() < warm_up + len(payloads):
                 elapsed = time.monotonic() - started
                 self._send(payloads[self._sent - warm_up : int(elapsed * rate) + 1])
-                if elapsed > _LATENCY_SECONDS + 120:
+                if elapsed > seconds + 120:
                     raise NewsfoldError(f"only {len(heard) - warm_up} of {len(payloads)} articles came through")
         produced = {(record.partition, record.offset): record.timestamp for record in pipeline.read(topics.raw)}
         origins = ((moment, record_of(message).json()["origin"]) for moment, message in heard[warm_up:])

@@ -21,7 +21,7 @@ def test_they_give_what_one_process_does_also_beside_a_jvm_or_when_they_die(anal
     feed = Feed(analyzer=analyzer, key="source")
     judged = feed.engine.judge(list(map(feed.arrive, make_articles(80, sentences=3))), now=NOW)
     checksums = [each if n % 3 else "" for n, each in enumerate(judged.checksums.values())]
-    stored = [Stored(json.encode(e), True, None, each) for e, each in zip(judged.events, checksums, strict=True)]
+    stored = [Stored(json.encode(e), "Event", None, each) for e, each in zip(judged.events, checksums, strict=True)]
     tasks = [preparer.Task(stored[start : start + 10], [True, False] * 5, Watermark()) for start in range(0, 80, 10)]
     others = set(psutil.Process().children())
 

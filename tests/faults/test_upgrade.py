@@ -44,7 +44,7 @@ def assert_recognised(before, after):
 @pytest.mark.parametrize("way", ["converted by workers", "rebuild"])
 def test_a_released_pipeline_goes_on_with_no_manual_step(make_pipeline, start_redis, way):
     pipeline = make_pipeline(redis=start_redis())
-    old = pipeline.start_worker(command=(*released.COMMAND, "worker"), env=released.import_path())
+    old = pipeline.start_worker(command=(*released.COMMAND, "worker"), env=released.import_path(released.FIRST))
     for articles in (OLD, RECENT):
         pipeline.produce(articles, partition=0)
         before = by_id(pipeline)
@@ -74,7 +74,7 @@ def test_a_released_pipeline_goes_on_with_no_manual_step(make_pipeline, start_re
 
 
 def test_the_faust_agent_upgrades_an_index(pipeline):
-    old = pipeline.start_worker(command=(*released.COMMAND, "worker"), env=released.import_path())
+    old = pipeline.start_worker(command=(*released.COMMAND, "worker"), env=released.import_path(released.FIRST))
     pipeline.produce(OLD + RECENT, partition=0)
     before = by_id(pipeline)
     old.stop()
@@ -98,7 +98,7 @@ def test_dedupe_converts_a_released_index(start_redis, tmp_path, scorer):
         subprocess.run([*command, "dedupe", name, *flags], cwd=tmp_path, check=True, **options)
         return {event["id"]: event for event in map(json.loads, (tmp_path / f"out-{name}").read_text().splitlines())}
 
-    before = dedupe(released.COMMAND, "old.jsonl", OLD + RECENT, env=released.environment())
+    before = dedupe(released.COMMAND, "old.jsonl", OLD + RECENT, env=released.environment(released.FIRST))
     with closing(RedisStore(redis.url, "files")) as store, redis.client() as client:
         assert read_head(store).is_old
         client.config_set("maxmemory", client.info("memory")["used_memory"] + 100_000)
