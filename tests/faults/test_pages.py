@@ -1,6 +1,5 @@
 """Revisions and withdrawals through several workers, and as the documented consumer sees them."""
 
-import re
 import sqlite3
 import sys
 from contextlib import closing
@@ -8,28 +7,15 @@ from random import Random
 
 from msgspec import json
 
-from dev import ROOT
 from dev.articles import copy_of, make_articles
 from dev.waiting import wait_until
+from tests.engine.consumer import CONSUMER, consume
 from tests.engine.feed import Feed
 from tests.faults.promise import assert_promise, changing_news, edition, newest, wait_for_members, withdrawal
 from tests.faults.test_operators import set_offsets
 
-CONSUMER = re.search(r"```python\n(.*?)```", (ROOT / "docs/consumer.md").read_text(), re.DOTALL)[1]
 
-
-def consume(events, folder, monkeypatch):
-    folder.mkdir()
-    monkeypatch.chdir(folder)
-    program = {"__name__": "consumer"}
-    exec(CONSUMER, program)
-    with closing(program["db"]) as db:
-        for event in events:
-            program["handle"](event)
-        return [sorted(db.execute(f"SELECT * FROM {table}")) for table in ("articles", "stories")]
-
-
-def test_the_documented_consumer_is_right_in_any_order(tmp_path, monkeypatch):
+def test_the_documented_consumer_is_right_in_any_order():
     first, second, third = make_articles(3, seed=1001)
     chained = [first, copy_of(first), copy_of(first, 2), withdrawal(first), withdrawal(copy_of(first))]
     sent_again = [second, copy_of(second), withdrawal(second), copy_of(second)]
@@ -39,7 +25,7 @@ def test_the_documented_consumer_is_right_in_any_order(tmp_path, monkeypatch):
         judged = feed.engine.judge([feed.arrive(record)], now=2e9)
         events += json.decode(json.encode([*judged.results, *judged.stories]))
     events = [event for event in events if event.get("verdict") != "duplicate"]
-    articles, stories = consume(events, tmp_path / "in order", monkeypatch)
+    articles, stories = consume(events)
 
     ended = {id for event in events for id in event.get("event_ids", [event.get("revision_of")])}
     current = {event["event_id"] for event in events if "body" in event} - ended
@@ -51,9 +37,9 @@ def test_the_documented_consumer_is_right_in_any_order(tmp_path, monkeypatch):
     assert {id: title for id, _, _, title, _ in stories} == {
         id: (s["best"] or {}).get("title") for id, s in latest.items()
     }
-    for number in range(5):
+    for _ in range(5):
         shuffled = random.sample(events * 2, 2 * len(events))
-        assert consume(shuffled, tmp_path / str(number), monkeypatch) == [articles, stories]
+        assert consume(shuffled) == [articles, stories]
 
 
 def test_versions_of_a_page_reach_two_workers_at_once_and_a_rewind_changes_nothing(make_pipeline):

@@ -74,6 +74,17 @@ def test_a_second_process_takes_up_its_conversion(stored, open_index, step):
     assert_remembered(second, stored)
 
 
+def test_a_withdrawn_page_of_its_index_stays_withdrawn(stored, open_index):
+    feed = open_index()
+    upgrade(feed.engine)
+    feed.offset = len(stored["articles"])
+    pairs = zip(stored["articles"], map(decode_event, stored["events"]), strict=True)
+    pages = [article for article, event in pairs if event.verdict == "unique" and event.url]
+    assert len(pages) > 10
+    assert all(each.event_ids for each in feed.add([{"deleted": True, "url": page["url"]} for page in pages]))
+    assert {event.rule for event in feed.add(pages)} == {"withdrawn_text"}
+
+
 def test_its_events_rebuild_an_index(stored):
     feed = Feed()
     restore(feed.engine, [decode_event(each) for each in stored["events"]], epoch=feed.engine.judge([], now=NOW).epoch)
