@@ -186,7 +186,7 @@ def test_sources_are_ranked_by_how_often_they_repeat_others(db):
 
 @pytest.mark.parametrize("few", [1, 1000])
 def test_top_stories_weigh_outlets_by_age_and_are_narrowed_by_their_articles(db, monkeypatch, few):
-    monkeypatch.setattr(stories, "_FEW_ARTICLES", few)
+    monkeypatch.setattr(articles, "_FEW_ARTICLES", few)
     for story_id, outlets, hours in (
         ("last week", 30, 150),
         ("this morning", 6, 8),

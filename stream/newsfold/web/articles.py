@@ -24,6 +24,8 @@ _COLUMNS = (
 )
 _AMONG_NAMED, _FIRST = "n", "first"
 """An `after` that goes on among the named articles starts with the one, and the other starts those with the words."""
+BY_TERMS = "article_terms f CROSS JOIN articles a INDEXED BY articles_newest ON a.position = f.rowid"
+_FEW_ARTICLES = 5_000
 _NEWEST = "a.position, a.time, a.rowid"
 _IS_SCORED_DROP = "verdict = 'duplicate' AND reason NOT IN ('recrawl', 'exact_copy')"
 
@@ -57,6 +59,16 @@ def is_named(name: str) -> Condition:
 
 def _narrowed_to(source: str, verdict: Verdict | None) -> list[Condition]:
     return [(f"a.{name} = ?", [value]) for name, value in (("source", source), ("verdict", verdict)) if value]
+
+
+def few_articles(db: Database, tables: str, conditions: list[Condition]) -> list[int] | None:
+    """The rows that meet the conditions, or None if they are many.
+
+    A few are quickest found first and then sorted. Many are soon met when a list is walked in its own order.
+    """
+    where, values = all_of(conditions)
+    found = db.column(f"SELECT a.rowid FROM {tables} WHERE {where} LIMIT {_FEW_ARTICLES}", *values)
+    return found if len(found) < _FEW_ARTICLES else None
 
 
 def articles_where(db: Database, condition: Condition, order: str = "a.position") -> list[ArticlePreview]:
@@ -107,14 +119,16 @@ def listed_articles(
     conditions = [*_narrowed_to(source, verdict), ("a.shelf != 'found'", []), (IS_CURRENT, [])]
     if words or source:
         conditions.append(("a.reason != 'recrawl'", []))
-    if words:
-        named, values = is_named(words)
-        tables = f"{texts.terms} f CROSS JOIN articles a INDEXED BY articles_newest ON a.position = f.rowid"
-        conditions += [texts.candidates(f"{words} {source}"), (f"NOT ({named})", values), texts.has("f.rowid", words)]
-        keys = "f.rowid"
     if order == "closest":
         conditions.append((f"{_IS_SCORED_DROP} AND NOT withdrawn", []))
-        tables, keys = tables if words else "articles a INDEXED BY articles_closest", "a.doubt, a.rowid"
+        tables, keys = "articles a INDEXED BY articles_closest", "a.doubt, a.rowid"
+    if words:
+        named, values = is_named(words)
+        conditions += [(f"NOT ({named})", values), texts.has("a.position", words)]
+        candidates = texts.candidates(f"{words} {source}")
+        if order == "newest" or few_articles(db, BY_TERMS, [candidates]) is not None:
+            tables, keys = BY_TERMS, "f.rowid" if order == "newest" else keys
+            conditions.append(candidates)
     rows, last = db.page(_COLUMNS, tables, conditions, keys, after, limit)
     return _previews(rows), last
 

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct, json, structs
 
 from newsfold.events import StoryState
-from newsfold.web.articles import IS_CURRENT, articles_where
+from newsfold.web.articles import BY_TERMS, IS_CURRENT, articles_where, few_articles
 from newsfold.web.database import Condition, Database, all_of
 from newsfold.web.mirror import present_story
 from newsfold.web.previews import ArticlePreview, clip
@@ -16,8 +16,6 @@ from newsfold.web.words import Texts
 StoryOrder = Literal["top", "biggest", "newest"]
 
 _ORDERS = {"top": "weight", "biggest": "source_count, article_count, last_seen", "newest": "last_seen"}
-_FEW_ARTICLES = 5_000
-"""Up to this many, it is quicker to find the articles first. With more, the first stories that have one come soon."""
 _LONGEST_EXCERPT = 240
 
 
@@ -77,23 +75,18 @@ def whole_story(db: Database, story_id: str) -> WholeStory:
 
 
 def _has_article(db: Database, words: str, narrowing: list[Condition]) -> Condition:
-    texts, tables = Texts(db, "article"), "articles a"
-    conditions = [*narrowing, ("a.reason != 'recrawl' AND NOT a.withdrawn", [])]
-    candidates = conditions
+    texts, conditions = Texts(db, "article"), [*narrowing, ("a.reason != 'recrawl' AND NOT a.withdrawn", [])]
     if words:
-        tables = f"{texts.terms} f CROSS JOIN articles a INDEXED BY articles_newest ON a.position = f.rowid"
-        candidates = [texts.candidates(words), *conditions]
-        conditions = [*conditions, texts.has("a.position", words)]
-    where, values = all_of(candidates)
-    found = db.column(f"SELECT a.rowid FROM {tables} WHERE {where} LIMIT {_FEW_ARTICLES}", *values)
+        found = few_articles(db, BY_TERMS, [texts.candidates(words), *conditions])
+        conditions.append(texts.has("a.position", words))
+    else:
+        found = few_articles(db, "articles a", conditions)
     where, values = all_of(conditions)
-    if len(found) < _FEW_ARTICLES:
-        among = "SELECT story FROM json_each(?) found CROSS JOIN articles a ON a.rowid = found.value"
-        return f"s.story_id IN ({among} WHERE {where})", [json.encode(found).decode(), *values]
-    return (
-        f"EXISTS (SELECT 1 FROM articles a INDEXED BY articles_by_story WHERE story = s.story_id AND {where})",
-        values,
-    )
+    if found is None:
+        members = "articles a INDEXED BY articles_by_story WHERE story = s.story_id"
+        return f"EXISTS (SELECT 1 FROM {members} AND {where})", values
+    among = "json_each(?) found CROSS JOIN articles a ON a.rowid = found.value"
+    return f"s.story_id IN (SELECT story FROM {among} WHERE {where})", [json.encode(found).decode(), *values]
 
 
 def _story(db: Database, packed: bytes) -> Story:
