@@ -65,7 +65,7 @@ def withdraw(db, *event_ids, **fields):
 
 
 def page(db, text="", order="newest", after=None, limit=100):
-    found, last = articles.search(db, text, False, "", None, order, after, limit)
+    found, last = articles.search(db, articles.Query(text, order=order), after, limit)
     return [article.event_id for article in found], last
 
 
@@ -112,9 +112,10 @@ def test_a_page_follows_the_last_one_though_that_has_changed(db, query):
 
 
 @pytest.mark.parametrize("limit", [1, 2, 3, 4])
-def test_the_articles_with_an_id_come_before_those_with_it_as_a_word(db, limit):
+def test_the_articles_with_an_id_come_first_and_then_those_with_it_in_the_headline(db, limit):
     for event_id, fields in {
         "a": {"id": "2025"},
+        "title": {"title": "2025", "body": "2025"},
         "b": {"body": "in 2025"},
         "c": {"id": "2025", "body": "2025"},
     }.items():
@@ -123,7 +124,7 @@ def test_the_articles_with_an_id_come_before_those_with_it_as_a_word(db, limit):
     while after:
         more, after = page(db, "2025", after=after, limit=limit)
         found += more
-    assert found == ["c", "a", "b"]
+    assert found == ["c", "a", "title", "b"]
 
 
 def test_the_file_levels_off(db):
@@ -150,11 +151,23 @@ def test_a_search_takes_words_in_any_order_case_width_script_spacing_and_punctua
         "ko": ["큰불 물류센터", "화재", "창고 3일", "'큰불'", "불", "한국회사"],
         "zh": ["大橋 通车", "市長", "「仪式」", "式", "桥"],
         "en": ["３０ BRIDGE dale", "ombry post", '"shuts"', "it's 1200", "brid", "ombry.example/b"],
-        None: ["bridge 큰불", "국회", "war", "화재창고", "市长通车", '"', "NOT", "*", "3 days", "\0"],
+        None: [
+            "bridge 큰불",
+            "국회",
+            "war",
+            "화재창고",
+            "市长通车",
+            '"',
+            "NOT",
+            "*",
+            "3 days",
+            "\0",
+            " ".join(map(str, range(999))),
+        ],
     }.items():
         assert {query: ids(db, query) for query in queries} == {query: [found] if found else [] for query in queries}
     for url in ("ombry.example/b?k=%ED%95%9C&n=1", "http://m.OMBRY.example/b/?n=1&utm_source=x&k=한#top"):
-        assert [each.id for each in articles.search(db, url, True, "", None, "newest", None, 9)[0]] == ["en"]
+        assert [each.id for each in articles.search(db, articles.Query(url, is_name=True))[0]] == ["en"]
 
 
 def test_the_closest_drops_are_those_with_the_lowest_scores(db):

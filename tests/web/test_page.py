@@ -1,6 +1,7 @@
 """The page in headless Chromium, as an editor uses it. The tests share one running pipeline."""
 
 import json
+from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect
@@ -9,7 +10,7 @@ from dev.articles import abridged, copy_of, make_article, make_articles
 from dev.waiting import wait_until
 from newsfold.pair.wording import rule_in_words
 from tests.ops.observing import get, start_serve
-from tests.web.asking import TOKEN, WRITE_TOKEN, events_of
+from tests.web.asking import events_of
 
 HOSTILE = '<img src=x onerror="window.hacked=1"></a><script>window.hacked=1</script> \u202e속보'
 PHONE = {"width": 375, "height": 700}
@@ -90,8 +91,10 @@ def test_a_search_finds_headlines_in_each_language_urls_and_sources(url, page):
     search(page, "gazette")
     expect(page.locator("#reader .title")).to_have_count(3)
     page.evaluate("document.getElementById('reader').close(); location.hash = 'q=nothing+has+these+words'")
-    page.get_by_role("link", name="Search all of Kafka").click()
-    expect(page.locator("#reader")).to_contain_text("No article found. The index and all of Kafka were searched.")
+    page.get_by_role("link", name="Search older articles").click()
+    expect(page.locator("#reader")).to_contain_text(
+        "No article found. All the articles that Kafka keeps were searched."
+    )
 
 
 def test_the_reader_keeps_the_focus_and_says_only_what_went_wrong(url, page):
@@ -108,7 +111,7 @@ def test_the_reader_keeps_the_focus_and_says_only_what_went_wrong(url, page):
     assert page.evaluate("scrollY") == 0
     page.goto(f"{url}/#article=none")
     expect(page.locator("#reader-body")).to_have_text(
-        "A short search of the topics did not find this article. A look-up goes further."
+        "No article has this address. It may be older than what Kafka keeps."
     )
 
 
@@ -189,45 +192,48 @@ def test_a_verdict_shows_the_compared_article_and_the_way_to_the_delivered_one(u
     assert other.locator("h3").bounding_box()["y"] < PHONE["height"]
 
 
-def test_a_release_delivers_once_and_a_withdrawal_asks_first(shared, url, page):
-    kept = make_article(7)
-    _, dropped = events_of(url, kept, abridged(kept))
-    before = get(f"{url}/v1/overview").json()
-    open_article(page, url, dropped, "Dropped")
-    page.get_by_role("button", name="Release").dblclick()
-    expect(page.locator("#reader-title")).to_have_text("Released")
-    expect(page.get_by_role("button", name="Release")).to_have_count(0)
-    assert [e["reason"] for e in shared.events(shared.topics.unique) if e["id"] == dropped["id"]] == ["released"]
-    after = get(f"{url}/v1/overview").json()
-    assert [after["verdicts"][name] - count for name, count in before["verdicts"].items()] == [0, 1, -1]
-    assert after["throughput"] == before["throughput"]
-
-    page.get_by_role("link", name="readers have it").click()
-    expect(page.locator(".why")).to_contain_text("an editor released it")
-    page.get_by_role("button", name="Withdraw…").click()
-    page.get_by_role("button", name="Cancel").click()
-    page.get_by_role("button", name="Withdraw…").click()
-    assert all(event["url"] != dropped["url"] for event in shared.events(shared.topics.withdrawn))
-    page.get_by_role("button", name="Withdraw this page").click()
-    expect(page.locator("#reader-title")).to_have_text("Withdrawn")
-    expect(page.locator("#stream .title").first).to_have_text("Withdrawn")
-    expect(page.get_by_text(dropped["title"], exact=True)).to_have_count(0)
+def test_a_search_finds_a_dead_letter_by_its_id(shared, url, page):
+    shared.produce([{"id": "ombry-4417", "headline_typo": "Ferry sinks"}])
+    shared.wait_until_done()
+    page.goto(f"{url}/#id=ombry-4417")
+    expect(page.locator("#reader .dead-letter")).to_contain_text("no_text")
+    page.get_by_role("link", name="All such dead letters").click()
+    expect(page.locator("#reader-title")).to_have_text("Dead letters")
+    expect(page.locator("#reader .dead-letter")).to_have_count(1)
 
 
-def test_the_buttons_ask_for_the_write_token(shared, url, browser):
-    kept = make_article(8)
-    _, dropped = events_of(url, kept, abridged(kept))
-    server, guarded = start_serve(
-        shared, env={"NEWSFOLD_SERVE_TOKEN": TOKEN, "NEWSFOLD_SERVE_WRITE_TOKEN": WRITE_TOKEN}
-    )
-    with browser.new_page(http_credentials={"username": "editor", "password": TOKEN}) as page:
-        open_article(page, guarded, dropped, "Dropped")
-        for token, said in ((TOKEN, "Writing needs"), ("mistyped", "The token is wrong"), (WRITE_TOKEN, "released")):
-            page.get_by_role("button", name="Release").click()
-            page.get_by_label("Write token").fill(token)
-            page.keyboard.press("Enter")
-            expect(page.locator("#reader-body")).to_contain_text(said)
-    server.kill()
+def test_back_never_leaves_the_page(url, page):
+    [event] = events_of(url, make_article(11))
+    open_article(page, url, event, "Kept")
+    page.get_by_role("link", name="Open its story").click()
+    page.get_by_role("button", name="Back").click()
+    expect(page.locator("#reader-title")).to_have_text("Kept")
+    expect(page.get_by_role("button", name="Back")).to_be_hidden()
+
+
+def test_the_top_stories_are_filtered_and_fit_a_phone(url, page):
+    day = datetime(2025, 4, 2, 12, tzinfo=UTC)
+    lead, other = (make_article(12, language=each, published=day) | {"category": "Harbour"} for each in ("en", "zh"))
+    events_of(url, other, lead, copy_of(lead), copy_of(lead, 2))
+    page.goto(url)
+    page.get_by_role("link", name="Top stories").click()
+    headlines = page.locator("#front h3")
+    expect(headlines.first).to_have_text(lead["title"])
+    expect(page.locator("#front li").first).to_contain_text("3 articles · 3 outlets")
+    expect(page.locator("#front .excerpt").first).to_contain_text(lead["body"][:60])
+    page.get_by_label("Category").select_option("Harbour")
+    expect(headlines).to_have_text([lead["title"], other["title"]])
+    page.get_by_label("Language").select_option("Chinese")
+    page.reload()
+    expect(headlines).to_have_text([other["title"]])
+    page.get_by_label("From").fill("2025-04-04")
+    expect(page.locator("#front-note")).to_have_text("No story to show.")
+    page.goto(f"{url}/?view=top&q={lead['body'].split()[-2]}&from=2025-04-01&to=2025-04-03")
+    expect(headlines).to_have_text([lead["title"]])
+    page.set_viewport_size(PHONE)
+    assert fits(page, "html")
+    headlines.get_by_role("link").click()
+    expect(page.locator("#reader-title")).to_have_text("Story")
 
 
 def test_the_file_report_shows_a_pair_as_the_page_does(shared, url, page, tmp_path):

@@ -21,7 +21,7 @@ from newsfold.web.access import require_safe_address
 from tests.ops.observing import get, request, start_serve
 from tests.web.asking import TOKEN, WRITE_TOKEN, as_described, events_of, post_articles
 
-WRITES = ("/v1/articles", "/v1/releases", "/v1/withdrawals")
+WRITES = ("/v1/articles", "/v1/releases", "/v1/withdrawals", "/v1/corrections")
 
 
 @pytest.fixture(scope="module")
@@ -130,6 +130,15 @@ def test_another_sites_page_cannot_write(url, path):
         assert request("POST", url + path, json={}, headers=headers).status_code == 403
     assert request("POST", url + path, content="{}", headers={"Content-Type": "text/plain"}).status_code == 415
     assert request("POST", url + path, json={}, headers={"Origin": url}).status_code == 422
+
+
+@pytest.mark.parametrize("path", WRITES)
+def test_a_write_through_a_proxy_needs_the_write_token(url, path):
+    from_the_proxys_page = {"Origin": "https://news.example", "Sec-Fetch-Site": "same-origin"}
+    signs = {"X-Forwarded-For": "192.0.2.1", "Forwarded": "for=192.0.2.1", "Authorization": "Basic YTpi"}
+    for headers in (from_the_proxys_page, *({name: value} for name, value in signs.items())):
+        refusal = request("POST", url + path, json={}, headers=headers)
+        assert (refusal.status_code, "serve_write_token" in refusal.json()["detail"]) == (403, True)
 
 
 def test_where_reading_needs_a_token_writing_needs_the_second(shared, url):

@@ -3,6 +3,8 @@
 import json
 import re
 import time
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from confluent_kafka import Producer
@@ -13,8 +15,10 @@ from dev.waiting import wait_until
 from newsfold.errors import NewsfoldError
 from newsfold.ops import metrics
 from newsfold.settings import Settings
-from newsfold.web import batches, bodies
+from newsfold.web import batches, bodies, finder
 from newsfold.web.access import require_safe_address
+from newsfold.web.articles import Query, search
+from newsfold.web.feed import Feed
 from tests.ops.observing import families, get, request, start_serve
 from tests.web.asking import TOKEN, as_described
 
@@ -86,6 +90,15 @@ def test_a_form_cannot_post_a_batch(idle):
 def test_the_openapi_document_defines_all_that_it_names(idle):
     answer = get(f"{idle.url}/openapi.json")
     assert set(re.findall(r'#/components/schemas/([^"]+)', answer.text)) <= set(answer.json()["components"]["schemas"])
+
+
+def test_every_route_refuses_an_unknown_parameter(idle):
+    for path, operations in get(f"{idle.url}/openapi.json").json()["paths"].items():
+        for method in operations:
+            answer = request(method, idle.url + path.replace("{id}", "0-0"), params={"colour": "red"})
+            assert (answer.status_code, answer.json()["detail"][:25]) == (422, "colour: unknown parameter"), path
+    for wrong in ("since=soon", "language=fr", "after=a", "after=1_2_3_4_5", "category=a&category=b"):
+        assert request("GET", f"{idle.url}/v1/stories?{wrong}").status_code == 422
 
 
 @pytest.mark.parametrize(
@@ -171,3 +184,35 @@ def test_a_server_started_later_shows_the_past_and_finds_what_lies_further_back(
     assert titles(old["url"] + "?utm_source=mail") == [old["title"]]  # from the topics alone
     assert titles(old["id"]) == titles(dropped["match"]["event_id"]) == [old["title"]]
     assert titles("no such id") == []
+
+
+def test_a_kept_file_goes_on_where_it_stopped_and_is_filled_again_if_it_is_deleted(pipeline, monkeypatch):
+    def titles(feed):
+        feed.fill()
+        with feed.view() as db:
+            return [article.title for article in search(db, Query())[0]]
+
+    first, second = make_articles(2)
+    file = pipeline.directory / "serve.db"
+    pipeline.start_worker()
+    pipeline.produce([first])
+    pipeline.wait_until_done()
+    server, url = start_serve(pipeline, "--serve-data", str(file))
+    assert get(f"{url}/v1/overview").json()["verdicts"]["unique"] == 1
+    server.kill()
+    pipeline.produce([second])
+    pipeline.wait_until_done()
+
+    settings = replace(pipeline.settings, serve_data=file)
+    with closing(Feed(settings)) as feed, closing(finder.Finder(settings, feed)) as searches:
+        assert [article.title for article in search(feed.db, Query())[0]] == [first["title"]]
+        assert titles(feed) == [second["title"], first["title"]]
+        file.unlink()
+        feed.read_new()
+        assert titles(feed) == [second["title"], first["title"]]
+        monkeypatch.setattr(finder, "SEARCH_SECONDS", 0)
+        assert "the search of Kafka was stopped" in searches.scan("no such id")
+        pipeline.workers[0].kill()
+        pipeline.delete_topics()
+        wait_until(lambda: feed.read_new() or titles(feed) == [], "the deleted topics' articles to go")
+        feed.close_filler()

@@ -65,3 +65,8 @@ def test_a_withdrawn_page_is_in_no_answer_even_after_a_restart(pipeline):
 
     [new] = events_of(url, make_article(2) | {"url": page["url"]})
     assert get(f"{url}/v1/articles", id=page["url"]).json()["articles"][0]["title"] == new["title"] != ""
+
+    nameless = {"title": f"{SECRET} 등산로 폐쇄", "body": make_article(3)["body"], "source": "가람일보"}
+    first, _ = events_of(url, nameless, nameless)
+    assert request("POST", f"{url}/v1/withdrawals", json={"id": first["event_id"]}).status_code == 200
+    assert SECRET not in get(f"{url}/v1/articles").text

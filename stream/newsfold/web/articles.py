@@ -1,12 +1,13 @@
 """Lists of articles and of dead letters, from the database."""
 
-from typing import Any, Literal
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, json
 from msgspec.structs import replace
 
 from newsfold.events import Verdict
-from newsfold.web.database import Condition, Database, all_of
+from newsfold.web.database import Condition, Database, all_of, wrong_after
 from newsfold.web.previews import ArticlePreview, DeadLetterPreview
 from newsfold.web.words import Texts, digest, plain_url
 
@@ -22,12 +23,19 @@ _COLUMNS = (
     f"a.preview, a.story, a.cluster, ({_RELEASE} iif(a.reason = 'recrawl', a.original, a.event_id)), "
     "(SELECT folded_into FROM folds WHERE folds.event_id = a.event_id)"
 )
-_AMONG_NAMED, _FIRST = "n", "first"
-"""An `after` that goes on among the named articles starts with the one, and the other starts those with the words."""
-BY_TERMS = "article_terms f CROSS JOIN articles a INDEXED BY articles_newest ON a.position = f.rowid"
 _FEW_ARTICLES = 5_000
 _NEWEST = "a.position, a.time, a.rowid"
-_IS_SCORED_DROP = "verdict = 'duplicate' AND reason NOT IN ('recrawl', 'exact_copy')"
+_IS_SCORED_DROP = "verdict = 'duplicate' AND reason NOT IN ('recrawl', 'exact_copy') AND NOT withdrawn"
+
+
+class Query(NamedTuple):
+    text: str = ""
+    """Words, or an id, an event id or a URL."""
+    is_name: bool = False
+    """The text is not to be taken as words."""
+    source: str = ""
+    verdict: Verdict | None = None
+    order: ArticleOrder = "newest"
 
 
 class Reach(Struct):
@@ -57,10 +65,6 @@ def is_named(name: str) -> Condition:
     return "a.id = ? OR a.event_id = ? OR a.link IS ?", [name, name, digest(plain_url(name))]
 
 
-def _narrowed_to(source: str, verdict: Verdict | None) -> list[Condition]:
-    return [(f"a.{name} = ?", [value]) for name, value in (("source", source), ("verdict", verdict)) if value]
-
-
 def few_articles(db: Database, tables: str, conditions: list[Condition]) -> list[int] | None:
     """The rows that meet the conditions, or None if they are many.
 
@@ -80,57 +84,53 @@ def article(db: Database, event_id: str) -> ArticlePreview | None:
     return next(iter(articles_where(db, ("a.event_id = ?", [event_id]))), None)
 
 
-def search(
-    db: Database,
-    text: str,
-    is_name: bool,
-    source: str,
-    verdict: Verdict | None,
-    order: ArticleOrder,
-    after: str | None,
-    limit: int,
-) -> ArticlePage:
-    """First the articles that `text` names, with their re-crawls. Then, unless it `is_name`, those with its words."""
-    named: list[ArticlePreview] = []
-    if text and (not after or after.startswith(_AMONG_NAMED)):
-        where, values = is_named(text)
-        conditions = [(f"a.rowid IN (SELECT a.rowid FROM articles a WHERE {where})", values)]
-        conditions += _narrowed_to(source, verdict)
-        rows, last = db.page(_COLUMNS, "articles a NOT INDEXED", conditions, _NEWEST, after and after[1:], limit)
-        named, after = _previews(rows), None
-        if last or is_name:
-            return named, last and _AMONG_NAMED + last
-    room = limit - len(named)
-    listed, last = listed_articles(db, text, source, verdict, order, None if after == _FIRST else after, room or 1)
-    return (named + listed, last) if room else (named, _FIRST if listed else None)
+def search(db: Database, query: Query, after: str | None = None, limit: int = 100) -> ArticlePage:
+    """One page of the query's selections, one after the other. `after` starts with the number of a selection."""
+    number, _, keys = (after or "0:").partition(":")
+    selections = dict(enumerate(_selections(db, query)))
+    if number not in map(str, selections):
+        raise wrong_after()
+    found: list[ArticlePreview] = []
+    for at in range(int(number), len(selections)):
+        room = limit - len(found)
+        rows, last = db.page(_COLUMNS, *selections[at], keys, room or 1)
+        if rows and not room:
+            return found, f"{at}:"
+        found, keys = found + _previews(rows), ""
+        if last:
+            return found, f"{at}:{last}"
+    return found, None
 
 
-def listed_articles(
-    db: Database,
-    words: str = "",
-    source: str = "",
-    verdict: Verdict | None = None,
-    order: ArticleOrder = "newest",
-    after: str | None = None,
-    limit: int = 100,
-) -> ArticlePage:
-    """With `words`, those that have all of them in their title, source, URL or body, less those that they name."""
-    texts, tables, keys = Texts(db, "article"), "articles a", _NEWEST
-    conditions = [*_narrowed_to(source, verdict), ("a.shelf != 'found'", []), (IS_CURRENT, [])]
-    if words or source:
-        conditions.append(("a.reason != 'recrawl'", []))
-    if order == "closest":
-        conditions.append((f"{_IS_SCORED_DROP} AND NOT withdrawn", []))
-        tables, keys = "articles a INDEXED BY articles_closest", "a.doubt, a.rowid"
-    if words:
-        named, values = is_named(words)
-        conditions += [(f"NOT ({named})", values), texts.has("a.position", words)]
-        candidates = texts.candidates(f"{words} {source}")
-        if order == "newest" or few_articles(db, BY_TERMS, [candidates]) is not None:
-            tables, keys = BY_TERMS, "f.rowid" if order == "newest" else keys
-            conditions.append(candidates)
-    rows, last = db.page(_COLUMNS, tables, conditions, keys, after, limit)
-    return _previews(rows), last
+def _selections(db: Database, query: Query) -> Iterator[tuple[str, list[Condition], str]]:
+    """The articles that the text names, then those with its words in the headline, and then those with them elsewhere.
+
+    Each selection is its tables, its conditions and its order.
+    """
+    text, source, (named, names) = query.text, query.source, is_named(query.text)
+    narrowing: list[Condition] = [(f"a.{n} = ?", [v]) for n, v in (("source", source), ("verdict", query.verdict)) if v]
+    listed = [*narrowing, (f"a.shelf != 'found' AND {IS_CURRENT}", [])]
+    if text or source:
+        listed.append(("a.reason != 'recrawl'", []))
+    if text:
+        among_named = f"a.rowid IN (SELECT a.rowid FROM articles a WHERE {named})"
+        yield "articles a NOT INDEXED", [(among_named, names), *narrowing], _NEWEST
+        listed.append((f"NOT ({named})", names))
+    if query.is_name:
+        return
+    headlines, wholes = Texts(db, "headline"), Texts(db, "article")
+    if query.order == "closest":
+        tables, listed = "articles a INDEXED BY articles_closest", [*listed, (_IS_SCORED_DROP, [])]
+        if text and few_articles(db, wholes.articles, [wholes.candidates(text)]) is not None:
+            tables, listed = wholes.articles, [*listed, wholes.candidates(text)]
+        yield tables, [*listed, wholes.has("a.position", text)] if text else listed, "a.doubt, a.rowid"
+    elif text:
+        for texts in (headlines, wholes):
+            has, words = texts.has("f.rowid", text)
+            yield texts.articles, [texts.candidates(f"{text} {source}"), (has, words), *listed], "f.rowid"
+            listed.append((f"NOT {has}", words))
+    else:
+        yield "articles a", listed, _NEWEST
 
 
 def letters_with(

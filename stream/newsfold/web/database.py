@@ -39,7 +39,7 @@ class Database:
         """One thread at a time uses the database, and only inside this block."""
         with self._lock, self._worded_errors():
             if self._path and not self._path.exists():
-                self._open()
+                self.clear()
             with self._connection:
                 yield self
 
@@ -107,11 +107,15 @@ def all_of(conditions: Sequence[Condition]) -> Condition:
     return " AND ".join(f"({sql})" for sql, _ in conditions) or "1", [v for _, values in conditions for v in values]
 
 
+def wrong_after() -> HTTPException:
+    return HTTPException(422, "after: it must be the `next` of an earlier page of the same list")
+
+
 def _keys_in(after: str, count: int) -> list[float]:
     try:
         keys = json.decode(f"[{after.replace('_', ',')}]", type=list[float])
     except MsgspecError:
         keys = []
     if len(keys) != count:
-        raise HTTPException(422, "after: it must be the `next` of an earlier page of the same list")
+        raise wrong_after()
     return keys

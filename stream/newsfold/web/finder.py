@@ -8,6 +8,7 @@ from math import inf
 from confluent_kafka import Message, murmur2
 from fastapi import HTTPException
 from msgspec import Struct
+from msgspec.structs import replace
 
 from newsfold.errors import NewsfoldError, Unreachable
 from newsfold.events import Event
@@ -21,7 +22,7 @@ from newsfold.store.redis import RedisStore
 from newsfold.web.articles import is_named
 from newsfold.web.feed import Feed
 from newsfold.web.previews import DeadLetterPreview, decode, preview_dead_letter
-from newsfold.web.stories import WholeStory, whole_story
+from newsfold.web.stories import WholeStory, merged_ids, whole_story
 from newsfold.web.withdrawals import Withdrawals, letter_text, pages_named, without_text
 from newsfold.web.words import plain_url
 from newsfold.withdrawn import without_withdrawn_text
@@ -100,21 +101,17 @@ class Finder:
             return event and without_withdrawn_text(event, Withdrawals(db))
 
     def story(self, story_id: str) -> WholeStory:
+        """If a story began before the reach of the lists, its partitions are searched for the rest."""
         holds_all = self._feed.holds_all("article")
         with self._feed.db.transaction() as db:
-            found = whole_story(db, story_id)
-            parts = {story_id}
-            if found.story:
-                parts |= {found.story.story_id}
-                parts.update(db.column("SELECT story_id FROM stories WHERE merged_into = ?", found.story.story_id))
-        if holds_all or not _lacks_articles(found):
-            return found
+            found, parts = whole_story(db, story_id), merged_ids(db, story_id)
+            is_listed = "SELECT 1 FROM articles WHERE event_id = ? AND shelf = 'article'"
+            began_in_reach = all(db.run(is_listed, part) for part in parts) and not self._feed.shortfall()
+        if holds_all or began_in_reach or not _lacks_articles(found):
+            return replace(found, incomplete=self._feed.trouble and self._feed.shortfall())
         trouble = self._search(self._events(lambda event: event.story_id in parts, parts))
         with self._feed.db.transaction() as db:
-            found = whole_story(db, story_id)
-        if _lacks_articles(found):
-            found.incomplete = trouble or "Its oldest articles may be missing, as they are beyond this server's reach."
-        return found
+            return replace(whole_story(db, story_id), incomplete=trouble)
 
     def dead_letter(self, partition: int, offset: int) -> WholeDeadLetter | None:
         if (message := self._read((self._settings.topics.dead_letter, partition), offset)) is None:

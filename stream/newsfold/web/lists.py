@@ -85,7 +85,7 @@ def list_routes(services: Services) -> APIRouter:
             elif id:
                 next_skip = 1
         with feed.db.transaction() as db:
-            page, last = listing.search(db, name, bool(id), source, verdict, order, after, limit)
+            page, last = listing.search(db, listing.Query(name, bool(id), source, verdict, order), after, limit)
             letters = listing.letters_with(db, name, limit=5)[0] if name and not after else []
             incomplete = trouble or feed.shortfall()
             return json_response(SearchResult(page, last, listing.reach(db), next_skip, letters, incomplete))

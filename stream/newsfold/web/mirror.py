@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from msgspec import Struct, json
 
-from newsfold.events import Event, StoryState, Withdrawal
+from newsfold.events import Event, Result, StoryState, Withdrawal
 from newsfold.text.language import language_of
 from newsfold.web import history
 from newsfold.web.database import Database
 from newsfold.web.previews import DeadLetterPreview, preview_article
 from newsfold.web.withdrawals import Withdrawals, letter_text, pages_named, without_text
-from newsfold.web.words import Texts, digest, plain_url, words_of
+from newsfold.web.words import OF_ARTICLES, Texts, digest, plain_url, words_of
 from newsfold.withdrawn import erased_by, is_withdrawn, version_id, without_withdrawn_text
 
 HALF_LIFE_SECONDS = 8 * 3600
@@ -59,24 +59,26 @@ class Mirror:
             position += 1
         article = preview_article(without_withdrawn_text(event, self._withdrawals), place.time)
         link = plain_url(event.url) if event.url else ""
-        if is_withdrawn(event, self._withdrawals) or event.released_from in self._withdrawals:
+        original = _original_of(event)
+        if is_withdrawn(event, self._withdrawals) or original in self._withdrawals:
             self._withdrawn.add(event.event_id)
             self._withdrawals.erase_letters(event.url, event.id, event.source)
         elif not is_recrawl:
-            words = "\n".join(map(words_of, (event.title, article.source or "", link, event.body)))
-            Texts(db, "article").add(position, words, event.body[:_OPENING])
+            headline = "\n".join(map(words_of, (event.title, article.source or "", link)))
+            Texts(db, "headline").add(position, headline)
+            Texts(db, "article").add(position, f"{headline}\n{words_of(event.body)}", event.body[:_OPENING])
         row: dict[str, object] = {
             "shelf": "found" if not is_listed else "recrawl" if is_recrawl else "article",
             "position": position,
             "link": digest(link) if link else None,
-            "original": version_id(event) if is_recrawl else event.released_from,
+            "original": original,
             "match": event.match and event.match.event_id,
             "compared": event.compared and event.compared.event_id,
             "story": event.story_id,
             "cluster": event.cluster_id,
             "category": event.category,
             "language": language_of(f"{event.title[:100]} {event.body[:300]}"),
-            "date": min(event.filing.time, int(place.time)),
+            "date": event.filing.time,
             "preview": json.encode(article),
         }
         row |= {name: getattr(article, name) for name in ("event_id", "id", "verdict", "reason", "flaw", "source")}
@@ -87,8 +89,8 @@ class Mirror:
             history.count(db, event, place.time)
 
     def add_withdrawal(self, withdrawal: Withdrawal) -> None:
-        self._withdrawn.update(erased_by(withdrawal))
         if withdrawal.reason != "repeat":
+            self._withdrawn.update(erased_by(withdrawal), [_text_name(withdrawal)] if withdrawal.url is None else [])
             self._withdrawals.erase_letters(withdrawal.url, withdrawal.id, withdrawal.source)
         elif withdrawal.replacement:
             for event_id in withdrawal.event_ids:
@@ -146,8 +148,13 @@ class Mirror:
                 db.run("UPDATE articles SET cluster = ?, story = ? WHERE cluster = ?", kept, story, cluster_id)
 
     def _weight(self, story: StoryState) -> float:
-        """The logarithm of the outlets' summed weights. All weights fall alike, so the order holds as time passes."""
-        of_outlets = "SELECT max(date) FROM articles WHERE story = ? AND reason != 'recrawl' AND NOT withdrawn"
+        """The logarithm of the outlets' summed weights. All weights fall alike, so the order holds as time passes.
+
+        An article that is dated in the future counts from when it came.
+        """
+        of_outlets = (
+            "SELECT max(min(date, time)) FROM articles WHERE story = ? AND reason != 'recrawl' AND NOT withdrawn"
+        )
         dates = self._db.column(f"{of_outlets} GROUP BY lower(source)", story.story_id)
         ages = [date / HALF_LIFE_SECONDS for date in dates] or [0]
         newest = max(ages)
@@ -184,9 +191,23 @@ def forget_old(db: Database, starts: dict[str, int]) -> None:
         db.run(f"DELETE FROM {table} WHERE time < ?", horizon(db, "article"))
 
 
+def _original_of(event: Event) -> str | None:
+    """If this event only repeats the text of its own page, the name by which a withdrawal takes both."""
+    if event.reason == "recrawl":
+        return version_id(event)
+    is_nameless_drop = event.verdict == "duplicate" and event.filing.id_derived and not event.url
+    return _text_name(event) if is_nameless_drop else event.released_from
+
+
+def _text_name(result: Result) -> str:
+    """An article with no id and no URL has no re-crawls. Its made-up id is the same each time that its text is sent."""
+    return f"{result.id} from {result.source}"
+
+
 def _remove_articles(db: Database, where: str, *values: object) -> None:
     removed = db.run(f"DELETE FROM articles WHERE {where} RETURNING position, reason", *values)
-    Texts(db, "article").remove([position for position, reason in removed if reason != "recrawl"])
+    for kind in OF_ARTICLES:
+        Texts(db, kind).remove([position for position, reason in removed if reason != "recrawl"])
 
 
 def _remove_letters(db: Database, where: str, *values: object) -> None:

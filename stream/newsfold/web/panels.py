@@ -10,7 +10,7 @@ from newsfold.events import Flaw, Pick, StoryState, Verdict
 from newsfold.ops.health import health_of
 from newsfold.ops.status import Problem, Status
 from newsfold.web.access import Writing
-from newsfold.web.articles import IS_CURRENT, letters_with, listed_articles
+from newsfold.web.articles import IS_CURRENT, Query, letters_with, search
 from newsfold.web.database import Database
 from newsfold.web.feed import Feed
 from newsfold.web.history import LagHistory, LagPoint, Throughput, throughput
@@ -65,7 +65,7 @@ class Overview(Struct, kw_only=True):
     categories: list[str]
     """The most common ones, to narrow the stories by."""
     erasures: int
-    """It changes whenever a page is withdrawn, so that a client knows when to drop the text that it shows."""
+    """It rises whenever a page is withdrawn, so that a client knows when to drop the text that it shows."""
     writing: Writing
     """Whether the sender of this request may make corrections."""
 
@@ -80,7 +80,7 @@ def overview(feed: Feed, status: Status, lag: LagHistory, verdict: Verdict | Non
             lag=lag.points(),
             throughput=throughput(db, feed.counted_since),
             verdicts=count_verdicts(db),
-            articles=listed_articles(db, verdict=verdict, limit=_ARTICLES)[0],
+            articles=search(db, Query(verdict=verdict), limit=_ARTICLES)[0],
             stories=[
                 _preview(db, s) for s in list_stories(db, "biggest", "", [], None, _STORIES)[0] if s.article_count > 1
             ],

@@ -57,9 +57,11 @@ CREATE INDEX letters_by_page ON letter_pages (page);
 CREATE TABLE withdrawn_events (event_id TEXT PRIMARY KEY);
 CREATE TABLE withdrawn_pages (page BLOB PRIMARY KEY);
 
--- A search finds candidates by their terms, and then checks their words.
+-- A search finds candidates by their terms, and then checks their words. A headline includes the source and the URL.
+CREATE TABLE headline_texts (position INTEGER PRIMARY KEY, opening TEXT, words TEXT);
 CREATE TABLE article_texts (position INTEGER PRIMARY KEY, opening TEXT, words TEXT);
 CREATE TABLE letter_texts (position INTEGER PRIMARY KEY, opening TEXT, words TEXT);
+CREATE VIRTUAL TABLE headline_terms USING fts5 (terms, content='', detail=none, columnsize=0, tokenize=ascii);
 CREATE VIRTUAL TABLE article_terms USING fts5 (terms, content='', detail=none, columnsize=0, tokenize=ascii);
 CREATE VIRTUAL TABLE letter_terms USING fts5 (terms, content='', detail=none, columnsize=0, tokenize=ascii);
 

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct, json, structs
 
 from newsfold.events import StoryState
-from newsfold.web.articles import BY_TERMS, IS_CURRENT, articles_where, few_articles
+from newsfold.web.articles import IS_CURRENT, articles_where, few_articles
 from newsfold.web.database import Condition, Database, all_of
 from newsfold.web.mirror import present_story
 from newsfold.web.previews import ArticlePreview, clip
@@ -74,10 +74,16 @@ def whole_story(db: Database, story_id: str) -> WholeStory:
     return WholeStory(_story(db, packed) if packed else None, articles, list(map(_development, clusters.values())))
 
 
+def merged_ids(db: Database, story_id: str) -> list[str]:
+    """The ids under which this story's articles were published."""
+    merged = "SELECT ? UNION SELECT story_id FROM stories JOIN parts ON merged_into = id"
+    return db.column(f"WITH RECURSIVE parts (id) AS ({merged}) SELECT id FROM parts", present_story(db, story_id))
+
+
 def _has_article(db: Database, words: str, narrowing: list[Condition]) -> Condition:
     texts, conditions = Texts(db, "article"), [*narrowing, ("a.reason != 'recrawl' AND NOT a.withdrawn", [])]
     if words:
-        found = few_articles(db, BY_TERMS, [texts.candidates(words), *conditions])
+        found = few_articles(db, texts.articles, [texts.candidates(words), *conditions])
         conditions.append(texts.has("a.position", words))
     else:
         found = few_articles(db, "articles a", conditions)

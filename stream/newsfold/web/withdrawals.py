@@ -12,7 +12,7 @@ from newsfold.intake.vocabulary import WORDS
 from newsfold.match.cards import outlet_of
 from newsfold.web.database import Database
 from newsfold.web.previews import ArticlePreview, DeadLetterPreview, TitlePreview
-from newsfold.web.words import Texts, digest, plain_url
+from newsfold.web.words import OF_ARTICLES, Texts, digest, plain_url
 from newsfold.withdrawn import unless_withdrawn, without_withdrawn_text
 
 # A dead letter may be no JSON, or be cut off, so its URLs, ids and sources are found as text.
@@ -74,7 +74,8 @@ class Withdrawals:
                     stories.add(story)
                     waiting += filter(None, [article.event_id, article.released_from])
                     self.erase_letters(article.url, article.id, article.source)
-                    Texts(db, "article").remove([position] * (article.reason != "recrawl"), erase=True)
+                    for kind in OF_ARTICLES if article.reason != "recrawl" else ():
+                        Texts(db, kind).remove([position], erase=True)
                     article = replace(article, title="", url=None, adds=(), withdrawn=True)
                     article.match, article.compared = _untitled(article.match), _untitled(article.compared)
                 for name in ("match", "compared"):

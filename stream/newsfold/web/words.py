@@ -6,16 +6,22 @@ from operator import add
 from typing import Literal
 from urllib.parse import unquote
 
+from msgspec import json
+
 from newsfold.intake.urls import canonical_url
 from newsfold.text.clean import normal
 from newsfold.text.spelling import in_simplified
-from newsfold.web.database import Condition, Database, all_of
+from newsfold.web.database import Condition, Database
+
+Kind = Literal["headline", "article", "letter"]
+OF_ARTICLES: tuple[Kind, ...] = ("headline", "article")
 
 _UNSPACED = "가-힣一-鿿㐀-䶿ぁ-ヺー"
 """Korean, Chinese and Japanese, in which a word may begin at any character."""
 _PIECE = re.compile(rf"([{_UNSPACED}]+)|(\d+|[^\W\d_ʼ{_UNSPACED}]+)")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
+_MOST_TERMS = 30
 _SHORTEST_PREFIX = 3
 """A word of this many letters also finds the longer words that begin with it."""
 
@@ -46,9 +52,9 @@ def terms_of(words: str) -> set[str]:
 
 
 class Texts:
-    """The words of the articles, or of the dead letters, each under its position."""
+    """The words of one kind of text, each under its position."""
 
-    def __init__(self, db: Database, kind: Literal["article", "letter"]) -> None:
+    def __init__(self, db: Database, kind: Kind) -> None:
         self._db, self._texts, self.terms = db, f"{kind}_texts", f"{kind}_terms"
 
     def add(self, position: int, words: str, opening: str = "") -> None:
@@ -66,7 +72,7 @@ class Texts:
                 run(f"INSERT INTO {terms} ({terms}, rowid, terms) VALUES ('delete', ?, ?)", position, old)
 
     def candidates(self, query: str) -> Condition:
-        """For the table of terms: the texts that have all of the query's terms."""
+        """For the table of terms: the texts that may have the query's words."""
         terms = []
         for sought in _sought_in(query):
             pieces = sought.split()
@@ -75,7 +81,12 @@ class Texts:
                     terms += [f'"{pair}"' for pair in map(add, piece, piece[1:])] or [f'"{piece}"*']
                 else:
                     terms.append(f'"{piece}"' + "*" * (at == len(pieces) and not sought.endswith(" ")))
-        return f"{self.terms} MATCH ?", [" ".join(dict.fromkeys(terms)) or '""']
+        return f"{self.terms} MATCH ?", [" ".join(list(dict.fromkeys(terms))[:_MOST_TERMS]) or '""']
+
+    @property
+    def articles(self) -> str:
+        """The tables for a query that starts from `candidates`."""
+        return f"{self.terms} f CROSS JOIN articles a INDEXED BY articles_newest ON a.position = f.rowid"
 
     def has(self, position: str, query: str) -> Condition:
         """The text at this position has every word of the query.
@@ -83,12 +94,10 @@ class Texts:
         Outlets do not agree on where Korean takes a space, so spaces are ignored. But two characters with a space
         between them are mostly the end of one word and the start of another.
         """
-        checks = [
-            ("instr(replace(words, '_', ''), ?)" if len(sought) > 2 else "instr(words, ?)", [sought])
-            for sought in _sought_in(query)
-        ]
-        sql, values = all_of(checks or [("0", [])])
-        return f"EXISTS (SELECT 1 FROM {self._texts} t WHERE t.position = {position} AND {sql})", values
+        found = "instr(iif(length(value) > 2, replace(words, '_', ''), words), value)"
+        has_all = f"NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT {found})"
+        sought = json.encode(_sought_in(query) or ["?"]).decode()  # No text's words hold a question mark.
+        return f"EXISTS (SELECT 1 FROM {self._texts} t WHERE t.position = {position} AND {has_all})", [sought]
 
 
 def _sought_in(query: str) -> list[str]:

@@ -58,9 +58,9 @@ async function showStreamPage(signal) {
 async function refresh({ lists, isAsked = false }) {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   try {
-    const before = latest;
-    latest = await get("v1/overview", {}, signal);
-    const hasErased = before && before.erasures !== latest.erasures;
+    const overview = await get("v1/overview", {}, signal);
+    const hasErased = overview.erasures > latest?.erasures;
+    latest = overview;
     if (hasErased) dropWithdrawnText();
     document.body.dataset.writing = latest.writing;
     if (isFront) {

@@ -22,7 +22,7 @@ async function paged(path, query, field, makeRow, signal) {
     (last.nextElementSibling ?? last).querySelector("a").focus();
   });
 
-  async function add() {
+  async function add(signal) {
     const answer = await get(path, { ...query, after, limit: 30 }, signal);
     list.append(...answer[field].map((item) => makeRow(item)));
     after = answer.next;
@@ -30,7 +30,7 @@ async function paged(path, query, field, makeRow, signal) {
     return answer;
   }
 
-  const first = await add();
+  const first = await add(signal);
   return [first, [shortfall(first), list, more]];
 }
 
@@ -50,7 +50,7 @@ async function search(query, signal) {
   const found = articles.length ? `${next ? "Over " : ""}${count(articles.length, "article")} found.` : "No article found.";
   const back = reach.since ? `, back to ${dateAndTime(new Date(reach.since * 1000))}` : "";
   const everywhere = next_skip || incomplete ? "" : "All the articles that Kafka keeps were searched.";
-  const reached = query.id ? everywhere : `The search covers the last ${count(reach.articles, "article")}${back}.`;
+  const reached = query.id ? everywhere : `Matches in headlines come first. The search covers the last ${count(reach.articles, "article")}${back}.`;
   const further = (next_skip || (query.q && !articles.length && !dead_letters.length)) && link({ scan: text }, "Search older articles for it as an id or a URL");
   const letters = dead_letters.length > 0 && [
     el("p", { class: "state" }, "It is also in messages that could not be used, and so were never judged. ", link({ letters: "", about: text }, "All such dead letters")),
