@@ -40,7 +40,7 @@ def test_the_header_and_status_give_one_judgement_of_health(make_pipeline, start
     pipeline.produce([b"<html>"] * 6)
     expect_health("failing", "Every message is dead-lettered")
     pipeline.produce(make_articles(3, seed=1))
-    expect_health("ok", "Running")
+    expect_health("warning", "of recent messages are dead-lettered")
 
     with pipeline.redis.client() as client:
         client.config_set("min-replicas-to-write", 1)
