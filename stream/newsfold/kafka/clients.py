@@ -35,6 +35,7 @@ FORBIDDEN = (
     KafkaError.CLUSTER_AUTHORIZATION_FAILED,
     KafkaError.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
 )
+LACKS_ACL = "Kafka refuses this user, who needs"
 _REFUSALS = (KafkaError._AUTHENTICATION, KafkaError._SSL, KafkaError.SASL_AUTHENTICATION_FAILED)
 _NO_LEADER_YET = (KafkaError.NOT_LEADER_FOR_PARTITION, KafkaError.LEADER_NOT_AVAILABLE)
 """What a broker says for a moment of a new topic."""
@@ -67,7 +68,7 @@ def make_consumer(settings: Servers, defaults: Options | None = None, required: 
     """It reads committed records only, and commits nothing by itself. Users' options cannot change `required`."""
     own = {"fetch.queue.backoff.ms": 10, "queued.max.messages.kbytes": 16_384, "fetch.max.bytes": 8 * 1024 * 1024}
     fixed = {
-        "group.id": f"{settings.name}.readers",
+        "group.id": readers_group(settings),
         "isolation.level": "read_committed",
         "enable.auto.commit": False,
         "auto.offset.reset": "earliest",
@@ -75,6 +76,11 @@ def make_consumer(settings: Servers, defaults: Options | None = None, required: 
     }
     with _checked_options():
         return Consumer(_options(settings, own | (defaults or {}), fixed | (required or {})))
+
+
+def readers_group(settings: Servers) -> str:
+    """A consumer must name a group even if it joins none, and Kafka checks the user's right to that name."""
+    return f"{settings.name}.readers"
 
 
 def make_producer(settings: Servers, defaults: Options | None = None, required: Options | None = None) -> Producer:
@@ -114,22 +120,26 @@ def kafka_errors(settings: Servers) -> Iterator[None]:
         raise kind(f"cannot use Kafka at {settings.kafka}: {failure.args[0].str()}") from None
 
 
+def missing_acl(acl: str) -> NewsfoldError:
+    return NewsfoldError(f"{LACKS_ACL} {acl}. docs/kafka.md lists the ACLs")
+
+
 @contextmanager
-def refusals(operation: str) -> Iterator[None]:
-    """Name what an ACL has refused, which the broker's own answer does not."""
+def refusals(acl: str) -> Iterator[None]:
+    """Name the ACL that a refused request needed, as in "Read on the topic news.raw". The broker's answer does not."""
     try:
         yield
     except KafkaException as failure:
         if failure.args[0].code() in FORBIDDEN:
-            raise NewsfoldError(f"Kafka does not let this user {operation}. docs/kafka.md lists the ACLs") from None
+            raise missing_acl(acl) from None
         raise
 
 
-def raise_error_of(message: Message) -> None:
-    """If what was polled is an error, and more than the end of a partition."""
+def raise_error_of(message: Message, group: str) -> None:
+    """If what was polled is an error, and more than the end of a partition. `group` is the consumer's."""
     if (error := message.error()) and error.code() != KafkaError._PARTITION_EOF:
         is_group = error.code() == KafkaError.GROUP_AUTHORIZATION_FAILED
-        with refusals("use the pipeline's consumer groups" if is_group else f"read the topic {message.topic()}"):
+        with refusals(f"Describe on the group {group}" if is_group else f"Read on the topic {message.topic()}"):
             raise KafkaException(error)
 
 

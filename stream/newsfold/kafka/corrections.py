@@ -60,7 +60,7 @@ def ask_workers(settings: Servers, requests: list[Request], wait: float) -> list
 def _send(settings: Servers, requests: list[Request]) -> list[Origin]:
     """All go to the first partition, so that they are applied in the order in which they were made."""
     reports: list[tuple[KafkaError | None, Message]] = []
-    with kafka_errors(settings), refusals(f"write to the topic {settings.corrections}"):
+    with kafka_errors(settings), refusals(f"Write on the topic {settings.corrections}"):
         create_missing(make_admin(settings), settings, [settings.corrections])
         producer = make_producer(settings, {"message.timeout.ms": _SEND_MS})
         find_leaders(producer, [settings.corrections])

@@ -33,7 +33,7 @@ def ask_lanes(
         lanes: dict[Partition, str] = {}
         for topic, answer in answers.items():
             try:
-                with refusals(f"describe the topic {topic}"):
+                with refusals(f"Read on the topic {topic}"):
                     found = answer_of(answer, timeout)
             except KafkaException as failure:
                 if failure.args[0].code() != KafkaError.UNKNOWN_TOPIC_OR_PART:

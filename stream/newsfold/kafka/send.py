@@ -23,7 +23,7 @@ def send_records(settings: Servers, records: Iterable[Mapping[str, Any]]) -> int
 
     options = {"message.timeout.ms": 60_000, "batch.size": 262_144, "queue.buffering.max.kbytes": 32_768}
     sent = 0
-    with kafka_errors(settings), refusals(f"write to the topic {topic}"):
+    with kafka_errors(settings), refusals(f"Write on the topic {topic}"):
         create_missing(make_admin(settings), settings, [topic])
         producer = make_producer(settings, options, {"on_delivery": note})
         try:

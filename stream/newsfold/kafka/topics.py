@@ -71,7 +71,7 @@ def create_missing(admin: AdminClient, settings: Servers, names: Collection[str]
     def create(name: str, partitions: int, more: Config) -> None:
         topic = NewTopic(name, partitions, replicas, config=_config(settings, name) | more)
         try:
-            with refusals(f"create the topic {name}, which is missing or hidden from it"):
+            with refusals(f"{_use_of(settings, name)} on the topic {name}, and Create if that topic is missing"):
                 admin.create_topics([topic])[name].result()
             log.info("created topic %s", name)
         except KafkaException as failure:
@@ -91,6 +91,11 @@ def create_missing(admin: AdminClient, settings: Servers, names: Collection[str]
     deadline = time.monotonic() + TIMEOUT  # brokers learn of a topic a moment after the controller
     while missing and missing - admin.list_topics(timeout=TIMEOUT).topics.keys() and time.monotonic() < deadline:
         time.sleep(0.05)
+
+
+def _use_of(settings: Servers, name: str) -> str:
+    """A topic is hidden from a user who has no right to it, and so looks missing."""
+    return "Read or Write" if name in (*settings.named_inputs, settings.corrections) else "Read and Write"
 
 
 def _partitions(settings: Servers, name: str) -> int:

@@ -10,7 +10,7 @@ from confluent_kafka import KafkaError, KafkaException, Message, TopicCollection
 from confluent_kafka.admin import AclOperation
 
 from newsfold.errors import NewsfoldError, Unreachable
-from newsfold.kafka.clients import find_leaders, make_admin, make_producer, refusals
+from newsfold.kafka.clients import find_leaders, make_admin, make_producer, missing_acl, refusals
 from newsfold.kafka.outgoing import OutputRecord
 from newsfold.settings import Servers
 
@@ -62,7 +62,7 @@ class Publisher:
             "on_delivery": note,
         }
         self._producer = make_producer(settings, defaults | _NO_ENDLESS_WAIT, required)
-        with refusals(f"use the transactional id {transactional_id}"):
+        with refusals(f"Write on the transactional id {transactional_id}"):
             _repeat(self._producer.init_transactions)
 
     def close(self) -> None:
@@ -89,8 +89,9 @@ class Publisher:
                 raise
             if topic := self._failures.get(KafkaError.MSG_SIZE_TOO_LARGE):
                 raise TooLarge(topic) from None
-            is_topic = failure.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED
-            with refusals(_refused(self._settings, self._needs) if is_topic else "commit its group's offsets"):
+            if KafkaError.TOPIC_AUTHORIZATION_FAILED in (failure.args[0].code(), *self._failures):
+                raise missing_acl(_refused(self._settings, self._needs)) from None
+            with refusals(f"Read on the groups {self._settings.name}.*"):
                 raise
 
     def send(self, records: Iterable[OutputRecord]) -> None:
@@ -145,8 +146,7 @@ def _refused(settings: Servers, needs: dict[str, AclOperation]) -> str:
         for topic, answer in answers.items()
         if answer.exception() or needs[topic] not in (answer.result().authorized_operations or ())
     ]
-    verbs = {AclOperation.READ: "read", AclOperation.WRITE: "write to"}
-    return " or ".join(f"{verbs[needs[topic]]} the topic {topic}" for topic in refused or needs)
+    return " and ".join(f"{needs[topic].name.title()} on the topic {topic}" for topic in refused or needs)
 
 
 def _repeat(call: Callable[[float], None]) -> None:

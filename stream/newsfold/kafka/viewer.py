@@ -29,6 +29,7 @@ from newsfold.kafka.clients import (
     offsets_at,
     position_of,
     raise_error_of,
+    readers_group,
     refusals,
 )
 from newsfold.kafka.inputs import ask_lanes, input_names
@@ -151,7 +152,12 @@ class Viewer:
 
         def ask() -> dict[Partition, TopicPartition]:
             # Not the admin client's call: librdkafka crashes the process if that is answered with NOT_COORDINATOR.
-            commits = self._group_reader.committed(asked, timeout=self._timeout)
+            try:
+                commits = self._group_reader.committed(asked, timeout=self._timeout)
+            except KafkaException:  # without the right to the group it only times out, and a poll tells why
+                if (message := self._group_reader.poll(0)) is not None:
+                    raise_error_of(message, self.settings.group)
+                raise
             if error := next((commit.error for commit in commits if commit.error), None):
                 raise KafkaException(error)
             return {(commit.topic, commit.partition): commit for commit in commits}
@@ -224,7 +230,7 @@ class Viewer:
             if self._while_waiting:
                 self._while_waiting()
             if (message := self._consumer.poll(0.2)) is not None:
-                raise_error_of(message)
+                raise_error_of(message, readers_group(self.settings))
                 return message
             if time.monotonic() > deadline:
                 raise Unreachable(f"Kafka at {self.settings.kafka} sent nothing for {seconds:g} s")
@@ -236,7 +242,7 @@ class Viewer:
 
     def _ask_coordinator(self, ask: Callable[[], T]) -> T:
         """A group's coordinator moves at every rolling restart, and that is no outage."""
-        with self._asking(), refusals(f"describe the group {self.settings.group}"):
+        with self._asking(), refusals(f"Describe on the group {self.settings.group}"):
             return ask_patiently(ask, _COORDINATOR_MOVING, self._timeout)
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from newsfold.kafka.clients import LACKS_ACL
 from newsfold.kafka.notes import LETTERS_IN_A_ROW, Note
 from newsfold.ops.readings import GroupState, IndexState
 from newsfold.settings import Settings
@@ -76,7 +77,8 @@ def age(seconds: float) -> str:
 
 def _group_problems(group: GroupState | str, settings: Settings) -> Iterator[Problem]:
     if isinstance(group, str):
-        yield Problem("kafka", "Kafka is down", _sentence(group, settings))
+        summary = "Kafka refuses access" if group.startswith(LACKS_ACL) else "Kafka is down"
+        yield Problem("kafka", summary, _sentence(group, settings))
         return
     topics = sorted({lag.topic for lag in group.lags})
     missing = ", ".join(topic for topic in settings.named_inputs if topic not in topics)

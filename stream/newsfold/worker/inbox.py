@@ -32,8 +32,9 @@ class Inbox:
         consumer: Consumer,
         positions: Mapping[str, PartitionOffsets],
         processor: Processor,
+        group: str,
     ) -> None:
-        self._consumer = consumer
+        self._consumer, self._group = consumer, group
         self._processor = processor
         self._lanes = {position.at: lane for lane, position in positions.items()}
         self._queues: dict[Partition, deque[Message]] = {at: deque() for at in self._lanes}
@@ -103,7 +104,7 @@ class Inbox:
         if error := message.error():
             if error.code() == KafkaError._AUTO_OFFSET_RESET:  # what was to be read next is gone
                 raise OutOfStep
-            raise_error_of(message)
+            raise_error_of(message, self._group)
             if at in self._next:
                 self._next[at] = max(offset, self._next[at])
             return

@@ -21,7 +21,7 @@ def raise_join_error(message: Message, settings: Servers, other_kind: str) -> No
             f"{other_kind} is running under the name {settings.name}. Workers and the Faust agent cannot share a name, "
             "because each would publish every article. Stop the one, or give the other a name of its own"
         )
-    with refusals(f"join the group {settings.group}"):
+    with refusals(f"Read on the group {settings.group}"):
         raise KafkaException(error)
 
 

@@ -41,7 +41,7 @@ def survey(
     It waits for transactions that are about to move an offset. One that Kafka has forgotten comes from a checkpoint.
     """
     listed = [topic for topic in admin.list_topics(timeout=TIMEOUT).topics if topic not in settings.outputs]
-    with refusals(f"use the group {settings.group}"):
+    with refusals(f"Describe on the group {settings.group}"):
         firsts = _commits(member, [(topic, 0) for topic in listed if not settings.is_read(topic)], beat)
         others = [commit.topic for commit in firsts if commit.offset >= 0]
         topics = [*filter(settings.is_read, listed), *others]

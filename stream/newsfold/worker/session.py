@@ -110,7 +110,7 @@ class Session:
         self._member.wait_for_assignment(self._beat)
         self._member.watch()()
         own = {lane: each for lane, each in self._positions().items() if each.at in self._member.partitions}
-        self._inbox = inbox = Inbox(self._member.consumer, own, self._processor)
+        self._inbox = inbox = Inbox(self._member.consumer, own, self._processor, self._settings.group)
         ledger = Ledger(own, time.time())
         if spans := ledger.first_spans():
             self._process(ledger, [], spans, frozenset(own))
