@@ -156,7 +156,7 @@ def test_the_documented_acls_are_enough_for_every_command(make_pipeline, managed
     assert request("POST", f"{urls['desk']}/v1/withdrawals", json={"id": second["id"]}).json()["event_ids"]
     found = get(f"{urls['serve']}/v1/articles", id=posted["id"])
     assert posted["url"] in found.text
-    assert "newsfold_lag_messages" in get(f"{urls['serve']}/metrics").text
+    assert "newsfold_group_lag_messages{" in get(f"{urls['serve']}/metrics").text
     assert get(f"{urls['serve']}/v1/status").json()["lag"] is not None
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import cached_property
+from math import inf
 from typing import TypeVar
 
 from confluent_kafka import (
@@ -72,6 +73,8 @@ class Viewer:
     ) -> None:
         """A viewer with `while_waiting` is patient: it waits for open transactions, and calls that twice a second."""
         self.settings = settings
+        self.deadline = inf
+        """By `time.monotonic`. Reading past it raises `Unreachable`, so a search never ends short without a word."""
         self._while_waiting = while_waiting
         self._timeout = _PATIENT_TIMEOUT if while_waiting else TIMEOUT
         self._fetch_bytes = fetch_bytes
@@ -225,14 +228,16 @@ class Viewer:
     def _next_message(self) -> Message:
         """A record, or the sign that a partition ends."""
         seconds = _PATIENT_SECONDS if self._while_waiting else TIMEOUT
-        deadline = time.monotonic() + seconds
+        given_up = time.monotonic() + seconds
         while True:
+            if time.monotonic() > self.deadline:
+                raise Unreachable("searching Kafka takes too long. Try again, or use the `newsfold` command")
             if self._while_waiting:
                 self._while_waiting()
             if (message := self._consumer.poll(0.2)) is not None:
                 raise_error_of(message, readers_group(self.settings))
                 return message
-            if time.monotonic() > deadline:
+            if time.monotonic() > given_up:
                 raise Unreachable(f"Kafka at {self.settings.kafka} sent nothing for {seconds:g} s")
 
     def _offsets(self, partitions: list[Partition], spec: OffsetSpec) -> dict[Partition, int]:

@@ -1,10 +1,13 @@
 """What the commands and the API call to correct something. A worker does it, and these wait for its answer.
 
 Each raises `Unanswered` if none comes within `wait` seconds. The correction then takes effect later.
+`search` limits the seconds that each may spend on looking for an article in Kafka.
 """
 
+import time
 from collections.abc import Sequence
 from contextlib import closing
+from math import inf
 from typing import NamedTuple
 
 from newsfold.corrections import Corrected, Correction
@@ -30,34 +33,43 @@ class Release(NamedTuple):
 
 
 def correct_all(
-    settings: Servers, store: Store, corrections: Sequence[Correction], *, wait: float = WAIT_SECONDS
+    settings: Servers,
+    store: Store,
+    corrections: Sequence[Correction],
+    *,
+    wait: float = WAIT_SECONDS,
+    search: float = inf,
 ) -> list[Corrected]:
     """If one of them has a wrong name, none is sent. One that the worker refuses is in the list, with its reason."""
-    with closing(Viewer(settings, fetch_bytes=FETCH_BYTES)) as viewer:
+    with _searching(settings, search) as viewer:
         requests = list(map(Naming(viewer, store).request, corrections))
     return ask_workers(settings, requests, wait)
 
 
-def correct(settings: Servers, store: Store, correction: Correction, *, wait: float = WAIT_SECONDS) -> Corrected:
+def correct(
+    settings: Servers, store: Store, correction: Correction, *, wait: float = WAIT_SECONDS, search: float = inf
+) -> Corrected:
     """A refusal raises."""
-    [corrected] = correct_all(settings, store, [correction], wait=wait)
+    [corrected] = correct_all(settings, store, [correction], wait=wait, search=search)
     if corrected.outcome == "refused":
         raise NewsfoldError(corrected.detail)
     return corrected
 
 
-def release(settings: Servers, store: Store, name: str, *, wait: float = WAIT_SECONDS) -> Release:
-    corrected = correct(settings, store, Correction("release", name), wait=wait)
-    with closing(_patient_viewer(settings)) as viewer:
+def release(settings: Servers, store: Store, name: str, *, wait: float = WAIT_SECONDS, search: float = inf) -> Release:
+    corrected = correct(settings, store, Correction("release", name), wait=wait, search=search)
+    with _searching(settings, search) as viewer:
         for found in find_events(viewer, store, settings, corrected.into or ""):
             return Release(found.event, corrected.outcome == "done")
     raise NewsfoldError(f"{corrected.detail} That event is not in Kafka now")
 
 
-def withdraw(settings: Servers, store: Store, name: str, *, wait: float = WAIT_SECONDS) -> Withdrawal:
+def withdraw(
+    settings: Servers, store: Store, name: str, *, wait: float = WAIT_SECONDS, search: float = inf
+) -> Withdrawal:
     """The withdrawal of a URL that is not known has no `event_ids`."""
-    corrected = correct(settings, store, Correction("withdraw", name), wait=wait)
-    with closing(_patient_viewer(settings)) as viewer:
+    corrected = correct(settings, store, Correction("withdraw", name), wait=wait, search=search)
+    with _searching(settings, search) as viewer:
         extents = viewer.extents(viewer.partitions([settings.topics.withdrawn]))
         recent = viewer.since(extents, max(corrected.filing.judged - CLOCK_SECONDS, 0))
         for ranges in (recent, extents):  # the broker's clock may be further behind than is allowed for
@@ -67,6 +79,8 @@ def withdraw(settings: Servers, store: Store, name: str, *, wait: float = WAIT_S
     raise NewsfoldError(f"{corrected.detail} That event is not in Kafka now")
 
 
-def _patient_viewer(settings: Servers) -> Viewer:
-    """The partitions of one transaction become readable one after another, so the answer may come first."""
-    return Viewer(settings, fetch_bytes=FETCH_BYTES, while_waiting=lambda: None)
+def _searching(settings: Servers, seconds: float) -> "closing[Viewer]":
+    """It waits for open transactions, because the partitions of one become readable one after another."""
+    viewer = Viewer(settings, fetch_bytes=FETCH_BYTES, while_waiting=lambda: None)
+    viewer.deadline = time.monotonic() + seconds
+    return closing(viewer)
