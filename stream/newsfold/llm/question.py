@@ -36,7 +36,7 @@ class Question(Struct, frozen=True):
         return json.encode(self).decode()
 
     def estimate_tokens(self) -> int:
-        """Of the whole request. Each model splits text in its own way, so this may be off by a third."""
+        """Of the whole request. Each model splits text in its own way, so this is rough."""
         return round(len(PROMPT) / _PROMPT_BYTES_PER_TOKEN + len(json.encode(self)) / _QUESTION_BYTES_PER_TOKEN)
 
     def answer_schema(self) -> dict[str, Any]:

@@ -30,7 +30,7 @@ def to_show(candidates: Sequence[Candidate], policy: Policy) -> list[Ref]:
     """The kept articles to set a new one against, closest first. There are none if it is no close call."""
     scores = [each.score for each in candidates]
     is_close = any(each.story >= policy.related * _WORTH_ASKING or each.match >= policy.duplicate for each in scores)
-    if not is_close or any(_is_changed_copy(each, policy) for each in scores):
+    if not is_close or any(_is_settled(each, policy) for each in scores):
         return []
     closest_first = sorted(candidates, key=lambda each: each.score.match + each.score.story, reverse=True)
     return list(dict.fromkeys(each.kept_ref for each in closest_first))[:MOST_EARLIER]
@@ -69,7 +69,7 @@ def reconsider(
         return not _has_change(score) or (was_read_whole and max(score.title, score.body) < _NEARLY_THE_SAME_WORDS)
 
     def rescore(score: Score, answer: Answer | None) -> Score:
-        if _is_changed_copy(score, policy):
+        if _is_settled(score, policy):
             return score
         if answer == "same" and may_overrule(score):
             return replace(score, match=1, story=1)
@@ -97,9 +97,10 @@ def _has_change(score: Score) -> bool:
     return score.match == 0 and bool(score.rule)
 
 
-def _is_changed_copy(score: Score, policy: Policy) -> bool:
-    """In a near copy each change was meant, and the rules see all of it. The model cannot overrule them there."""
-    return _has_change(score) and score.copy >= policy.copy
+def _is_settled(score: Score, policy: Policy) -> bool:
+    """The model cannot overrule an editor, or the rules on a near copy: there each change was meant."""
+    is_labelled = bool(score.rule) and policy.rules[int(score.rule) - 1] == "your_label"
+    return is_labelled or (_has_change(score) and score.copy >= policy.copy)
 
 
 def _outcome(decision: Decision) -> tuple[str, Ref | None]:
