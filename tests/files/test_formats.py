@@ -251,3 +251,11 @@ def test_an_array_is_read_a_piece_at_a_time(monkeypatch, indent):
     assert [row["title"] for row in rest] == titles[1:200] + titles[201:]
     assert bad.cause == "not_json"
     assert not indent or "line 603, column 12" in str(bad)
+
+
+def test_an_unfinished_export_of_posts_or_wrapped_records_gives_its_whole_ones():
+    post = {"id": 1, "date": "2024-04-01", "text": "It is shut."}
+    for item in (post, {"kind": "post", "data": post}):
+        whole = json.dumps({"name": "Dale Now", "messages": [item] * 3}, indent=1)
+        *read, broken = (row.content for row in rows(whole[: whole.rindex("shut")]))
+        assert ([each["text"] for each in read], broken.cause) == (["It is shut."] * 2, "not_json")

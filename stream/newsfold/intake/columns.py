@@ -40,11 +40,11 @@ _UNAVAILABLE_NUMBERS = list(_MARKER_BYTES)
 
 def is_unavailable(value: Any) -> bool:
     """Tells Debezium's stand-in for a long PostgreSQL value that an update did not change."""
+    if isinstance(value, str):
+        return len(value) <= _LONGEST_UNAVAILABLE and value in _UNAVAILABLE_TEXTS
     if isinstance(value, list):
         return is_unavailable(value[0]) if len(value) == 1 else value == _UNAVAILABLE_NUMBERS
-    if isinstance(value, dict):
-        return _MARKER in value
-    return isinstance(value, str) and len(value) <= _LONGEST_UNAVAILABLE and value in _UNAVAILABLE_TEXTS
+    return isinstance(value, dict) and _MARKER in value
 
 
 def field_schemas(schema: Any) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TextIO
 
 from newsfold.errors import Unusable
-from newsfold.files.read.layouts import OWN_LIST, USUAL_LIST, unpack, without_wrapper
+from newsfold.files.read.layouts import OWN_LIST, USUAL_LIST, is_dated_text, unpack, without_wrapper
 from newsfold.files.read.streams import Row, require_decoded
 from newsfold.intake.limits import MAX_BYTES, too_deep, too_large
 from newsfold.intake.names import fields_of
@@ -96,8 +96,8 @@ def _next_list(text: str, start: int, end: int, chosen: Mapping[str, str]) -> in
     for listed in _LIST_OF_OBJECTS.finditer(text, start, end + 1):
         if USUAL_LIST.fullmatch(listed[1]):
             return listed.end()
-        opening = dict.fromkeys(_NAME.findall(text, listed.end(), listed.end() + _OPENING))
-        if not OWN_LIST.search(listed[1]) and "title" in fields_of(opening, chosen):
+        fields = fields_of(dict.fromkeys(_NAME.findall(text, listed.end(), listed.end() + _OPENING)), chosen)
+        if not OWN_LIST.search(listed[1]) and ("title" in fields or is_dated_text(fields.keys())):
             return listed.end()
     return None
 

@@ -1,7 +1,7 @@
 """Finds the articles in a JSON object that holds many: an API's envelope, a feed, or a table."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any
 
 from newsfold.errors import Unusable
@@ -42,13 +42,15 @@ def without_wrapper(value: Any, chosen: Mapping[str, str], depth: int = _DEPTH) 
 
     Gives the record with the wrapper's other fields, or any other value as it is.
     """
-    if not (depth and isinstance(value, dict)) or has_text(fields_of(value, chosen)) or is_envelope(value):
+    if not (depth and isinstance(value, dict) and dict in map(type, value.values())):
+        return value
+    if is_usable(fields_of(value, chosen)) or is_envelope(value):
         return value
     followed = {theirs.partition(".")[0] for theirs in chosen.values()}
     free = (name for name in value if name not in followed and not OWN_LIST.search(name))
     inner = {name: without_wrapper(value[name], chosen, depth - 1) for name in free}
     records = [name for name in inner if has_text(fields := _filled(inner[name], chosen)) and len(fields) > 1]
-    if len(records) != 1 or is_usable(fields_of(value, chosen)):
+    if len(records) != 1:
         return value
     return {name: part for name, part in value.items() if name != records[0]} | inner[records[0]]
 
@@ -95,9 +97,9 @@ def _article_lists(
     sure = having(usual, (lambda row: "title" in row) if is_titled else has_text)
     sure |= having(free if is_titled or has_article else lists, _is_whole)
     if not (sure or is_titled or has_article):
-        sure = having(free, lambda row: "title" in row or _is_dated_text(row))
+        sure = having(free, lambda row: "title" in row or is_dated_text(row))
     elif not sure and _is_bare_title(own):
-        sure = having(free, _is_dated_text)
+        sure = having(free, is_dated_text)
     likely = having(free, lambda row: "title" in row and bool(row & {"url", "summary"}))
     return [name for name in lists if name in sure | likely] if sure else []
 
@@ -113,7 +115,7 @@ def _is_whole(fields: set[str]) -> bool:
     return "title" in fields and bool(fields & {"body", "html"})
 
 
-def _is_dated_text(fields: set[str]) -> bool:
+def is_dated_text(fields: Set[str]) -> bool:
     """A post or an alert has a text and a date. A link or a paragraph has no date."""
     return bool(fields & {"body", "html", "summary"}) and bool(fields & {"published_at", "other_date"})
 
