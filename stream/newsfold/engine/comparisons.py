@@ -85,11 +85,15 @@ class Comparisons:
         self, view: View, new: Refs, earlier: Refs, *, window: int | None = None, only_body: bool = False
     ) -> Iterator[tuple[Pair, Score]]:
         """Leaves out the pairs that lack a fingerprint, or are further apart than the window."""
-        found = {ref: self.fingerprint_and_time(view, ref) for ref in np.union1d(new, earlier).tolist()}
+        if not len(new):
+            return
+        found = {ref: self.fingerprint_and_time(view, ref) for ref in sorted({*new.tolist(), *earlier.tolist()})}
         refs = np.array([ref for ref, (packed, _) in found.items() if packed], np.intp)
         times = np.array([time for packed, time in found.values() if packed], np.int64)
-        has_both = np.isin(new, refs) & np.isin(earlier, refs)
-        ours, theirs = np.searchsorted(refs, new[has_both]), np.searchsorted(refs, earlier[has_both])
+        if len(refs) < len(found):
+            has_both = np.isin(new, refs) & np.isin(earlier, refs)
+            new, earlier = new[has_both], earlier[has_both]
+        ours, theirs = refs.searchsorted(new), refs.searchsorted(earlier)
         if window is not None:
             in_window = np.abs(times[ours] - times[theirs]) <= window
             ours, theirs = ours[in_window], theirs[in_window]

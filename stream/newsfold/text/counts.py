@@ -42,6 +42,10 @@ class TermCounts:
             self._age()
         self.unshared += len(terms)
 
+    def look(self, slots: NDArray[np.intp], step: int = 1) -> NDArray[np.uint16]:
+        """A `Count` that counts nothing. It serves an article that comes alone, and saves the copy of a `trial`."""
+        return self._all.take(slots)
+
     def trial(self) -> Count:
         """Count a batch's articles one by one in a copy, so that each sees those before it."""
         counted = self._all.copy()

@@ -35,7 +35,7 @@ class Fingerprinter:
         return {"fingerprint": FORMAT, "minhash": SCHEME, **self.analyzers["ko"].shape}
 
     def __call__(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
-        count = counts.trial()
+        count = counts.look if len(texts) == 1 else counts.trial()
         return _weigh_all(self.analyse(texts, count), count)
 
     def analyse(self, texts: Sequence[Text], count: Count) -> list[Analysis]:
