@@ -21,6 +21,7 @@ from benchmarks.released import BothRates, ReleasedRun, run_archive, run_one_at_
 from benchmarks.runs import Runs
 from benchmarks.stream import Stream, StreamRun, open_stream
 from benchmarks.workload import Workload
+from dev.chat_server import StandInModel
 from dev.kafka_server import Kafka
 from dev.pipeline import NEWSFOLD
 from dev.redis_cluster import RedisCluster
@@ -79,6 +80,16 @@ class Measurements:
         _announce("latency")
         with self._stream() as stream:
             return stream.latencies(rate)
+
+    def llm_latencies(self, rate: float, answer_seconds: float) -> tuple[list[float], int]:
+        """With a stand-in for a language model. Also gives how many questions it was asked."""
+        _announce("latency with a language model")
+        with (
+            StandInModel() as model,
+            open_stream(self._kafka, self._redis, self._folder, self.workload, model=model) as stream,
+        ):
+            model.seconds, model.questions = answer_seconds, []
+            return stream.latencies(rate), len(model.questions)
 
     def trickle_latencies(self) -> tuple[list[float], list[float]]:
         """Ours and the release's. The broker gets quicker as it runs, so each goes first once."""

@@ -148,6 +148,15 @@ def latency(measured: Measurements) -> Iterator[Figure]:
     yield Figure("Longest", most, MILLISECONDS)
 
 
+def llm(measured: Measurements) -> Iterator[Figure]:
+    """Latency at 50 articles a second, with a language model that takes a second to answer"""
+    latencies, questions = measured.llm_latencies(rate=50, answer_seconds=1)
+    p50, p99 = np.percentile(latencies, [50, 99]) * 1000
+    yield Figure("Asked about", questions / len(latencies), SHARE)
+    yield Figure("Median", p50, MILLISECONDS)
+    yield Figure("p99", p99, MILLISECONDS)
+
+
 def workers(measured: Measurements) -> Iterator[Figure]:
     """Two workers on one key"""
     cpu = measured.two_workers.against(measured.one_worker, lambda two, one: two.cpu_seconds / one.cpu_seconds)
@@ -235,6 +244,7 @@ PARTS: dict[str, Callable[[Measurements], Iterator[Figure]]] = {
         baseline,
         stream,
         latency,
+        llm,
         workers,
         crowding,
         memory,

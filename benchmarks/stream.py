@@ -13,6 +13,7 @@ from benchmarks.engine import SETTINGS, batches
 from benchmarks.meter import empty
 from benchmarks.workload import Workload
 from dev import released
+from dev.chat_server import StandInModel
 from dev.kafka_server import Kafka
 from dev.pipeline import NEWSFOLD, Pipeline
 from dev.redis_server import Redis
@@ -105,9 +106,17 @@ class Stream:
 
 @contextmanager
 def open_stream(
-    kafka: Kafka, redis: Redis, folder: Path, workload: Workload, workers: int = 1, *, of_release: bool = False
+    kafka: Kafka,
+    redis: Redis,
+    folder: Path,
+    workload: Workload,
+    workers: int = 1,
+    *,
+    of_release: bool = False,
+    model: StandInModel | None = None,
 ) -> Iterator[Stream]:
     empty(redis)
     with Pipeline(kafka, redis, folder) as pipeline:
+        pipeline.env |= model.env if model else {}
         yield Stream(pipeline, workload, workers, of_release=of_release)
     pipeline.delete_topics()

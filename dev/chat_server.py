@@ -59,8 +59,8 @@ class StandInModel:
         return {"llm_url": self.url, "llm_model": "stand-in"}
 
     @property
-    def flags(self) -> list[str]:
-        return ["--llm-url", self.url, "--llm-model", "stand-in"]
+    def env(self) -> dict[str, str]:
+        return {f"NEWSFOLD_{name.upper()}": value for name, value in self.settings.items()}
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()

@@ -48,8 +48,8 @@ class Faults:
 
     def __init__(self, pipeline, model, random):
         self.pipeline, self.model, self.random = pipeline, model, random
-        settings = model.settings | {"llm_wait": "1s", "llm_check": "false"}  # or a worker may refuse to start
-        pipeline.env |= {f"NEWSFOLD_{name.upper()}": value for name, value in settings.items()}
+        # With the check, a worker that starts while the model babbles would rightly refuse to.
+        pipeline.env |= model.env | {"NEWSFOLD_LLM_WAIT": "1s", "NEWSFOLD_LLM_CHECK": "false"}
         self.workers = [self._start() for _ in range(3)]
 
     def _redis(self):

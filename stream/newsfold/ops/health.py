@@ -23,6 +23,7 @@ Kind = Literal[
     "dead_letters",
     "some_dead_letters",
     "deleted",
+    "llm",
 ]
 Level = Literal["warning", "failing"]
 
@@ -100,6 +101,9 @@ def _index_problems(index: IndexState | str, settings: Settings) -> Iterator[Pro
         yield Problem("redis", "Redis refuses writes", f"{_sentence(index.refusal, settings)} Workers wait for it.")
     if index.rebuilding:
         yield Problem("rebuilding", "The index is being rebuilt", "Workers go on when that is done.", "warning")
+    if index.llm and index.llm.problem:
+        detail = f"{_sentence(index.llm.problem, settings)} The scorer decides alone, so more repeats get through."
+        yield Problem("llm", "The language model is out of use", detail, "warning")
     if index.max_bytes and (share := (index.used_bytes or 0) / index.max_bytes) >= _NEARLY_FULL:
         advice = "Raise its maxmemory, or rebuild with a shorter window: workers wait while it is full."
         yield Problem("memory", f"Redis is {share:.0%} full", advice, "warning" if share < 1 else "failing")

@@ -11,6 +11,7 @@ from newsfold.kafka.clients import Partition
 from newsfold.kafka.lag import GroupMember, PartitionLag, read_lag, read_members
 from newsfold.kafka.notes import Note
 from newsfold.kafka.viewer import Viewer
+from newsfold.llm.usage import Usage
 from newsfold.ops.probe import Probe
 from newsfold.settings import Settings
 from newsfold.store.redis import RedisStore
@@ -33,6 +34,8 @@ class IndexState(Struct):
     """Redis's maxmemory, or 0 where it has none. Both are null for a user who may not ask."""
     refusal: str | None = None
     """Why Redis, which answers reads, takes no writes."""
+    llm: Usage | None = None
+    """The use of a language model since the index was built."""
 
 
 def read_group(viewer: Viewer) -> GroupState:
@@ -44,6 +47,7 @@ def read_index(store: RedisStore) -> IndexState:
     summary = summarize(store)
     used, limit = store.memory() or (None, None)
     state = IndexState(summary.articles, summary.largest_cluster, summary.stream_time, summary.rebuilding, used, limit)
+    state.llm = summary.llm
     try:
         store.require_writable()
     except Unreachable as error:

@@ -104,6 +104,8 @@ def _figures(status: Status) -> dict[str, str | None]:
     if index and index.used_bytes is not None:
         limit = f" of {index.max_bytes / 2**20:,.0f} MiB" if index.max_bytes else ", with no maxmemory"
         figures["Redis"] = f"{index.used_bytes / 2**20:,.1f} MiB used{limit}"
+    if index and index.llm:
+        figures["Model"] = index.llm.describe()
     return figures
 
 
