@@ -59,6 +59,8 @@ class Filing(Struct, frozen=True, omit_defaults=True):
     """For a withdrawal, the digests of the pages that it named."""
     is_row: bool = False
     """The withdrawal was a database's own delete."""
+    merged: tuple[str, ...] = ()
+    """The stories that were merged into the article's story when it came."""
 
 
 class Event(Struct, kw_only=True, gc=False):

@@ -115,7 +115,7 @@ class Deduplicator:
         arrivals = _usable(_read(self._reader, articles, "articles", strict=True, rows_before=self._count))
         self._count += len(arrivals)
         too_old = self._run.too_old
-        results = list(self._run.results(arrivals))
+        results = list(map(self._run.with_final_story, list(self._run.results(arrivals))))
         if self._run.too_old > too_old:
             warnings.warn(
                 "some articles are too old to compare with everything in their window, so repeats may be kept. "
@@ -135,7 +135,7 @@ def judge_records(
     rows = list(_read(reader, articles, "articles", strict=strict))
     run = Run(settings, MemoryStore(), keep=keep)
     run.remember(delivered)
-    results = iter(list(run.results(_usable(rows))))
+    results = map(run.with_final_story, list(run.results(_usable(rows))))
     return run, [row if isinstance(row, Unusable) else next(results) for row in rows]
 
 

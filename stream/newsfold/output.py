@@ -26,17 +26,20 @@ COLUMNS: dict[str, type] = {
     "revision_of": str,
     "flaw": str,
 }
-"""Ours, each with its type. A tuple is of sentences."""
+"""Ours, each with its type. A tuple is of strings."""
 
-_PICKS = ("best", "latest")
+_PICK_FIELDS: dict[str, type] = dict.fromkeys(Pick.__struct_fields__, str) | {"published_at": datetime}
+_PICKS = ("best", "latest", "first")
 STORY_COLUMNS: dict[str, type] = {
     "story_id": str,
     **dict.fromkeys(("article_count", "cluster_count", "source_count"), int),
-    **{f"{pick}_{name}": str for pick in _PICKS for name in Pick.__struct_fields__},
+    **{f"{pick}_{name}": kind for pick in _PICKS for name, kind in _PICK_FIELDS.items()},
     "first_seen": datetime,
     "last_seen": datetime,
     "key": str,
     "version": int,
+    "sources": tuple,
+    "merged_into": str,
 }
 
 
@@ -76,8 +79,8 @@ def column_names(ours: Iterable[str], theirs: Container[Any], *, ids_differ: boo
 
 
 def biggest_first(stories: Iterable[StoryState]) -> list[StoryState]:
-    """A story whose articles were all withdrawn is left out."""
-    shown = (story for story in stories if story.best)
+    """A story whose articles were all withdrawn is left out. Merged stories come last."""
+    shown = (story for story in stories if story.best or story.merged_into)
     return sorted(shown, key=lambda story: (-story.source_count, -story.article_count, story.first_seen))
 
 
@@ -88,4 +91,5 @@ def story_cells(story: StoryState) -> dict[str, Any]:
         for pick in _PICKS
         for name in Pick.__struct_fields__
     }
-    return {name: picks[name] if name in picks else getattr(story, name) for name in STORY_COLUMNS}
+    cells = picks | {"sources": tuple(story.sources)}
+    return {name: cells[name] if name in cells else getattr(story, name) for name in STORY_COLUMNS}

@@ -62,7 +62,7 @@ def test_the_states_count_what_is_not_withdrawn(history, batch):
     replaced = {event.revision_of for event in standing.values()}
     for id, story in feed.stories.items():
         counts = [len({getattr(event, name) for event in stories[id]}) for name in ("url", "cluster_id", "source")]
-        assert [story.article_count, story.cluster_count, story.source_count] == counts
+        assert [story.article_count, story.cluster_count, story.source_count] == (counts if story.best else [0, 0, 0])
         assert bool(story.best) >= any(event.event_id in newest.values() for event in stories[id])
         assert {each.event_id for each in (story.best, story.latest) if each} <= standing.keys() - replaced
 

@@ -7,16 +7,20 @@ from newsfold.scorers.learned.scorer import POLICY
 KEPT, DROPPED = 1, 2
 
 
-def cluster(story="s", depth=0):
-    return KEPT, story, depth
+def cluster(story=b"s"):
+    return KEPT, story
+
+
+def fits(_):
+    return 1.0
 
 
 def score(match=0.1, story=0.99, body=0.5):
     return Score(match=match, story=story, copy=0, title=0, body=body)
 
 
-def decision(*candidates, with_kept=0.0):
-    return decide(candidates, lambda _: score(body=with_kept), POLICY, "reports")
+def decision(*candidates, with_kept=0.0, fit=fits):
+    return decide(candidates, lambda _: score(body=with_kept), fit, POLICY, "reports")
 
 
 def test_a_match_with_a_dropped_member_counts_only_near_the_kept_article():
@@ -28,23 +32,24 @@ def test_a_match_with_a_dropped_member_counts_only_near_the_kept_article():
     assert decision(Candidate(KEPT, score(0.99), *cluster())).verdict == "duplicate"
 
 
-def test_a_weak_link_joins_a_storys_start_but_not_the_end_of_a_chain():
-    verdicts = [decision(Candidate(KEPT, score(story=0.6), *cluster(depth=depth))).verdict for depth in (0, 4)]
+def test_a_link_to_one_member_is_not_enough_to_join_a_story():
+    linked = Candidate(KEPT, score(), *cluster())
+    verdicts = [decision(linked, fit=lambda _, x=x: x * POLICY.fit).verdict for x in (1.1, 0.9)]
     assert verdicts == ["related", "unique"]
 
 
-def test_the_story_with_the_most_support_wins():
-    lone = Candidate(KEPT, score(story=0.9), *cluster("lone"))
-    several = [Candidate(KEPT, score(story=0.8), *cluster("several")) for _ in range(3)]
-    assert decision(lone, *several).candidate.story_id == "several"
+def test_the_closest_member_of_the_story_that_fits_best_wins():
+    other = Candidate(KEPT, score(story=0.99), *cluster(b"other"))
+    far, close = (Candidate(KEPT, score(story=link), *cluster(b"fitting")) for link in (0.7, 0.8))
+    assert decision(other, far, close, fit=lambda each: 0.9 if each.story_id == b"fitting" else 0.5).candidate is close
 
 
 def test_a_follow_up_is_hidden_only_behind_a_kept_article_on_its_own_story():
     member = Candidate(DROPPED, score(), *cluster())
-    verdicts = [decide([member], lambda _, x=x: score(story=x), POLICY, "stories").verdict for x in (0.9, 0.2)]
+    verdicts = [decide([member], lambda _, x=x: score(story=x), fits, POLICY, "stories").verdict for x in (0.9, 0.2)]
     assert verdicts == ["duplicate", "related"]
 
 
 def test_a_follow_up_that_shares_little_with_the_kept_article_is_not_hidden():
     distant = Candidate(KEPT, score(body=0.15), *cluster())
-    assert decide([distant], lambda _: score(), POLICY, "stories").verdict == "related"
+    assert decide([distant], lambda _: score(), fits, POLICY, "stories").verdict == "related"

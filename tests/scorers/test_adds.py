@@ -3,6 +3,7 @@
 import pytest
 
 from newsfold.library import dedupe
+from newsfold.scorers.adds import report_sentences
 from newsfold.settings import Settings
 from tests.engine.feed import Feed
 from tests.scorers.learned.reports import CHINESE, ENGLISH, KOREAN, REPORTS
@@ -32,12 +33,54 @@ def test_every_scorer_quotes_a_follow_up(report, scorer):
     settings = Settings(scorer=scorer, threshold=0.9, related_threshold=0.1)
     event = dedupe([report.whole(), report.development], settings)[-1]
     assert 1 <= len(event.adds) <= 3
-    assert all(sentence in f"{event.title}\n{event.body}" for sentence in event.adds)
+    assert all(sentence in event.body for sentence in event.adds)
 
 
-def test_a_sentence_without_end_is_cut_short():
+def test_a_sentence_without_end_is_left_out():
     body = f"{ENGLISH.body} Then {'another wave broke and ' * 200}it sank."
-    assert [len(each) for each in dedupe([ENGLISH.whole(), ENGLISH.whole() | {"body": body}])[-1].adds] == [300]
+    event = dedupe([ENGLISH.whole(), ENGLISH.whole() | {"body": body}])[-1]
+    assert (event.verdict, event.adds) == ("related", [])
+
+
+def test_a_headline_alone_adds_no_sentence():
+    event = dedupe([ENGLISH.whole(), {"title": f"{ENGLISH.title}, two dead"}])[-1]
+    assert (event.verdict, event.adds) == ("related", [])
+
+
+WHOLE = [
+    "The ferry (which left at 9 p.m. on Thursday. It was late) struck a bank, Capt. Ames said.",
+    '"We heard a bang. Then the lights went out," a passenger told Kestrel Corp. staff.',
+    "선장은 “갑자기 기울었다. 손쓸 틈이 없었다”고 말했다.",
+    "船长说：“船突然倾斜。我们来不及反应。”",
+]
+
+
+@pytest.mark.parametrize("sentence", WHOLE)
+def test_a_sentence_is_not_cut_inside_brackets_or_quotation_marks(sentence):
+    assert report_sentences("", f"{sentence} {sentence[:-1]}") == [sentence]
+
+
+@pytest.mark.parametrize(
+    ("report", "around"),
+    [
+        (ENGLISH, "{title}.\n{body}"),
+        (ENGLISH, "The ferry lies on the sandbank on Friday. Photograph: Ida Marsh/Wire\n{body}"),
+        (ENGLISH, "MARLOW (Wire) - {body}"),
+        (ENGLISH, "What we know so far\n{body}\nSubscribe to our newsletter for more."),
+        (KOREAN, "해경이 사고 해역에서 수색을 하고 있다. 사진=통영해경\n(통영=누리신문) 한서진 기자 = {body}"),
+        (KOREAN, "{body}\n누리뉴스 한서진 기자입니다."),
+        (CHINESE, "救援人员在现场清理积水。（林晓摄）\n海川网3月8日电 {body}"),
+    ],
+)
+def test_headlines_captions_and_credits_are_no_sentences_of_the_report(report, around):
+    plain = report_sentences(report.title, report.body)
+    assert len(plain) >= 3
+    assert report_sentences(report.title, around.format(**report.whole())) == plain
+
+
+def test_an_excerpt_gives_only_what_it_has_whole():
+    body = "구조돼 치료를 받는 중이라고 밝혔다. 선체는 금요일 예인될 예정이다. 해경은 그물을 끌어올리다 배가..."
+    assert report_sentences(KOREAN.title, body) == ["선체는 금요일 예인될 예정이다."]
 
 
 def test_a_replay_has_the_same_sentences_though_the_index_holds_none():

@@ -12,7 +12,7 @@ from newsfold.index.draft import Draft
 from newsfold.index.index import Index
 from newsfold.index.results import results_of, states_of
 from newsfold.index.view import View
-from newsfold.match.scorer import Scorer
+from newsfold.match.scorer import Published, Scorer
 from newsfold.store.protocol import Change
 
 
@@ -46,12 +46,11 @@ def prepare_change(
 
 def _note_what_is_added(follow_ups: Sequence[FollowUp], view: View, scorer: Scorer) -> None:
     """Store with each related article the sentences in which it tells what the earlier ones did not."""
-    articles, texts, earlier = [], [], []
+    told, earlier = [], []
     for entry, adds_to in follow_ups:
         if (own := view.articles[view.verdict(entry).ref]) and not own.card.withdrawn:
-            articles.append(own)
-            texts.append(entry.whole_text)
+            told.append((entry, own))
             earlier.append([old.fingerprint for ref in adds_to if (old := view.articles[ref]) and old.fingerprint])
-    if articles:
-        for own, text, sentences in zip(articles, texts, scorer.adds(texts, earlier), strict=True):
-            own.note_adds(sentences, text)
+    added = scorer.adds([Published(entry.article.body, entry.text) for entry, _ in told], earlier)
+    for (entry, own), sentences in zip(told, added, strict=True):
+        own.note_adds(sentences, entry.whole_text)

@@ -144,16 +144,15 @@ class Engine:
         # 5. Score the candidates. Even a lost attempt does, so that the next one holds the lease only briefly.
         close = comparisons.score_candidates(view, candidates.new, candidates.earlier)
         read_surroundings(articles, close, view, scorer.policy)
-        matcher = Matcher(close, comparisons, view, scorer.policy, self.settings, answers)
-        likely_members = matcher.score_likely_pairs()
+        generation = timeline.current_generation(view.head, clock.stream_time, batch.now, evicts=batch.evicts)
+        draft = Draft(view, scorer, index.window, generation, batch.now, with_openings=self.keeps_openings)
+        matcher = Matcher(close, comparisons, draft.groups, scorer.policy, self.settings, answers)
+        matcher.prepare()
         stopwatch.lap("score")
         if index.store.disturbed:
             return None
 
         # 6. Decide in order. Each verdict goes into the draft, where the next article sees it.
-        generation = timeline.current_generation(view.head, clock.stream_time, batch.now, evicts=batch.evicts)
-        draft = Draft(view, scorer, index.window, generation, batch.now, with_openings=self.keeps_openings)
-        draft.groups.sketch(likely_members)
         follow_ups = decide_in_order(recalled.fresh, draft, matcher, index.window, batch.now)
         stopwatch.lap("decide")
         return _Decided(recalled, articles, clock, candidates, matcher, draft, follow_ups)

@@ -41,6 +41,8 @@ class Enter(NamedTuple):
     adds_to: Sequence[Ref] = ()
     """For a related article, the earlier articles that it is compared with to find what it adds."""
     takes_over: bytes = b""
+    merged: Sequence[bytes] = ()
+    """The stories that its story takes in."""
 
 
 class FollowUp(NamedTuple):
@@ -83,9 +85,11 @@ def decide(
         if revised.version.is_newer_than(entry):
             return Repeat(revised.version, "older_version")
         old = revised.trace.article
-        return Enter("related", "revision", revised.trace.story_id, old, old, revised.score, adds_to=[old.ref])
+        return Enter(
+            "related", "revision", view.current(revised.trace).story_id, old, old, revised.score, adds_to=[old.ref]
+        )
     if original := original_of(entry, view, window, now):
-        trace = original.trace
+        trace = view.current(original.trace)
         return Enter("duplicate", "exact_copy", trace.story_id, trace.kept, trace.article, _IDENTICAL)
     ruling = _by_candidates(entry, view, matcher, must_keep=False)
     if ruling.verdict == "duplicate" or not view.head.withdrawals:
@@ -98,15 +102,17 @@ def _by_candidates(entry: Entry, view: View, matcher: Matcher, *, must_keep: boo
     candidate = decision.candidate
     if candidate is None or (kept := view.card(candidate.kept_ref)) is None:
         return Enter("unique", "new", rule=decision.rule)
+    story_id, merged = matcher.place(entry, decision, close)
     return Enter(
         decision.verdict,
         decision.reason,
-        story_id=bytes.fromhex(candidate.story_id),
+        story_id=story_id,
         match=Link.to(kept),
         compared=Link.to(view.card(candidate.ref) or kept),
         score=candidate.score,
         rule=decision.rule,
         adds_to=[each.ref for each in close],
+        merged=merged,
     )
 
 
@@ -118,6 +124,7 @@ def _stored(entry: Entry, ruling: Enter, sequence: int, judged: int) -> StoredVe
         rule=ruling.rule,
         judged=judged,
         story_id=ruling.story_id,
+        merged=list(ruling.merged),
         match=ruling.match,
         scored=ruling.compared,
         scores=in_thousandths(score.match, score.title, score.body) if score else None,

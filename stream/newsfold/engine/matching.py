@@ -1,12 +1,14 @@
 """Sets an article against its candidates' clusters, as the articles before it in the batch have left them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from math import inf
 
 from newsfold.engine.comparisons import Close, Comparisons, Pair, is_close
+from newsfold.engine.stories import Placement, StoryJudge
 from newsfold.index.entry import Entry
+from newsfold.index.groups import Groups
 from newsfold.index.records import StoredVerdict
-from newsfold.index.view import View
 from newsfold.llm.question import GOES_ON, Answer
 from newsfold.match.cards import outlet_of
 from newsfold.match.decide import Candidate, Decision, decide
@@ -23,10 +25,17 @@ class Matcher:
     """Articles are scored under their refs in the batch, and get their stored refs later. It translates the two."""
 
     def __init__(
-        self, close: Close, comparisons: Comparisons, view: View, policy: Policy, settings: Judging, answers: Answers
+        self,
+        close: Close,
+        comparisons: Comparisons,
+        groups: Groups,
+        policy: Policy,
+        settings: Judging,
+        answers: Answers,
     ) -> None:
         self._answers = answers
-        self._close, self._comparisons, self._view, self._policy = close, comparisons, view, policy
+        self._close, self._comparisons, self._view, self._policy = close, comparisons, groups.view, policy
+        self._groups, self._stories = groups, StoryJudge(groups, policy)
         self._drop, self._window = settings.drop, settings.window_seconds
         self._only_body = policy.against == "members" and settings.drop != "stories"
         """Only the body score is needed between an article and the kept article of its candidate's cluster."""
@@ -47,16 +56,19 @@ class Matcher:
         pair = entry.batch_ref, self._batch_refs.get(earlier, earlier)
         return self._comparisons.score(self._view, pair, only_body=only_body)
 
-    def score_likely_pairs(self) -> list[bytes]:
-        """Score in one call what `decide` would ask for one at a time.
-
-        Gives the fingerprints of the articles that are likely to join a cluster, or to be joined for the first time.
-        """
+    def prepare(self) -> None:
+        """Work out together the scores, sketches and themes that deciding would else ask for one at a time."""
         view, comparisons = self._view, self._comparisons
+
+        def fingerprints(refs: Iterable[Ref]) -> list[bytes]:
+            return [comparisons.fingerprint_and_time(view, ref)[0] for ref in refs]
+
         likely = list(self._likely_pairs_with_kept())
-        comparisons.score_all(view, [pair for pair, _ in likely], only_body=self._only_body)
+        scored = [pair for pair, is_match in likely if is_match or not self._only_body]
+        comparisons.score_all(view, scored, only_body=self._only_body)
         members = {ref for pair, is_match in likely if is_match for ref in pair if not view.clusters.get(ref)}
-        return [comparisons.fingerprint_and_time(view, ref)[0] for ref in members]
+        self._groups.sketches.prepare(fingerprints(members))
+        self._groups.themes.prepare(fingerprints({ref for pair, is_match in likely if not is_match for ref in pair}))
 
     def decide(self, entry: Entry, *, must_keep: bool) -> tuple[Decision, list[Candidate]]:
         """The decision, and the candidates that it was made from."""
@@ -68,7 +80,9 @@ class Matcher:
             return self.score(entry, candidate.kept_ref, only_body=self._only_body)
 
         def among(candidates: list[Candidate]) -> Decision:
-            return decide(candidates, with_kept, policy, "reports" if must_keep else self._drop)
+            return decide(
+                candidates, with_kept, partial(self._stories.fit, entry), policy, "reports" if must_keep else self._drop
+            )
 
         def may_hide(candidate: Candidate) -> bool:
             kept = self._view.card(candidate.kept_ref)
@@ -99,6 +113,13 @@ class Matcher:
             if kept and kept.card.withdrawn and score.match >= self._policy.duplicate:
                 yield kept.card.event_id
 
+    def place(self, entry: Entry, decision: Decision, close: list[Candidate]) -> Placement:
+        """The story of an article that has a link. A language model's answer `different` rules a merge out."""
+        answers, card = self._answers.get(entry.event_id), self._view.card
+        if answers:
+            close = [x for x in close if (kept := card(x.kept_ref)) and answers.get(kept.event_id) != "different"]
+        return self._stories.place(entry, decision, close)
+
     def _likely_pairs_with_kept(self) -> Iterator[tuple[Pair, bool]]:
         """The pairs that `decide` will need if each article joins the cluster of its best match, and which match."""
         kept_of: dict[Ref, Ref] = {}
@@ -108,8 +129,7 @@ class Matcher:
                 article = self._view.articles[earlier] if is_stored(earlier) else None
                 kept = article.cluster_ref if article else kept_of.get(earlier, earlier)
                 is_match = score.match >= self._policy.duplicate
-                if is_match or not self._only_body:
-                    yield (new, kept), is_match
+                yield (new, kept), is_match
                 if is_match and score.match > best:
                     kept_of[new], best = kept, score.match
 
@@ -119,8 +139,8 @@ class Matcher:
         for earlier, score in self._close.get(entry.batch_ref, ()):
             ref = earlier if is_stored(earlier) else self._stored_refs.get(earlier, NOWHERE)
             article = view.articles[ref]
-            kept = article and view.articles[article.cluster_ref]
-            if not (article and article.fingerprint and kept) or kept.card.withdrawn:
+            kept, story_id = view.kept_now(article) if article and article.fingerprint else (None, b"")
+            if kept is None or kept.card.withdrawn:
                 continue
             if kept.key != entry.key or abs(kept.time - entry.time) > self._window:
                 continue
@@ -130,4 +150,4 @@ class Matcher:
                 score = self.score(entry, ref)
                 if not is_close(score, self._comparisons.policy):
                     continue
-            yield Candidate(ref, score, kept.card.ref, kept.story_id.hex(), kept.depth)
+            yield Candidate(ref, score, kept.card.ref, story_id)

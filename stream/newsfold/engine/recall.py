@@ -11,7 +11,7 @@ from newsfold.index.buckets import Buckets
 from newsfold.index.entry import Entry, outline_all
 from newsfold.index.head import Progress
 from newsfold.index.index import Index
-from newsfold.index.records import Trace
+from newsfold.index.records import Link, Trace
 from newsfold.index.view import View
 from newsfold.match.refs import Refs, batch_ref, is_stored
 from newsfold.match.scorer import Policy
@@ -88,14 +88,19 @@ def read_surroundings(articles: Sequence[Entry], close: Close, view: View, polic
     originals = [known.trace for known in view.texts.values() if known]
     held = [version.trace for entry in articles if (page := view.pages[entry.page]) for version in page.held()]
     named = originals + _page_traces(view, latest=8) + list(filter(None, held))
+    pages = filter(None, (view.pages[entry.page] for entry in articles))
+    changing = originals + [version.trace for page in pages for version in page.versions if version.trace]
     view.read(
         articles=[trace.article.ref for trace in named],
         clusters=[*(trace.kept.ref for trace in named), *(article.cluster_ref for article in candidates)],
-        stories=[*(trace.story_id for trace in originals), *(article.story_id for article in candidates)],
+        stories=[*(trace.story_id for trace in changing), *(article.story_id for article in candidates)],
     )
     if view.head.withdrawals:
         kept = filter(None, (view.articles[article.cluster_ref] for article in candidates))
         view.read(withdrawn=[article.card.event_id for article in kept if article.card.withdrawn])
+    if view.head.moves:
+        kept = filter(None, (view.articles[article.cluster_ref] for article in candidates))
+        view.read_around([*changing, *(Trace.of(Link.to(each.card), None, each.story_id) for each in kept)])
     if policy.against == "center":
         view.read(articles=[member.text_ref for each in view.clusters.values() if each for member in each.members])
 

@@ -46,6 +46,7 @@ def _enter_article(draft: Draft, entry: Entry, event: Event) -> None:
         center_id=event.center_id if is_duplicate else None,
         flaw=event.flaw,
         takes_over=bytes.fromhex(event.takes_over or ""),
+        merged=list(map(bytes.fromhex, filing.merged)),
     )
     page = draft.view.page(entry.page)
     dropped = page.version_of(bytes.fromhex(event.released_from)) if event.released_from else None

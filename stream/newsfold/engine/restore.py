@@ -175,7 +175,8 @@ def enter_events(engine: Engine, view: View, pairs: Sequence[Restored]) -> Enter
 
     generation = timeline.current_generation(head, stream_time, now)
     draft = Draft(view, engine.scorer, index.window, generation, now, with_openings=engine.keeps_openings)
-    draft.groups.sketch(_clustered(todo))
+    draft.groups.sketches.prepare(_clustered(todo))
+    draft.groups.themes.prepare(_linked(todo, view))
     for entry, result in todo.values():
         if isinstance(result, Corrected):
             enter_correction(draft, result)
@@ -188,11 +189,25 @@ def _read_surroundings(view: View, pairs: Sequence[Restored]) -> None:
     """Read the events' pages, and the articles that they name with their clusters and stories."""
     events = [result for _, result in pairs if isinstance(result, Event) and result.match]
     named = [bytes.fromhex(link.event_id) for event in events for link in (event.match, event.compared) if link]
-    view.read(verdicts=named + [entry.event_id for entry, _ in pairs], pages=[entry.page for entry, _ in pairs])
+    merged = [bytes.fromhex(story_id) for event in events for story_id in event.filing.merged]
+    view.read(
+        verdicts=named + merged + [entry.event_id for entry, _ in pairs], pages=[entry.page for entry, _ in pairs]
+    )
     view.read(
         clusters=[stored.ref for stored in view.verdicts.values() if stored],
-        stories=[bytes.fromhex(event.story_id) for event in events],
+        stories=merged + [bytes.fromhex(event.story_id) for event in events],
     )
+
+
+def _linked(todo: Mapping[bytes, Restored], view: View) -> Iterator[bytes]:
+    """The fingerprints of the related articles, and of those that they follow."""
+    for entry, result in todo.values():
+        if isinstance(result, Event) and result.verdict == "related" and result.match:
+            followed = bytes.fromhex(result.match.event_id)
+            earlier, _ = todo.get(followed, (entry, None))
+            yield from (each.fingerprint.packed for each in (entry, earlier) if each.fingerprint)
+            if (stored := view.verdicts[followed]) and (article := view.articles[stored.ref]):
+                yield article.fingerprint
 
 
 def _clustered(todo: Mapping[bytes, Restored]) -> Iterator[bytes]:

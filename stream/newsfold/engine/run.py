@@ -4,13 +4,14 @@ import time
 from collections.abc import Iterable, Iterator
 
 import msgspec
+from msgspec.structs import replace
 
 from newsfold.article import Arrival, Article, Origin, make_event_id
 from newsfold.engine.batch import Engine, Judged
 from newsfold.engine.by_date import order_by_date
 from newsfold.engine.migration.convert import upgrade
 from newsfold.engine.survivors import Texts, choose_survivors
-from newsfold.events import Mention, Result, StoryState
+from newsfold.events import Event, Mention, Result, StoryState
 from newsfold.llm.advisers import Adviser, patient_adviser
 from newsfold.llm.usage import Usage
 from newsfold.settings import Settings
@@ -44,6 +45,9 @@ class Run:
         self._batch_size, self._keep, self._endless = settings.batch_size, keep, endless
         self._articles: dict[str, Article] = {}
         self._stories: dict[str, StoryState] = {}
+        self._merged_into: dict[str, str] = {}
+        self._begun: set[str] = set()
+        """The ids of the stories that began in this run."""
         self.too_old = 0
         """How many of the judged articles were too old to compare."""
         self.llm_usage = Usage()
@@ -56,7 +60,12 @@ class Run:
         self._engine.adviser = self._adviser
 
     def results(self, arrivals: Iterable[Arrival]) -> Iterator[Result]:
-        """One result for each arrival, in order. Any `keep` but the first must wait for the last article."""
+        """One result for each arrival, in order. Any `keep` but the first must wait for the last article.
+
+        A result has the story that its article joined. Later articles may merge that story: see `with_final_story`.
+        """
+        if self._endless:
+            self._merged_into.clear()
         if self._keep == "earliest":
             yield from self._results_by_date(list(arrivals))
         elif self._keep in CHOSEN_AT_THE_END:
@@ -65,9 +74,21 @@ class Run:
             for judged in self._judge_all(arrivals):
                 yield from judged.results
 
+    def with_final_story(self, result: Result) -> Result:
+        """The result, with the id that its story has after the merges so far."""
+        if not isinstance(result, Event) or result.story_id not in self._merged_into:
+            return result
+        story_id = result.story_id
+        while story_id in self._merged_into:
+            story_id = self._merged_into[story_id]
+        return replace(result, story_id=story_id)
+
     def stories(self) -> list[StoryState]:
-        """Those that the judged articles changed, as they now stand. An endless run keeps none."""
-        return list(self._stories.values())
+        """Those that the judged articles changed, as they now stand. An endless run keeps none.
+
+        A merged story is among them only if it is from an earlier run, since no result of this run has its id.
+        """
+        return [each for each in self._stories.values() if not (each.merged_into and each.story_id in self._begun)]
 
     def finish(self) -> None:
         """Leave what was learnt in the store, for the next run, and evict what that will not need."""
@@ -102,7 +123,11 @@ class Run:
     def _judge(self, batch: list[Arrival]) -> Judged:
         if self._keep in CHOSEN_AT_THE_END:  # a survivor is scored again, and that takes the texts
             self._articles |= {arrival.event_id: arrival.article for arrival in batch}
-        return self._engine.judge(batch, now=time.time(), evict=self._endless)
+        judged = self._engine.judge(batch, now=time.time(), evict=self._endless)
+        self._merged_into |= {each.story_id: each.merged_into for each in judged.stories if each.merged_into}
+        if not self._endless:
+            self._begun.update(each.event_id for each in judged.results if each.verdict == "unique")
+        return judged
 
     def _batches(self, arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
         batch: list[Arrival] = []

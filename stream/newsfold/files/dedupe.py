@@ -1,11 +1,13 @@
 """What `newsfold dedupe` does: files in, verdicts out."""
 
+import pickle
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from newsfold.article import Arrival, Origin
 from newsfold.engine.run import Run, arrive
@@ -91,8 +93,15 @@ def _judge(run: Run, entries: Iterable[ArticleRow], began: float) -> Iterator[tu
             waiting.append(entry)
             yield _arrival(entry, began)
 
-    for result in run.results(arrivals()):
-        yield waiting.popleft(), result
+    # A later article may merge an earlier one's story. So the rows wait for the end in a file, and not in memory.
+    with TemporaryFile() as spool:
+        count = 0
+        for result in run.results(arrivals()):
+            pickle.dump((waiting.popleft(), result), spool)
+            count += 1
+        spool.seek(0)
+        for entry, result in (pickle.load(spool) for _ in range(count)):
+            yield entry, run.with_final_story(result)
 
 
 def _arrival(entry: ArticleRow, received: float) -> Arrival:

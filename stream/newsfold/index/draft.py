@@ -9,6 +9,7 @@ from newsfold.index.entry import Entry
 from newsfold.index.groups import Groups
 from newsfold.index.pages import Page, Repeat, Tombstone, is_shared
 from newsfold.index.records import WITHDRAWAL, KnownText, Link, StoredArticle, StoredVerdict, Trace, encode, kind_of
+from newsfold.index.regroup import merge
 from newsfold.index.replacements import replace_withdrawn
 from newsfold.index.versions import Remover, Version
 from newsfold.index.view import View
@@ -43,7 +44,6 @@ class Draft:
         if match:
             view.read(articles=[match.ref])
         matched = view.articles[match.ref] if match else None
-        is_new_link = stored.reason != "revision" and not is_duplicate
         article = StoredArticle(
             card=card,
             fingerprint=entry.fingerprint.packed if entry.fingerprint and stored.reason != "exact_copy" else b"",
@@ -55,7 +55,6 @@ class Draft:
             cluster_ref=trace.kept.ref,
             key=entry.key,
             other_story=stored.story_id,
-            depth=matched.depth + is_new_link if matched else 0,
         )
         if self._with_openings and article.fingerprint and not is_duplicate:
             article.opening = entry.opening
@@ -66,12 +65,15 @@ class Draft:
         if outdated := page.last_if_dropped(entry):
             stored.left.append(outdated)
             self.groups.outdate(outdated)
+        for merged in stored.merged:
+            merge(self.groups, merged, story_id)
         if match:
-            self.groups.join_story(article, stored, match, is_new_page=not page.is_in_story(story_id, entry.item))
+            self.groups.join_story(article, stored, match, page.live_versions(entry.item))
         else:
             self.groups.start_story(article)
 
         version = page.add(entry, trace)
+        self.groups.note_if_shared(entry.page, page.live_versions(entry.item))
         if match and stored.reason == "revision" and (replaced := page.version_of(match.event_id)):
             replaced.replaced_by = version.number
         self._save_page(entry.page, page)
@@ -179,14 +181,13 @@ class Draft:
             has_left_by_release = trace.duplicate_of and version.replaced_by
             if not has_left_by_release:
                 self.groups.leave(trace)
-            counted_in[trace.story_id] = trace, version
+            counted_in[view.current(trace).story_id] = trace, version
             if article := view.articles[ref := trace.article.ref]:
                 blank = replace(article, card=article.card.blank(), fingerprint=b"", adds=[], opening="")
                 view.articles.put(ref, blank, slice_of(ref))
             view.withdrawn.put(trace.article.event_id, True, self.generation)
-        for story_id, (trace, version) in counted_in.items():
-            if not page.is_in_story(story_id, version.item):
-                self.groups.uncount_page(trace, version.outlet)
+        for trace, version in counted_in.values():
+            self.groups.uncount_page(trace, version.outlet, page.live_versions(version.item))
 
 
 def _remover(withdrawal: Entry) -> Remover:

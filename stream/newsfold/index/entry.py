@@ -110,7 +110,16 @@ class Entry:
         article = self.article
         url = article.url if len(article.url or "") <= _LONGEST_URL else None
         source = article.source and article.source[:_LONGEST_SOURCE]
-        return Card(ref, self.event_id, article.id, article.title[:_LONGEST_TITLE], url, source, self.is_whole)
+        return Card(
+            ref,
+            self.event_id,
+            article.id,
+            article.title[:_LONGEST_TITLE],
+            url,
+            source,
+            self.is_whole,
+            published_at=article.published_at,
+        )
 
 
 @cache

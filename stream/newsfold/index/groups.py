@@ -1,36 +1,65 @@
 """Keeps the clusters and stories of a draft up to date, as articles join and leave them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from typing import Generic, TypeVar
 
+from newsfold.events import ClusterState, StoryState
 from newsfold.index.records import Link, StoredArticle, StoredVerdict, Trace
+from newsfold.index.showing import best_of_clusters, refill, showable
+from newsfold.index.versions import Version
 from newsfold.index.view import View
 from newsfold.match.clusters import Cluster, Member
-from newsfold.match.refs import slice_of
+from newsfold.match.refs import Ref, slice_of
 from newsfold.match.scorer import Scorer
 from newsfold.match.stories import Story, outlet_number
+from newsfold.match.themes import Theme, Weights, added, removed
+
+T = TypeVar("T")
+
+
+class Derived(Generic[T]):
+    """What a scorer works out from fingerprints. Each is worked out once, and many at once are far quicker."""
+
+    def __init__(self, work_out: Callable[[Sequence[bytes]], list[T]]) -> None:
+        self._work_out = work_out
+        self._known: dict[bytes, T] = {}
+
+    def prepare(self, fingerprints: Iterable[bytes]) -> None:
+        if lacking := [each for each in set(fingerprints) if each and each not in self._known]:
+            self._known.update(zip(lacking, self._work_out(lacking), strict=True))
+
+    def of(self, fingerprint: bytes) -> T:
+        if fingerprint not in self._known:
+            self.prepare([fingerprint])
+        return self._known[fingerprint]
 
 
 class Groups:
-    """Each method reads what it needs. That costs nothing if the batch has read it already."""
+    """Each method reads what it needs. That costs nothing if the batch has read it already.
+
+    A trace may be given as it was stored. Merges, moves and folds since then are followed here.
+    """
 
     def __init__(self, view: View, scorer: Scorer, generation: int) -> None:
-        self._view, self._scorer, self._generation = view, scorer, generation
-        self._sketches: dict[bytes, bytes] = {}
-
-    def sketch(self, fingerprints: Iterable[bytes]) -> None:
-        """Prepare articles that are likely to join a cluster, or to be joined. Many at once are far quicker."""
-        if lacking := [each for each in set(fingerprints) if each and each not in self._sketches]:
-            self._sketches.update(zip(lacking, self._scorer.sketches(lacking), strict=True))
+        self.view, self.generation = view, generation
+        self.sketches, self.themes = Derived(scorer.sketches), Derived(scorer.themes)
+        self._pruned: set[bytes] = set()
 
     def start_story(self, article: StoredArticle) -> None:
         """Nothing is stored, because the view makes a cluster and a story of one article from that article."""
-        self._view.clusters[article.card.ref] = self._view.stories[article.story_id] = None
+        self.view.clusters[article.card.ref] = self.view.stories[article.story_id] = None
 
-    def join_story(self, article: StoredArticle, stored: StoredVerdict, match: Link, *, is_new_page: bool) -> None:
-        """A duplicate joins the cluster of `match`. Any other article starts a cluster in that story."""
-        view, card, time = self._view, article.card, article.time
+    def join_story(
+        self, article: StoredArticle, stored: StoredVerdict, match: Link, earlier: Sequence[Version]
+    ) -> None:
+        """A duplicate joins the cluster of `match`. Any other article starts a cluster in that story.
+
+        `earlier` are the versions that its page already has.
+        """
+        view, card, time = self.view, article.card, article.time
         view.read(clusters=[match.ref], stories=[article.story_id])
-        story, matched = view.story(article.story_id, match.ref), view.cluster(match.ref)
+        story_id, matched = view.story_now(article.story_id), view.cluster(match.ref)
+        story = view.story(story_id, match.ref)
         if stored.verdict == "duplicate":
             cluster = matched and self._join_cluster(matched, article, stored)
             if story is None:  # only a digest of its kept article is left
@@ -39,65 +68,132 @@ class Groups:
             view.clusters[card.ref] = None
             cluster = view.cluster(card.ref)
         if story is None:
-            story, is_new_page = Story(article.key, time, time, 0), True
-        if stored.reason == "revision":
-            story.revise(match.event_id, card)
-            if matched:
-                matched.is_replaced = True
-                view.clusters.put(match.ref, matched, slice_of(match.ref))
-        story.cluster_count += stored.verdict != "duplicate"
+            story = Story(article.key, time, time, 0, began=stored.sequence)
+        if stored.verdict != "duplicate":
+            self._add_cluster(story, article, match, is_revision=stored.reason == "revision")
         story.first_seen, story.last_seen = min(story.first_seen, time), max(story.last_seen, time)
-        if is_new_page:
+        if not story.outlets or story_id not in self.stories_of(earlier):
             story.count_page(outlet_number(card), 1)
+        cluster_id = match.event_id if stored.verdict == "duplicate" else card.event_id
+        story.enrol(card, cluster_id, (time, stored.sequence))
         if cluster:
             story.update(cluster, view.sources, [card])
-        self._save_story(article.story_id, story)
+        elif not story.clusters:
+            refill(story, view)
+        self.save_story(story_id, story)
 
     def leave(self, trace: Trace) -> None:
         """Take an article out of its cluster and its story."""
-        story, cluster = self._read_with_members(trace)
+        trace, story, cluster = self.locate(trace)
         if cluster:
-            cluster.remove(trace.article.ref, self._view.card)
-            self._save_cluster(cluster)
+            self.view.read(articles=[member.ref for member in cluster.members])
+            cluster.remove(trace.article.ref, self.view.card)
+            self.save_cluster(cluster)
         if story:
-            story.remove(trace.article.event_id, trace.kept.event_id)
-            self._choose_again(trace.story_id, story, cluster)
+            if not trace.duplicate_of:
+                story.theme = removed(story.theme, self.theme_at(trace.article.ref).weights)
+            listed = story.listed(trace.kept.event_id)
+            if listed:
+                listed.size -= 1
+            if (emptied := cluster or listed) and emptied.size <= 0:
+                story.cluster_count -= 1
+                story.clusters, cluster = [each for each in story.clusters if each is not listed], None
+            self._hide(trace, story, cluster)
 
     def outdate(self, trace: Trace) -> None:
         """The page of this dropped article has changed, so its story must not show it any more."""
-        story, cluster = self._read_with_members(trace)
+        trace, story, cluster = self.locate(trace)
         if story:
             story.outdate(trace.article.event_id)
-            self._choose_again(trace.story_id, story, cluster)
+            self._hide(trace, story, cluster)
 
-    def uncount_page(self, trace: Trace, outlet: int) -> None:
-        """The page of this article has no version left in the story."""
-        self._view.read_around([trace])
-        if story := self._view.story(trace.story_id, trace.kept.ref):
+    def uncount_page(self, trace: Trace, outlet: int, left: Sequence[Version]) -> None:
+        """This version of a page is withdrawn. Its story stops counting the page, unless it has one of those `left`."""
+        trace, story, _ = self.locate(trace)
+        if story and trace.story_id not in self.stories_of(left):
             story.count_page(outlet, -1)
+            refill(story, self.view)
 
-    def replacement(self, withdrawn: list[Trace]) -> Link | None:
+    def note_if_shared(self, link: bytes, versions: Sequence[Version]) -> None:
+        """A page whose versions lie in several stories is counted in each. They are told so, in case they merge."""
+        if len(versions) > 1 and len(found := self.stories_of(versions)) > 1:
+            for story_id, kept_ref in found.items():
+                self.view.read(clusters=[kept_ref])
+                if story := self.view.story(story_id, kept_ref):
+                    story.shared_pages[link + versions[0].number.to_bytes(4)] = versions[-1].outlet
+                    self.view.stories.put(story_id, story, self.generation)
+
+    def replacement(self, withdrawn: Sequence[Trace]) -> Link | None:
         """The best article that is left in the clusters of these withdrawn ones."""
-        view, clusters = self._view, {trace.kept.event_id for trace in withdrawn}
-        for trace in reversed(withdrawn):
-            if (story := view.stories[trace.story_id]) and (best := story.best(view.sources, clusters)):
-                return Link.to(best)
-        return None
+        traces = [self.locate(trace)[0] for trace in withdrawn]
+        clusters = {trace.kept.event_id: trace.kept.ref for trace in traces}
+        stories = filter(None, (self.view.stories[id] for id in dict.fromkeys(t.story_id for t in reversed(traces))))
+        best = next(filter(None, (best_of_clusters(story, clusters, self.view) for story in stories)), None)
+        return Link.to(best) if best else None
 
-    def _read_with_members(self, trace: Trace) -> tuple[Story | None, Cluster | None]:
-        view = self._view
+    def locate(self, trace: Trace) -> tuple[Trace, Story | None, Cluster | None]:
+        """Where the article stands now, with its story and its cluster."""
+        view = self.view
         view.read_around([trace])
-        story, cluster = view.story(trace.story_id, trace.kept.ref), view.cluster(trace.kept.ref)
-        view.read(articles=[member.ref for member in cluster.members] if cluster else ())
-        return story, cluster
+        trace = view.current(trace)
+        return trace, view.story(trace.story_id, trace.kept.ref), view.cluster(trace.kept.ref)
 
-    def _choose_again(self, story_id: bytes, story: Story, cluster: Cluster | None) -> None:
-        """Choose which member of the cluster the story shows."""
+    def stories_of(self, versions: Sequence[Version]) -> dict[bytes, Ref]:
+        """The stories that count a page with these versions, each with the ref of a kept article in it."""
+        if not (traces := [each.trace for each in versions if each.trace]):
+            return {}
+        self.view.read_stories_of(traces)
+        return {trace.story_id: trace.kept.ref for trace in map(self.view.current, traces)}
+
+    def changed_states(self) -> tuple[list[ClusterState], list[StoryState]]:
+        """Of every cluster and story that the draft has changed."""
+        view = self.view
+        clusters = [each.state() for each in view.clusters.changed().values()]
+        return clusters, [story.state(id, view.sources) for id, story in view.stories.changed().items()]
+
+    def theme_at(self, ref: Ref) -> Theme:
+        """Of an article that the view has read. It is empty once the article is evicted or withdrawn."""
+        article = self.view.articles[ref]
+        return self.themes.of(article.fingerprint) if article and article.fingerprint else Theme({})
+
+    def theme_of(self, story: Story, kept_ref: Ref) -> Weights:
+        """`kept_ref` is that of any kept article in the story."""
+        return story.theme or self.theme_at(kept_ref).weights
+
+    def save_cluster(self, cluster: Cluster) -> None:
+        head, slice_id = self.view.head, slice_of(cluster.kept.ref)
+        cluster.version = max(cluster.version + 1, head.sequence)
+        head.slices[slice_id].largest_cluster = max(head.slices[slice_id].largest_cluster, cluster.size)
+        self.view.clusters.put(cluster.kept.ref, cluster, slice_id)
+
+    def save_story(self, story_id: bytes, story: Story) -> None:
+        head = self.view.head
+        if head.forgotten > story.first_seen and story_id not in self._pruned:
+            self._pruned.add(story_id)
+            left = ((id, [ref for ref in refs if slice_of(ref) in head.slices]) for id, refs in story.roster.items())
+            story.roster = {id: refs for id, refs in left if refs}
+        story.version = max(story.version + 1, head.sequence)
+        self.view.stories.put(story_id, story, self.generation)
+
+    def _add_cluster(self, story: Story, kept: StoredArticle, match: Link, *, is_revision: bool) -> None:
+        theme = self.theme_of(story, match.ref)
+        if is_revision:
+            theme = removed(theme, self.theme_at(match.ref).weights)
+            story.revise(match.event_id, match.ref, kept.card)
+            if revised := self.view.cluster(match.ref):
+                revised.is_replaced = True
+                self.view.clusters.put(match.ref, revised, slice_of(match.ref))
+        story.theme = added(theme, self.theme_at(kept.card.ref).weights)
+        story.cluster_count += 1
+
+    def _hide(self, trace: Trace, story: Story, cluster: Cluster | None) -> None:
+        """The story stops showing the article, and chooses again among the rest."""
+        story.hide(trace.article.event_id, trace.article.ref, trace.kept.event_id)
         if cluster:
-            cards = (self._view.card(member.ref) for member in cluster.members)
-            story.update(cluster, self._view.sources, filter(None, cards))
-        story.drop_empty_clusters()
-        self._save_story(story_id, story)
+            members = showable(story, trace.kept.event_id, cluster, self.view)
+            story.update(cluster, self.view.sources, (card for card in members if card.ref != trace.article.ref))
+        refill(story, self.view)
+        self.save_story(trace.story_id, story)
 
     def _join_cluster(self, cluster: Cluster, article: StoredArticle, stored: StoredVerdict) -> Cluster:
         text_ref = article.card.ref if article.fingerprint or not stored.compared else stored.compared.ref
@@ -105,26 +201,15 @@ class Groups:
         if cluster.has_room:
             self._add_sketch(cluster.members[0])
             self._add_sketch(member)
-        cluster.add(member, article.card.source, article.time, self._view.read_card)
+        cluster.add(member, article.card.source, article.time, self.view.read_card)
         if cluster.center_index and stored.center_id is None:
             stored.center_id = cluster.center.id
-        self._save_cluster(cluster)
+        self.save_cluster(cluster)
         return cluster
 
     def _add_sketch(self, member: Member) -> None:
         if member.sketch:
             return
-        self._view.read(articles=[member.text_ref])
-        if (text := self._view.articles[member.text_ref]) and text.fingerprint:
-            self.sketch([text.fingerprint])
-            member.sketch = self._sketches[text.fingerprint]
-
-    def _save_cluster(self, cluster: Cluster) -> None:
-        head, slice_id = self._view.head, slice_of(cluster.kept.ref)
-        cluster.version = max(cluster.version + 1, head.sequence)
-        head.slices[slice_id].largest_cluster = max(head.slices[slice_id].largest_cluster, cluster.size)
-        self._view.clusters.put(cluster.kept.ref, cluster, slice_id)
-
-    def _save_story(self, story_id: bytes, story: Story) -> None:
-        story.version = max(story.version + 1, self._view.head.sequence)
-        self._view.stories.put(story_id, story, self._generation)
+        self.view.read(articles=[member.text_ref])
+        if (text := self.view.articles[member.text_ref]) and text.fingerprint:
+            member.sketch = self.sketches.of(text.fingerprint)

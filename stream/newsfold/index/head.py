@@ -108,6 +108,8 @@ class Head(Struct, kw_only=True):
     """The end of the newest slice that was evicted."""
     llm: Usage | None = None
     """The use of a language model since the index was built, by all who write to it."""
+    moves: int = 0
+    """How many clusters editors have moved or folded. While there are none, their table is not read."""
 
     def verdict_tables(self) -> list[int]:
         """The ids of the tables that hold verdicts, oldest first."""

@@ -29,7 +29,9 @@ WITHDRAWN = "withdrawn"
 """Event id: true or, for a kept article that a member of its cluster has replaced, a `StandIn`."""
 CORRECTIONS = "corrections"
 """A correction's event id: `Corrected`."""
-GENERATION_TABLES = (PAGES, TEXTS, STORIES, WITHDRAWN, CORRECTIONS)
+MOVED = "moved"
+"""The id of a cluster that an editor moved or folded: the `Trace` of its articles' kept article and story now."""
+GENERATION_TABLES = (PAGES, TEXTS, STORIES, WITHDRAWN, MOVED, CORRECTIONS)
 
 UNPUBLISHED = "unconfirmed"
 """For each lane, event id: `StoredVerdict`. It holds those that may not be published yet, and is never evicted."""

@@ -136,12 +136,10 @@ class Page(Struct, array_like=True, gc=False):
         last = next(own, None)
         return last.trace if last and not last.withdrawn and not last.was_delivered else None
 
-    def is_in_story(self, story_id: bytes, item: Item) -> bool:
-        """The page with this id and anchor has a version in the story."""
-        standing = (
-            each for each in self.versions if not each.withdrawn and each.trace and each.trace.story_id == story_id
-        )
-        return any(each.item == item or each.item.kinship(item) is not Kinship.NEIGHBOURS for each in standing)
+    def live_versions(self, item: Item) -> list[Version]:
+        """The versions of the page with this id and anchor that are not withdrawn."""
+        live = (each for each in self.versions if not each.withdrawn and each.trace)
+        return [each for each in live if each.item == item or each.item.kinship(item) is not Kinship.NEIGHBOURS]
 
     def _repeats_withdrawn(self, current: list[Version], entry: Entry) -> Repeat | None:
         """Other forms of a withdrawn text stay withdrawn. After an editor's withdrawal, so do edits of it."""

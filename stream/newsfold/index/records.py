@@ -105,8 +105,8 @@ class StoredArticle(Struct, array_like=True, gc=False):
     key: str = ""
     other_story: bytes = b""
     """Its story's id, unless it is the first on it."""
-    depth: int = 0
-    """How many `related` links lie between its cluster and its story's first article."""
+    unused: int = 0
+    """Not used. It holds the place of a field of format 2."""
     adds: list[str | tuple[int, int]] = []
     """Sentences or, in less room, where they stand in its `whole_text`."""
     opening: str = ""
@@ -120,7 +120,9 @@ class StoredArticle(Struct, array_like=True, gc=False):
         self.adds = [(at, at + len(each)) if (at := text.find(each)) >= 0 else each for each in sentences]
 
     def sentences_added(self, text: str) -> list[str]:
-        return [each if isinstance(each, str) else text[slice(*each)] for each in self.adds]
+        """The index holds no text, so this gives only those that stand in `text`."""
+        sentences = (each if isinstance(each, str) else text[slice(*each)] for each in self.adds)
+        return [" ".join(each.split()) if "\n" in each else each for each in sentences if each]
 
 
 class StoredVerdict(Struct, array_like=True, gc=False):
@@ -151,6 +153,8 @@ class StoredVerdict(Struct, array_like=True, gc=False):
     """For a withdrawal, the links that it named."""
     takes_over: bytes = b""
     """The event id of the withdrawal whose replacement this article takes over from."""
+    merged: list[bytes] = []
+    """The stories that this article showed to be one with its own, which took them in."""
 
     @property
     def verdict(self) -> Verdict:

@@ -41,20 +41,24 @@ def results_of(verdicts: Verdicts, view: View) -> list[Result]:
 
 
 def states_of(verdicts: Verdicts, view: View) -> tuple[list[ClusterState], list[StoryState]]:
-    """Of the clusters and stories that these verdicts changed."""
+    """Of the clusters and stories that these verdicts changed, as they now stand."""
     clusters: dict[bytes, Cluster] = {}
     stories: dict[bytes, Story] = {}
     changes = [(entry, stored, trace) for entry, stored in verdicts for trace in traces_in(entry, stored)]
     view.read_around([trace for *_, trace in changes])
-    for entry, stored, trace in changes:
+    for entry, stored, filed in changes:
+        trace = view.current(filed)
         story, cluster = view.story(trace.story_id, trace.kept.ref), view.cluster(trace.kept.ref)
         if stored.kind == WITHDRAWAL:  # the last state of what has left the index may show the page
             cluster = cluster or _emptied(trace, entry.key, stored)
             story = story or Story(entry.key, stored.time, stored.time, stored.sequence + 1)
         if cluster:
+            cluster.story_id = trace.story_id
             clusters[trace.kept.event_id] = cluster
         if story:
             stories[trace.story_id] = story
+    view.read(stories=(merged := [story_id for _, stored in verdicts for story_id in stored.merged]))
+    stories |= {story_id: story for story_id in merged if (story := view.stories[story_id])}
     return [each.state() for each in clusters.values()], [each.state(id, view.sources) for id, each in stories.items()]
 
 
@@ -172,4 +176,5 @@ def _filing(entry: Entry, stored: StoredVerdict, kept_at: tuple[str, int] | None
         stored.judged,
         pages,
         is_row=entry.article.is_row and entry.article.deleted,
+        merged=tuple([story_id.hex() for story_id in stored.merged]),
     )

@@ -27,6 +27,10 @@ class Records(dict[K, T | None], ABC):
         """Store the record in this slice or generation. It is encoded last, so it may still be changed."""
         self[key], self._changed[key] = record, part
 
+    def changed(self) -> dict[K, T]:
+        """The records that were put."""
+        return {key: record for key in self._changed if (record := self[key])}
+
     @abstractmethod
     def ask(self, keys: list[K]) -> dict[str, list[bytes]]:
         """The fields to fetch from each table for these new keys."""

@@ -15,18 +15,18 @@ from newsfold.index.entry import Entry
 from newsfold.index.head import Head
 from newsfold.index.keys import digest
 from newsfold.index.pages import Page
-from newsfold.index.records import KnownText, StandIn, StoredArticle, StoredVerdict, Trace
+from newsfold.index.records import KnownText, Link, StandIn, StoredArticle, StoredVerdict, Trace
 from newsfold.index.tables import ByName, ByRef
 from newsfold.index.versions import Version
 from newsfold.match.cards import Card, Sources
 from newsfold.match.clusters import Cluster
 from newsfold.match.refs import Ref
-from newsfold.match.stories import Story, outlet_number
+from newsfold.match.stories import Story
 from newsfold.store.protocol import Change, Store
 
 _ARTICLE, _CLUSTER, _STORY = Decoder(StoredArticle).decode, Decoder(Cluster).decode, Decoder(Story).decode
 _VERDICT, _PAGE, _TEXT = Decoder(StoredVerdict).decode, Decoder(Page).decode, Decoder(KnownText).decode
-_CORRECTED = Decoder(Corrected).decode
+_CORRECTED, _TRACE = Decoder(Corrected).decode, Decoder(Trace).decode
 _WITHDRAWN = Decoder(bool | StandIn).decode
 _EVENT_ID_DIGITS = 24
 
@@ -43,6 +43,7 @@ class View:
         self.pages = ByName(layout.PAGES, _PAGE, head.generations)
         self.texts = ByName(layout.TEXTS, _TEXT, head.generations)
         self.withdrawn = ByName(layout.WITHDRAWN, _WITHDRAWN, head.generations if head.withdrawals else ())
+        self.moved = ByName(layout.MOVED, _TRACE, head.generations if head.moves else ())
         self.corrections = ByName(layout.CORRECTIONS, _CORRECTED, head.generations)
 
     def read(
@@ -57,8 +58,11 @@ class View:
         withdrawn: Iterable[bytes] = (),
         corrections: Iterable[bytes] = (),
     ) -> None:
-        """Fetch those records that were not read yet, in one round trip. A cluster comes with its kept article."""
-        kept = list(clusters)
+        """Fetch those records that were not read yet, in one round trip. A cluster comes with its kept article.
+
+        A story that was merged comes with the one that took it in, which takes another round trip.
+        """
+        kept, stories = list(clusters), list(stories)
         wanted = (
             (self.articles, [*articles, *kept]),
             (self.clusters, kept),
@@ -70,19 +74,39 @@ class View:
             (self.corrections, corrections),
         )
         tables.read(self.store, wanted)
+        while stories := [story.merged_into for id in stories if (story := self.stories[id]) and story.merged_into]:
+            tables.read(self.store, [(self.stories, stories)])
 
     def read_around(self, traces: Sequence[Trace]) -> None:
-        """Fetch these articles, with their clusters and stories."""
+        """Fetch these articles, with the clusters and stories that they are now in."""
+        traces = self._read_moves(traces)
         self.read(
             articles=[trace.article.ref for trace in traces],
             clusters=[trace.kept.ref for trace in traces],
             stories=[trace.story_id for trace in traces],
         )
 
+    def read_stories_of(self, traces: Sequence[Trace]) -> None:
+        """Fetch what `current` needs to know of these articles."""
+        self.read(stories={trace.story_id for trace in self._read_moves(traces)})
+
+    def read_story(self, story_id: bytes) -> Story | None:
+        """The story that has this id, or that took it in. None if the index knows no such story."""
+        self.read(stories=[story_id])
+        story_id = self.story_now(story_id)
+        if story := self.stories[story_id]:
+            return story
+        self.read(verdicts=[story_id])
+        if (first := self.verdicts[story_id]) is None or first.story_id or not first.ref:
+            return None
+        self.read(clusters=[first.ref])
+        return self.story(story_id, first.ref)
+
     def read_standing(self, traces: Iterable[Trace]) -> None:
         """Fetch what `stands` needs to know of these articles."""
         if self.head.withdrawals:
-            self.read(withdrawn=[link.event_id for trace in traces for link in (trace.article, trace.kept)])
+            moved = self._read_moves(list(traces))
+            self.read(withdrawn=[link.event_id for trace in moved for link in (trace.article, trace.kept)])
 
     def read_ids(self, ids: Sequence[str]) -> None:
         """Fetch the articles that have these ids or event ids, for `with_id`."""
@@ -106,7 +130,7 @@ class View:
     def write(self, change: Change) -> None:
         """Add every record that was put to the change."""
         kinds = self.articles, self.clusters, self.verdicts, self.stories, self.pages, self.texts, self.withdrawn
-        for records in (*kinds, self.corrections):
+        for records in (*kinds, self.moved, self.corrections):
             records.write(change)
 
     def verdict(self, entry: Entry) -> StoredVerdict:
@@ -141,7 +165,27 @@ class View:
 
     def stands(self, trace: Trace) -> bool:
         """Neither the article nor its kept article was withdrawn, so it may hide another."""
-        return not (self.withdrawn.get(trace.article.event_id) or self.withdrawn.get(trace.kept.event_id))
+        return not (self.withdrawn.get(trace.article.event_id) or self.withdrawn.get(self._moved(trace).kept.event_id))
+
+    def story_now(self, story_id: bytes) -> bytes:
+        """The id of the story after all its merges."""
+        while (story := self.stories.get(story_id)) and story.merged_into:
+            story_id = story.merged_into
+        return story_id
+
+    def current(self, trace: Trace) -> Trace:
+        """Where an article stands after the merges, moves and folds since this trace of it was stored."""
+        trace = self._moved(trace)
+        story_id = self.story_now(trace.story_id)
+        return trace if story_id == trace.story_id else Trace.of(trace.article, trace.duplicate_of, story_id)
+
+    def kept_now(self, article: StoredArticle) -> tuple[StoredArticle | None, bytes]:
+        """The kept article of the cluster that an article is now in, unless that is evicted, and its story's id."""
+        kept = self.articles[article.cluster_ref]
+        if kept and self.moved.get(kept.card.event_id):
+            trace = self.current(Trace.of(Link.to(kept.card), None, kept.story_id))
+            return self.articles[trace.kept.ref], trace.story_id
+        return kept, self.story_now(article.story_id)
 
     def cluster(self, kept_ref: Ref) -> Cluster | None:
         """None once its kept article is evicted. A cluster of one article is not stored, so it is made here."""
@@ -155,10 +199,7 @@ class View:
         """A story of one article is not stored, so it is made here, from the unchanged cluster at `kept_ref`."""
         story = self.stories[story_id]
         if story is None and (cluster := self.cluster(kept_ref)):
-            time = cluster.first_seen
-            story = Story(cluster.key, time, time, cluster.version, 1, {outlet_number(cluster.kept): 1})
-            story.update(cluster, self.sources)
-            self.stories[story_id] = story
+            story = self.stories[story_id] = Story.of(cluster)
         return story
 
     def with_id(self, id: str) -> list[StoredArticle]:
@@ -166,3 +207,22 @@ class View:
         known = filter(None, self.articles.values())
         found = [each for each in known if each.card.id == id or each.card.event_id.hex() == id]
         return sorted(found, key=lambda article: article.sequence)
+
+    def _moved(self, trace: Trace) -> Trace:
+        """With the kept article and the story that editors have given its cluster."""
+        while to := self.moved.get(cluster_id := trace.kept.event_id):
+            trace = Trace.of(
+                trace.article, None if to.kept.event_id == trace.article.event_id else to.kept, to.story_id
+            )
+            if to.kept.event_id == cluster_id:
+                break
+        return trace
+
+    def _read_moves(self, traces: Sequence[Trace]) -> Sequence[Trace]:
+        """Gives the traces as `_moved` does. A cluster may have been folded into one that was moved later."""
+        while self.head.moves:
+            traces = list(map(self._moved, traces))
+            if not (unread := [each.kept.event_id for each in traces if each.kept.event_id not in self.moved]):
+                break
+            tables.read(self.store, [(self.moved, unread)])
+        return traces

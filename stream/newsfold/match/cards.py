@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from msgspec import Struct
 
@@ -24,10 +25,16 @@ class Card(Struct, array_like=True, frozen=True, gc=False):
     is_whole: bool = False
     """A full report, and no caption, flash or teaser."""
     withdrawn: bool = False
+    published_at: datetime | None = None
 
     @property
     def outlet(self) -> str:
         return outlet_of(self.source, self.url)
+
+    @property
+    def outlet_name(self) -> str:
+        """Its outlet, as readers are shown it."""
+        return self.source.strip() if self.source else _host(self.url)
 
     def blank(self) -> "Card":
         """What is left of it after a withdrawal."""
@@ -37,7 +44,7 @@ class Card(Struct, array_like=True, frozen=True, gc=False):
         return Mention(self.event_id.hex(), self.id, self.title, self.url)
 
     def pick(self) -> Pick:
-        return Pick(self.event_id.hex(), self.id, self.title, self.url, self.source)
+        return Pick(self.event_id.hex(), self.id, self.title, self.url, self.source, self.published_at)
 
 
 def outlet_of(source: str | None, url: str | None) -> str:

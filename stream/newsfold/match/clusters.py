@@ -67,6 +67,15 @@ class Cluster(Struct, array_like=True, gc=False):
             self.members.append(member)
             self._choose_center(cards)
 
+    def absorb(self, other: "Cluster", cards: Cards) -> None:
+        """Take in every article of another cluster as a duplicate."""
+        self.size += other.size
+        self.first_seen, self.last_seen = min(self.first_seen, other.first_seen), max(self.last_seen, other.last_seen)
+        self.sources = list(dict.fromkeys(self.sources + other.sources))[:LISTED_SOURCES]
+        is_kept_gone = other.kept.withdrawn or other.is_replaced
+        self.members = (self.members + other.members[is_kept_gone:])[:RETAINED_MEMBERS]
+        self._choose_center(cards)
+
     def remove(self, ref: Ref, cards: Cards) -> None:
         """Take out an article that was released or withdrawn. Of the kept one, its ids stay."""
         self.size -= 1

@@ -9,7 +9,6 @@ from newsfold.match.refs import Ref
 from newsfold.match.scorer import Policy, Score
 from newsfold.settings.judging import Drop
 
-_MOST_DOUBT = 0.3
 _REPRINT = 0.9
 
 
@@ -20,9 +19,7 @@ class Candidate(Struct, gc=False):
     score: Score
     kept_ref: Ref
     """That of its cluster's kept article."""
-    story_id: str
-    depth: int
-    """How many `related` links lie between its cluster and its story's first article."""
+    story_id: bytes
     is_vouched_for: bool = False
     """A language model has found the new article on this cluster's story, so no count of words need bear that out."""
 
@@ -35,9 +32,16 @@ class Decision(Struct, gc=False):
 
 
 def decide(
-    candidates: Sequence[Candidate], score_with_kept: Callable[[Candidate], Score], policy: Policy, drop: Drop
+    candidates: Sequence[Candidate],
+    score_with_kept: Callable[[Candidate], Score],
+    fit: Callable[[Candidate], float],
+    policy: Policy,
+    drop: Drop,
 ) -> Decision:
-    """`score_with_kept` is ready for the clusters of candidates at the duplicate threshold, and slow for others."""
+    """`score_with_kept` is ready for the clusters of candidates at the duplicate threshold, and slow for others.
+
+    `fit` tells how well the article fits a candidate's story as a whole.
+    """
     on_story = [candidate for candidate in candidates if candidate.score.story >= policy.related]
     # A correction of one report is not hidden by another, less alike, in which the change does not show.
     corrected = max((each for each in on_story if _is_corrected(each, policy)), key=_copy, default=None)
@@ -58,7 +62,7 @@ def decide(
         return _decision(
             "related" if drop == "copies" else "duplicate", "same_report", max(repeats, key=_match), policy
         )
-    link = corrected or _best_link(on_story, policy)
+    link = corrected or _best_link(on_story, fit, policy)
     if link is None:
         return Decision("unique", "new", None)
     is_hidden = drop == "stories" and _is_same_story(link.score if _is_kept(link) else score_with_kept(link), policy)
@@ -70,16 +74,14 @@ def _decision(verdict: Verdict, reason: Reason, candidate: Candidate, policy: Po
     return Decision(verdict, reason, candidate, policy.rules[number - 1] if number else None)
 
 
-def _best_link(on_story: Sequence[Candidate], policy: Policy) -> Candidate | None:
-    """The closest candidate in the story with the most support. The longer a chain of links, the more it takes."""
-    support: dict[str, float] = {}
-    links = []
-    for candidate in on_story:
-        doubt = min(policy.per_link * candidate.depth, _MOST_DOUBT) * (1 - policy.related)
-        if (margin := candidate.score.story - policy.related - doubt) >= 0:
-            support[candidate.story_id] = support.get(candidate.story_id, 0) + margin
-            links.append(candidate)
-    return max(links, key=lambda each: (support[each.story_id], each.score.story), default=None)
+def _best_link(on_story: Sequence[Candidate], fit: Callable[[Candidate], float], policy: Policy) -> Candidate | None:
+    """The closest candidate in the story that the article fits best, if it fits any."""
+    closest: dict[bytes, Candidate] = {}
+    for candidate in sorted(on_story, key=lambda each: each.score.story, reverse=True):
+        closest.setdefault(candidate.story_id, candidate)
+    fits = {story_id: fit(candidate) for story_id, candidate in closest.items()}
+    best = max(fits, key=fits.__getitem__, default=None)
+    return closest[best] if best is not None and fits[best] >= policy.fit else None
 
 
 def _is_same_story(with_kept: Score, policy: Policy) -> bool:

@@ -1,6 +1,7 @@
 """The protocol that every scorer follows. The engine knows nothing else about how articles are compared."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import Literal, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from newsfold.events import Flaw
+from newsfold.match.themes import Theme
 from newsfold.settings import Scoring
 from newsfold.text.clean import Text
 from newsfold.text.counts import TermCounts
@@ -65,8 +67,10 @@ class Policy(NamedTuple):
     """Which articles of a candidate's cluster the new one is compared with."""
     chain_floor: float = 0.0
     """A match with a dropped member counts only at this `body` score with the cluster's kept article."""
-    per_link: float = 0.0
-    """What each link back to a story's first article adds to `related`, as a share of the rest of the way to 1."""
+    fit: float = 0.0
+    """The least `themes.fit` of a follow-up with its story as a whole. At 0, a link to one member is enough."""
+    merge: float = inf
+    """The least `themes.oneness` at which two stories are merged."""
     rules: tuple[str, ...] = ()
     """The names of the scorer's rules."""
 
@@ -76,6 +80,13 @@ class Policy(NamedTuple):
             duplicate=self.duplicate if settings.threshold is None else settings.threshold,
             related=self.related if settings.related_threshold is None else settings.related_threshold,
         )
+
+
+class Published(NamedTuple):
+    """An article's body as readers get it, and the same article once it is cleaned."""
+
+    body: str
+    text: Text
 
 
 class Facts(NamedTuple):
@@ -107,10 +118,13 @@ class Scorer(Protocol):
     def sketches(self, packed: Sequence[bytes]) -> list[bytes]:
         """Short int8 vectors of one length, whose cosines stand for the articles' when a center is chosen."""
 
-    def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
-        """For each text, up to three of its sentences that tell most of what its `earlier` lack.
+    def themes(self, packed: Sequence[bytes]) -> list[Theme]:
+        """What each article is about, for judging a story as a whole."""
 
-        A text is a title, a line break and a body, as they are published. `earlier` holds packed fingerprints.
+    def adds(self, articles: Sequence[Published], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
+        """For each article, up to three whole sentences of its body that tell most of what its `earlier` lack.
+
+        `earlier` holds packed fingerprints.
         """
 
     def facts(self, packed: bytes) -> Facts: ...

@@ -1,42 +1,74 @@
-"""Picks the sentences of an article that tell most of what is new."""
+"""Picks the sentences of an article that tell most of what is new. They are fit to print under its headline."""
 
 import re
 from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
 
-from newsfold.text.clean import normal
-from newsfold.text.language import Language
-from newsfold.text.noise import is_caption, without_noise
+from rapidfuzz.fuzz import ratio
+
+from newsfold.article import Article
+from newsfold.match.scorer import Published
+from newsfold.scorers.sentences import quotable_sentences
+from newsfold.text.clean import Text, clean, normal
+from newsfold.text.noise import is_caption, is_site_talk
 from newsfold.text.spelling import in_digits, in_simplified
 
-_SENTENCE = re.compile(
-    r"""(?=\S)(?:[^.!?。！？\n]++|\.{2,}|\.(?=[0-9a-z]|[A-Z]\.)|(?:(?<=\b[A-Z])|(?<=\b[A-Z][a-z])|(?<=\b[A-Z][a-z]{2}))\.)++"""
-    r"""[.!?。！？]*+["'”’]?"""
-)
-"""As people would quote one: it goes on after an ellipsis, and after U.S. or Mr."""
 MOST = 3
-_LONGEST = 300
-_FIRST, _LAST = 10, 3
 _LEAST_OF_BEST = 0.3
-_SHORTEST = 15  # bytes
+_LONGEST_SIGN_OFF = 60
+"""In bytes. A sentence this short that speaks of the outlet or the reader is no news."""
+_LIKE_THE_HEADLINE = 80
+"""In percent."""
+_ABOUT_A_PICTURE = re.compile(r"[图圖][为為]|사진은 |\((?:pictured|above|below|left|right)\b|file photo\b|^FILE\b")
 
 
-def sentences_of(text: str, language: Language) -> dict[str, str]:
-    """The first and last sentences of a title, a line break and a body: as published, and as they are compared."""
-    found = _SENTENCE.findall(text)
-    found = [each.rstrip() for each in found[:_FIRST] + found[_FIRST:][-_LAST:] if len(each.encode()) >= _SHORTEST]
-    plain = normal("\n ".join(each[: 2 * _LONGEST] for each in found))
-    plain = in_digits(in_simplified(plain) if language == "zh" else plain, language)
-    published = dict(zip(plain.split("\n "), found, strict=False))
-    kept = without_noise(published, language)
-    return {published[each]: each for each in kept if len(kept) < 4 or not is_caption(each, language)}
+class Sentence(NamedTuple):
+    published: str
+    cleaned: str
+    compared: str
+    """With its numbers in digits, as a fingerprint has them."""
 
 
-def most_novel(sentences: Sequence[str], novelty: Sequence[float]) -> list[str]:
+def report_sentences(title: str, body: str) -> list[str]:
+    """The sentences at the top and the end of a body that are fit to print under its headline."""
+    text = clean(Article(id="", title=title, body=body))
+    report = _report(text)
+    return [each.published for each in sentences_of(Published(body, text)) if _is_news(each.cleaned, report, text)]
+
+
+def sentences_of(article: Published) -> list[Sentence]:
+    published, text = quotable_sentences(article.body), article.text
+    cleaned = normal("\n ".join([" ".join(each.split()) for each in published]))
+    cleaned = in_simplified(cleaned) if text.language == "zh" else cleaned
+    return list(map(Sentence, published, cleaned.split("\n "), in_digits(cleaned, text.language).split("\n ")))
+
+
+def most_novel(sentences: Sequence[Sentence], novelty: Sequence[float], text: Text) -> list[str]:
     """In their own order. News stands near the top, so a later sentence needs more."""
-    worth = [
-        (new / (len(each) + 40) ** 0.5 / (1 + n / 8), n)
+    worth = {
+        n: new / (len(each.published) + 40) ** 0.5 / (1 + n / 8)
         for n, (each, new) in enumerate(zip(sentences, novelty, strict=True))
-    ]
-    best = sorted(worth, reverse=True)[:MOST]
-    chosen = sorted(n for new, n in best if new > 0 and new >= _LEAST_OF_BEST * best[0][0])
-    return [sentences[n][:_LONGEST] for n in chosen]
+        if new > 0
+    }
+    report = _report(text) if worth else ""
+    ranked = sorted(worth, key=worth.__getitem__, reverse=True)
+    best = list(islice((n for n in ranked if _is_news(sentences[n].cleaned, report, text)), MOST))
+    return [sentences[n].published for n in sorted(best) if worth[n] >= _LEAST_OF_BEST * worth[best[0]]]
+
+
+def _is_news(sentence: str, report: str, text: Text) -> bool:
+    """It stands in the `report`, which has no noise, and is not the headline, a caption or a sign-off."""
+    bare = sentence.replace(" ", "")
+    may_sign_off = report.endswith(bare) or len(sentence.encode()) <= _LONGEST_SIGN_OFF
+    return bare in report and not (
+        ratio(sentence, text.news.headline.text, score_cutoff=_LIKE_THE_HEADLINE)
+        or is_caption(sentence, text.language)
+        or _ABOUT_A_PICTURE.search(sentence)
+        or (may_sign_off and is_site_talk(sentence, text.language))
+    )
+
+
+def _report(text: Text) -> str:
+    """Its body, without noise and without spaces."""
+    return "".join("".join(text.news.sentences).split())

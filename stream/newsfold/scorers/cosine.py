@@ -8,15 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.match.candidates import chunks
-from newsfold.match.scorer import Facts, Fingerprint, Pairs, Policy, Score
+from newsfold.match.scorer import Facts, Fingerprint, Pairs, Policy, Published, Score
+from newsfold.match.themes import Theme
 from newsfold.scorers.adds import most_novel, sentences_of
 from newsfold.scorers.terms.fingerprints import Fingerprinter
 from newsfold.scorers.terms.overlap import Floats, Overlap, roles, zones
 from newsfold.scorers.terms.packing import Unpacked
+from newsfold.scorers.terms.themes import themes_of
 from newsfold.scorers.words.vectors import in_bytes
 from newsfold.text.clean import Text
 from newsfold.text.counts import TERM_SLOTS, TermCounts
-from newsfold.text.language import LANGUAGES, language_of
+from newsfold.text.language import LANGUAGES
 from newsfold.text.terms import term_slots
 from newsfold.text.tokens import Tokens
 from newsfold.text.weights import COMMON
@@ -55,9 +57,12 @@ class CosineScorer:
         sums = np.bincount(cells, articles.weights, width * len(packed)).reshape(-1, width)
         return in_bytes(sums[:, :_SKETCH] - sums[:, _SKETCH:])
 
-    def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
-        groups = (slice(start, start + _TEXTS_AT_ONCE) for start in range(0, len(texts), _TEXTS_AT_ONCE))
-        return [added for some in groups for added in self._adds(texts[some], earlier[some])]
+    def themes(self, packed: Sequence[bytes]) -> list[Theme]:
+        return themes_of(packed)
+
+    def adds(self, articles: Sequence[Published], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
+        groups = (slice(start, start + _TEXTS_AT_ONCE) for start in range(0, len(articles), _TEXTS_AT_ONCE))
+        return [added for some in groups for added in self._adds(articles[some], earlier[some])]
 
     def facts(self, packed: bytes) -> Facts:
         return Unpacked([packed]).facts(0)
@@ -67,13 +72,14 @@ class CosineScorer:
         copy = np.where(total > 0, overlap.found(of_new=True) @ _BODY_IN_TEXT / np.maximum(total, 1), body)
         return np.column_stack([body, body, copy, overlap.cosine("title"), body, 0 * body])
 
-    def _adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
+    def _adds(self, texts: Sequence[Published], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
         """A sentence is as new as its terms that the earlier articles lack, unless one has it word for word."""
-        spoken = list(map(language_of, texts))
-        sentences = list(map(sentences_of, texts, spoken))
+        sentences = list(map(sentences_of, texts))
+        if not any(sentences):
+            return [[] for _ in texts]
         owners = np.repeat(np.arange(len(texts)), list(map(len, sentences)))
-        languages = np.array(list(map(LANGUAGES.index, spoken))).take(owners)
-        tokens = Tokens([plain for own in sentences for plain in own.values()])
+        languages = np.array([LANGUAGES.index(each.text.language) for each in texts]).take(owners)
+        tokens = Tokens([each.compared for own in sentences for each in own])
         starts, slots = term_slots(tokens)
         sentence = np.searchsorted(tokens.part_starts, starts, "right") - 1
 
@@ -94,5 +100,6 @@ class CosineScorer:
             novelty[n] = 0 if inner in old[owner] else novelty[n] + 1
         spans = pairwise(accumulate(map(len, sentences), initial=0))
         return [
-            most_novel(list(own), novelty[slice(*span)].tolist()) for own, span in zip(sentences, spans, strict=True)
+            most_novel(own, novelty[slice(*span)].tolist(), each.text)
+            for each, own, span in zip(texts, sentences, spans, strict=True)
         ]

@@ -11,7 +11,9 @@ from newsfold.scorers.learned.network import Model
 from newsfold.scorers.learned.rules import RULES, ruled
 from newsfold.scorers.terms.overlap import Floats, Overlap
 
-POLICY = Policy(duplicate=0.75, related=0.55, copy=0.7, chain_floor=0.22, per_link=0.08, rules=(*RULES, "your_label"))
+POLICY = Policy(
+    duplicate=0.75, related=0.55, copy=0.7, chain_floor=0.22, fit=0.2, merge=0.18, rules=(*RULES, "your_label")
+)
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,18 @@ from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from newsfold.match.minhash import SCHEME, bands
-from newsfold.match.scorer import Facts, Pairs, Score
+from newsfold.match.scorer import Facts, Pairs, Published, Score
+from newsfold.match.themes import Theme
 from newsfold.scorers.adds import most_novel, sentences_of
 from newsfold.scorers.words.vectors import Vector, hashes_of, in_bytes
 from newsfold.settings import Settings
 from newsfold.text.analyzers import make_analyzers
-from newsfold.text.language import language_of
 from newsfold.text.tokens import Hashes
 from newsfold.text.words import Word
 
 FORMAT = "1"
 """Raise it with any change that gives a text other buckets or another record."""
 _MOST_FACTS = 24
-_LONGEST_SENTENCE = 400
 
 
 class WordFingerprint(Struct, array_like=True, kw_only=True):
@@ -58,22 +57,23 @@ class Method(ABC):
     def sketches(self, packed: Sequence[bytes]) -> list[bytes]:
         return in_bytes([Vector.unpack(unpack(each).words).projection() for each in packed])
 
-    def adds(self, texts: Sequence[str], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
-        return [self._adds(text, list(map(unpack, own))) for text, own in zip(texts, earlier, strict=True)]
+    def themes(self, packed: Sequence[bytes]) -> list[Theme]:
+        """These methods link an article to one member of a story, and merge no stories."""
+        return [Theme({}) for _ in packed]
+
+    def adds(self, articles: Sequence[Published], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
+        return [self._adds(each, list(map(unpack, own))) for each, own in zip(articles, earlier, strict=True)]
 
     def facts(self, packed: bytes) -> Facts:
         return unpack(packed).facts
 
-    def _adds(self, text: str, earlier: Sequence[WordFingerprint]) -> list[str]:
+    def _adds(self, article: Published, earlier: Sequence[WordFingerprint]) -> list[str]:
         """A sentence is as new as it has words that the earlier articles lack."""
         vectors = [Vector.unpack(words) for record in earlier for words in (record.title_words, record.words)]
         known = {word for vector in vectors for word in vector.hashes.tolist()}
-        language = language_of(text)
-        sentences, words = sentences_of(text, language), self.analyzers[language].words
-        hashes = (
-            hashes_of(word.lower() for word, _ in words(plain[:_LONGEST_SENTENCE])) for plain in sentences.values()
-        )
-        return most_novel(list(sentences), [len(set(own.tolist()) - known) for own in hashes])
+        sentences, words = sentences_of(article), self.analyzers[article.text.language].words
+        hashes = (hashes_of(word.lower() for word, _ in words(each.compared)) for each in sentences)
+        return most_novel(sentences, [len(set(own.tolist()) - known) for own in hashes], article.text)
 
 
 def facts_in(words: Sequence[Word]) -> Facts:

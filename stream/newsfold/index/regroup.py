@@ -1,0 +1,211 @@
+"""Changes which story or cluster articles are in: merges, and an editor's moves, folds and pins.
+
+Each function gives False if it changed nothing. Judging and restoring call the same ones.
+"""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from newsfold.index.groups import Groups
+from newsfold.index.records import Link, StoredArticle, Trace
+from newsfold.index.showing import live_articles, refill, showable
+from newsfold.index.versions import Version
+from newsfold.index.view import View
+from newsfold.match.clusters import Cluster
+from newsfold.match.refs import Ref
+from newsfold.match.stories import Story
+from newsfold.match.themes import added, removed
+
+
+def merge(groups: Groups, story_id: bytes, into: bytes) -> bool:
+    """One story takes in another. A story that the index has forgotten counts as an empty one."""
+    view = groups.view
+    view.read(stories=[story_id, into])
+    story_id, into = view.story_now(story_id), view.story_now(into)
+    story, target = view.read_story(story_id), view.read_story(into)
+    if story_id == into or not (known := story or target):
+        return False
+    story, target = story or _empty(known), target or _empty(known)
+    _store_theme(groups, story)
+    _store_theme(groups, target)
+    target.absorb(story, view.sources)
+    groups.save_story(into, target)
+    groups.save_story(story_id, replace(_empty(story), version=story.version, merged_into=into, began=0))
+    return True
+
+
+def move(groups: Groups, trace: Trace, into: bytes | None, new_story_id: bytes) -> bool:
+    """An article's cluster goes to another story or, with no `into`, starts the story `new_story_id`.
+
+    The clusters of its kept article's other versions go with it.
+    """
+    view = groups.view
+    trace, story, cluster = groups.locate(trace)
+    if story is None or cluster is None:
+        return False
+    view.read(stories=[into or new_story_id])
+    target_id, clusters = view.story_now(into or new_story_id), _clusters_of_page(groups, trace)
+    if len(clusters) >= story.cluster_count:  # that is the whole story
+        return into is not None and merge(groups, trace.story_id, into)
+    if target_id == trace.story_id:
+        return False
+    target = (view.read_story(target_id) if into else None) or _empty(story, cluster)
+    _transfer(groups, clusters, (trace.story_id, story), (target_id, target))
+    for each in (story, target):
+        each.apart.append(trace.kept.event_id)
+    return True
+
+
+def fold(groups: Groups, trace: Trace, into: Trace) -> bool:
+    """A delivered article and its duplicates become duplicates of the kept article of `into`."""
+    view = groups.view
+    trace, story, cluster = groups.locate(trace)
+    into, target, host = groups.locate(into)
+    if not (story and cluster and target and host) or trace.duplicate_of:
+        return False
+    clusters = _clusters_of_page(groups, trace)
+    if any(each is host for each in clusters):
+        return False
+    if story is not target and len(clusters) >= story.cluster_count:
+        merge(groups, trace.story_id, into.story_id)
+    elif story is not target:
+        _transfer(groups, clusters, (trace.story_id, story), (into.story_id, target))
+    for each in clusters:
+        _dissolve(groups, each, host, into, target)
+    _mark_as_dropped(groups, trace, into)
+    groups.save_cluster(host)
+    target.update(host, view.sources, showable(target, into.kept.event_id, host, view))
+    groups.save_story(into.story_id, target)
+    return True
+
+
+def pin(groups: Groups, story_id: bytes, trace: Trace | None) -> bool:
+    """The article becomes the story's best. With no article, the story chooses for itself again."""
+    view = groups.view
+    story, card = view.read_story(story_id), view.read_card(trace.article.ref) if trace else None
+    if story is None or (trace and card is None) or story.pinned == card:
+        return False
+    story.pinned = card
+    groups.save_story(view.story_now(story_id), story)
+    return True
+
+
+def _empty(like: Story, cluster: Cluster | None = None) -> Story:
+    if cluster:
+        return Story(like.key, cluster.first_seen, cluster.last_seen, 0, began=cluster.founded[1])
+    return Story(like.key, like.first_seen, like.last_seen, 0, began=like.began)
+
+
+def _store_theme(groups: Groups, story: Story) -> None:
+    """A story of one cluster has no theme of its own, and needs one before it takes in another."""
+    if not story.theme:
+        refs = [each.kept.ref for each in story.clusters if each.kept]
+        groups.view.read(articles=refs)
+        for ref in refs:
+            story.theme = added(story.theme, groups.theme_at(ref).weights)
+
+
+def _clusters_of_page(groups: Groups, trace: Trace) -> list[Cluster]:
+    """The article's cluster, and those that other versions of its kept article's page lead in the same story."""
+    view = groups.view
+    kept = view.articles[trace.kept.ref]
+    assert kept
+    view.read(pages=[kept.page])
+    _, live = _page_of(kept, view) or (None, [])
+    versions = [each.trace for each in live if each.trace and each.was_delivered]
+    traces = [groups.locate(each)[0] for each in versions]
+    refs = [each.kept.ref for each in (*traces, trace) if each.story_id == trace.story_id]
+    own = set(refs) & {trace.kept.ref, *(each.article.ref for each in versions)}
+    return [cluster for ref in sorted(own) if (cluster := view.cluster(ref)) and cluster.size]
+
+
+def _transfer(groups: Groups, clusters: Sequence[Cluster], old: tuple[bytes, Story], new: tuple[bytes, Story]) -> None:
+    """Take clusters out of one story and put them in another. Each story comes with its id."""
+    view, (story_id, story), (target_id, target) = groups.view, old, new
+    refs = [ref for each in clusters for ref in _refs_in(each, story)]
+    articles = live_articles(refs, view)
+    view.read(pages=[article.page for article in articles])
+    pages = dict(filter(None, (_page_of(article, view) for article in articles)))
+    counted_by = {name: groups.stories_of(versions) for name, versions in pages.items()}
+
+    _store_theme(groups, target)
+    for cluster in clusters:
+        cluster_id, theme = cluster.kept.event_id, groups.theme_at(cluster.kept.ref).weights
+        target.clusters += filter(None, [story.listed(cluster_id)])
+        story.clusters = [each for each in story.clusters if each.cluster_id != cluster_id]
+        if cluster_id in story.roster:
+            target.roster[cluster_id] = story.roster.pop(cluster_id)
+        if not cluster.is_replaced:
+            story.theme, target.theme = removed(story.theme, theme), added(target.theme, theme)
+        story.cluster_count, target.cluster_count = story.cluster_count - 1, target.cluster_count + 1
+        target.first_seen = min(target.first_seen, cluster.first_seen)
+        target.last_seen = max(target.last_seen, cluster.last_seen)
+        _redirect(groups, cluster, Link.to(cluster.kept), target_id)
+    target.outdated += [each.card.event_id for each in articles if each.card.event_id in story.outdated]
+
+    for name, versions in pages.items():
+        outlet, now = versions[-1].outlet, groups.stories_of(versions)
+        for id, each in (old, new):
+            if step := (id in now) - (id in counted_by[name]):
+                each.count_page(outlet, step)
+    if story.pinned and story.pinned.ref in refs:
+        story.pinned = None
+    if story.first and story.first[1].ref in refs:
+        story.first = None
+    enrolled = {ref for cluster in clusters for ref in target.roster.get(cluster.kept.event_id, ())}
+    for article in articles:
+        target.note_outlet(article.card, article.time)
+        if article.card.ref in enrolled:
+            target.note_time(article.card, (article.time, article.sequence))
+    for cluster in clusters:
+        target.update(cluster, view.sources, showable(target, cluster.kept.event_id, cluster, view))
+    refill(story, view)
+    groups.save_story(story_id, story)
+    groups.save_story(target_id, target)
+    for (link, _), versions in pages.items():
+        groups.note_if_shared(link, versions)
+
+
+def _page_of(article: StoredArticle, view: View) -> tuple[tuple[bytes, int], list[Version]] | None:
+    """The versions of the article's page that are not withdrawn, and a name for it: its link and its first version."""
+    page = view.page(article.page)
+    own = page.version_of(article.card.event_id)
+    versions = page.live_versions(own.item) if own else []
+    return ((article.page, versions[0].number), versions) if versions else None
+
+
+def _refs_in(cluster: Cluster, story: Story) -> list[Ref]:
+    return [*(member.ref for member in cluster.members), *story.roster.get(cluster.kept.event_id, ())]
+
+
+def _dissolve(groups: Groups, cluster: Cluster, host: Cluster, into: Trace, story: Story) -> None:
+    """Give a cluster's articles to the host, which is in the same story."""
+    cluster_id = cluster.kept.event_id
+    host.absorb(cluster, groups.view.read_card)
+    story.roster.setdefault(into.kept.event_id, []).extend(story.roster.pop(cluster_id, ()))
+    story.clusters = [each for each in story.clusters if each.cluster_id != cluster_id]
+    story.cluster_count -= 1
+    if cluster.is_replaced:
+        story.outdate(cluster_id)
+    else:
+        story.theme = removed(story.theme, groups.theme_at(cluster.kept.ref).weights)
+    cluster.size, cluster.sources = 0, []
+    _redirect(groups, cluster, into.kept, into.story_id)
+
+
+def _redirect(groups: Groups, cluster: Cluster, kept: Link, story_id: bytes) -> None:
+    """From now on, a trace that names this cluster leads to that kept article and story."""
+    groups.view.head.moves += 1
+    groups.view.moved.put(cluster.kept.event_id, Trace.of(kept, None, story_id), groups.generation)
+    cluster.story_id = story_id
+    groups.save_cluster(cluster)
+
+
+def _mark_as_dropped(groups: Groups, trace: Trace, into: Trace) -> None:
+    """Readers no longer hold the folded article, so a new text of its page is no revision."""
+    view = groups.view
+    article = view.articles[trace.article.ref]
+    if article and (version := view.page(article.page).version_of(trace.article.event_id)):
+        version.trace = Trace.of(trace.article, into.kept, into.story_id)
+        view.pages.put(article.page, view.page(article.page), groups.generation)
