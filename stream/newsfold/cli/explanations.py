@@ -49,3 +49,23 @@ def compare(
 
     comparison = compare(read_article(a, settings), read_article(b, settings), settings)
     print(printable_json(comparison).decode() if as_json else describe_comparison(comparison))
+
+
+@app.command()
+@with_settings(Servers, Judging, Scoring, Methods, Reading)
+def lookup(
+    settings: Settings,
+    article: Annotated[str, typer.Argument(help=f"The article to look for: {_EITHER}.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """List the articles in the live index that carry a text, such as a press release. It changes nothing."""
+    from newsfold.engine.batch import Engine
+    from newsfold.engine.lookup import look_up
+    from newsfold.explain.arguments import read_article
+    from newsfold.explain.display import describe_lookup
+    from newsfold.store.redis import RedisStore
+
+    given = read_article(article, settings)
+    with closing(RedisStore(settings.redis, settings.name)) as store:
+        found = look_up(Engine(settings, store), given)
+    print(printable_json(found).decode() if as_json else describe_lookup(found))

@@ -1,4 +1,4 @@
-"""From an argument of `newsfold compare` to its article."""
+"""From an argument of `newsfold compare` or `newsfold lookup` to its article."""
 
 import re
 from dataclasses import replace
@@ -39,5 +39,5 @@ def _only_article(path: Path, settings: Settings) -> Article:
     with open_terminal() as terminal:
         entries = list(islice(Inputs(settings, terminal, None, None).read([path]), 2))
     if len(entries) != 1:
-        raise NewsfoldError(f"{path} has {'several articles' if entries else 'no article'}, and compare takes one")
+        raise NewsfoldError(f"{path} has {'several articles' if entries else 'no article'}, and this command takes one")
     return entries[0].article

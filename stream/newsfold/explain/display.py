@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from newsfold.engine.lookup import Lookup
 from newsfold.events import Mention, Reason, Verdict
 from newsfold.explain.comparison import Comparison
 from newsfold.explain.explanation import Explanation
@@ -16,6 +17,27 @@ def describe_explanation(explanation: Explanation) -> str:
 
 def describe_comparison(comparison: Comparison) -> str:
     return "\n".join(map(printable, _comparison_lines(comparison)))
+
+
+def describe_lookup(lookup: Lookup) -> str:
+    return "\n".join(map(printable, _lookup_lines(lookup)))
+
+
+def _lookup_lines(lookup: Lookup) -> Iterator[str]:
+    if not lookup.matches:
+        yield "No article in the index carries it."
+        return
+    yield f"{'Published (UTC)':18}{'Taken':>5}  Outlet, id and title"
+    for each in lookup.matches:
+        published = f"{each.published_at:%Y-%m-%d %H:%M}" if each.published_at else "no date"
+        share = "?" if each.share is None else f"{each.share:.0%}"
+        yield f"{published:18}{share:>5}  {each.source or 'no outlet'}  {each.id}  {each.title}"
+    outlets = {each.source.casefold() for each in lookup.matches if each.source}
+    yield ""
+    yield _line("Articles", f"{len(lookup.matches) + lookup.unlisted}")
+    yield _line("Outlets", f"{len(outlets)}")
+    if lookup.unlisted:
+        yield _line("Not listed", f"{lookup.unlisted} later copies, in clusters that are too large to list whole")
 
 
 def _explanation_lines(explanation: Explanation) -> Iterator[str]:

@@ -139,7 +139,16 @@ def post(store: Store, change: Change, number: int, slice_: Slice, new: Packed) 
 
 def refs_with_ids(store: Store, slices: Mapping[int, Slice], ids: Iterable[str]) -> list[Ref]:
     """For each id, the newest 16 articles in each slice. Now and then one of them has another id."""
-    wanted = np.array(list(map(_id_hash, ids)), np.uint64)
+    return _refs_under(store, slices, np.array(list(map(_id_hash, ids)), np.uint64))
+
+
+def refs_in_buckets(store: Store, slices: Mapping[int, Slice], entry: Entry) -> list[Ref]:
+    """Every article that shares a bucket with the entry, in any slice."""
+    buckets = entry.fingerprint.buckets if entry.fingerprint else _NONE
+    return _refs_under(store, slices, (buckets ^ np.uint64(salt_of(entry.key))) & np.uint64(_LOW_32))
+
+
+def _refs_under(store: Store, slices: Mapping[int, Slice], wanted: Packed) -> list[Ref]:
     names = {number: layout.table(layout.BUCKETS, number) for number in slices}
     fields = {name: _fields(_distinct(_blocks_of(wanted, slices[number].blocks))) for number, name in names.items()}
     blocks, found = store.read(fields), []

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, TypeVar
 
+from msgspec.structs import replace
+
 from newsfold.events import ClusterState, StoryState
 from newsfold.index.records import Link, StoredArticle, StoredVerdict, Trace
 from newsfold.index.showing import best_of_clusters, refill, showable
@@ -87,6 +89,7 @@ class Groups:
         trace, story, cluster = self.locate(trace)
         if cluster:
             self.view.read(articles=[member.ref for member in cluster.members])
+            self._hand_on_text(trace.article.ref, cluster)
             cluster.remove(trace.article.ref, self.view.card)
             self.save_cluster(cluster)
         if story:
@@ -194,6 +197,15 @@ class Groups:
             story.update(cluster, self.view.sources, (card for card in members if card.ref != trace.article.ref))
         refill(story, self.view)
         self.save_story(trace.story_id, story)
+
+    def _hand_on_text(self, leaving: Ref, cluster: Cluster) -> None:
+        """Exact copies have no fingerprint of their own. The first of them takes over that of an article that leaves."""
+        articles = self.view.articles
+        copies = [each for each in cluster.members if each.text_ref == leaving != each.ref and articles[each.ref]]
+        if copies and (original := articles[leaving]) and (heir := articles[copies[0].ref]):
+            articles.put(heir.card.ref, replace(heir, fingerprint=original.fingerprint), slice_of(heir.card.ref))
+            for each in copies:
+                each.text_ref = heir.card.ref
 
     def _join_cluster(self, cluster: Cluster, article: StoredArticle, stored: StoredVerdict) -> Cluster:
         text_ref = article.card.ref if article.fingerprint or not stored.compared else stored.compared.ref

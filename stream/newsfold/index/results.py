@@ -22,11 +22,13 @@ USUAL_RULES: Mapping[Reason, str] = {"recrawl": "same_page", "exact_copy": "same
 
 def traces_in(entry: Entry, stored: StoredVerdict) -> list[Trace]:
     """The articles whose clusters and stories this verdict changed."""
-    if not stored.ref:
-        return stored.left
+    return [*stored.left, trace_of(entry.event_id, entry.article.id, stored)] if stored.ref else stored.left
+
+
+def trace_of(event_id: bytes, id: str, stored: StoredVerdict) -> Trace:
+    """Of an article that was entered with this verdict."""
     duplicate_of = stored.match if stored.verdict == "duplicate" else None
-    own = Link(stored.ref, entry.event_id, entry.article.id)
-    return [*stored.left, Trace.of(own, duplicate_of, stored.story_id or entry.event_id)]
+    return Trace.of(Link(stored.ref, event_id, id), duplicate_of, stored.story_id or event_id)
 
 
 def results_of(verdicts: Verdicts, view: View) -> list[Result]:
