@@ -90,3 +90,49 @@ def test_a_story_keeps_its_counts_through_a_revision_after_the_window():
     [revision] = feed.add([edited(A)])
     story = feed.stories[first.story_id]
     assert (story.best.event_id, story.source_count) == (revision.event_id, 6)
+
+
+def test_best_comes_from_a_later_development_once_that_is_widely_carried():
+    update = on_day(edited(copy_of(A, 50)), 0.1)
+    earlier = [A, *(copy_of(A, n) for n in range(8))]
+    assert story_of(*earlier, update, copy_of(update, 51)).best.id == A["id"]
+    story = story_of(*earlier, update, copy_of(update, 51), copy_of(update, 52))
+    assert (story.best.id, story.first.id) == (update["id"], A["id"])
+    assert story.best.published_at > story.first.published_at
+
+
+def test_the_first_article_and_the_outlets_go_by_date_and_not_by_arrival():
+    records = [on_day(copy_of(A, n), 1 - n / 100) for n in range(70)]
+    story = story_of(*records, {"deleted": True, "url": records[-1]["url"]})
+    assert story.first.source == "outlet 68"
+    assert (story.sources, story.source_count) == ([f"outlet {n}" for n in range(68, 4, -1)], 69)
+
+
+def test_each_withdrawn_article_is_replaced_until_none_of_its_cluster_is_left():
+    feed = Feed()
+    shown, *_ = feed.add([A, *(copy_of(A, n) for n in range(80))])
+    for left in range(80, 0, -1):
+        shown = feed.add([{"deleted": True, "url": shown.url}])[0].replacement
+        [story] = feed.stories.values()
+        assert (story.best.id, story.article_count) == (shown.id, left)
+
+
+def test_in_a_story_of_many_clusters_each_is_replaced_and_one_is_shown_to_the_last():
+    feed = Feed(drop="copies", scorer="cosine", threshold=0.99)
+    versions = [abridged(A, n, share=0.5) for n in range(40)]
+    kept = [event for event in feed.add(versions) if event.verdict != "duplicate"]
+    copies = feed.add(copy_of({"id": each.id, "title": each.title, "body": each.body}, 99) for each in kept)
+    assert len(kept) > 20
+    for event in kept:
+        assert feed.add([{"deleted": True, "url": event.url}])[0].replacement
+    for event in copies:
+        assert feed.stories[event.story_id].best
+        feed.add([{"deleted": True, "url": event.url}])
+
+
+def test_an_exact_copy_that_came_after_the_window_replaces_its_withdrawn_original():
+    feed = Feed()
+    first, _ = feed.add([A, copy_of(A)])
+    feed.add(on_day(article, 12) for article in make_articles(70, seed=5, sentences=2))
+    late, withdrawal = feed.add([on_day(copy_of(A, 2), 12), {"deleted": True, "url": A["url"]}])
+    assert withdrawal.replacement.id == feed.stories[first.story_id].best.id == late.id

@@ -36,24 +36,25 @@ class StoryJudge:
         return fit(self._theme(entry), whole, story.cluster_count, link) if whole else link
 
     def place(self, entry: Entry, decision: Decision, close: Sequence[Candidate]) -> Placement:
-        """An article that is close to two stories may show that they are one. The one that began first remains."""
+        """An article that is close to two stories may show that they are one. The one that began first remains.
+
+        The two must be alike without that article, or else a round-up of the day's news would merge all that it names.
+        """
         chosen, groups, policy = decision.candidate, self._groups, self._policy
         assert chosen
         others = [each for each in close if each.story_id != chosen.story_id and each.score.story >= policy.related]
         if not others or policy.merge == inf:
             return Placement(chosen.story_id, [])
 
-        own, theme = self._story(chosen), self._theme(entry)
+        own, scale = self._story(chosen), self._theme(entry).scale
         whole, apart = groups.theme_of(own, chosen.kept_ref), set(own.apart)
-        if decision.verdict != "duplicate":
-            whole = added(whole, theme.weights)
         united = {chosen.story_id: own}
         for candidate in sorted(others, key=lambda each: each.score.story, reverse=True):
             story = self._story(candidate)
             if candidate.story_id in united or not apart.isdisjoint(story.apart):
                 continue
             other = groups.theme_of(story, candidate.kept_ref)
-            if oneness(whole, other, theme.scale, candidate.score.story) >= policy.merge:
+            if oneness(whole, other, scale, candidate.score.story) >= policy.merge:
                 united[candidate.story_id], whole = story, added(whole, other)
                 apart.update(story.apart)
         first, *later = sorted(united, key=lambda id: (united[id].began, united[id].first_seen))
