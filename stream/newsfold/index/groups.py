@@ -199,7 +199,7 @@ class Groups:
         self.save_story(trace.story_id, story)
 
     def _hand_on_text(self, leaving: Ref, cluster: Cluster) -> None:
-        """Exact copies have no fingerprint of their own. The first of them takes over that of an article that leaves."""
+        """Exact copies have no fingerprint of their own. The first one takes over that of an article that leaves."""
         articles = self.view.articles
         copies = [each for each in cluster.members if each.text_ref == leaving != each.ref and articles[each.ref]]
         if copies and (original := articles[leaving]) and (heir := articles[copies[0].ref]):
