@@ -215,6 +215,8 @@ def test_the_missing_extra_is_named(model, monkeypatch):
     "wrong",
     [
         {"llm_url": "localhost:11434"},
+        {"llm_url": "http://127.0.0.1:99999/v1"},
+        {"llm_url": "http://[::1/v1"},
         {"llm_model": None},
         {"llm_key": f"{KEY}\nmore"},
         {"llm_wait": "0s"},

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from newsfold.errors import NewsfoldError
 from newsfold.settings.fields import Group, exact_seconds, require_between, setting
@@ -37,9 +38,19 @@ class Llm(Group):
             raise NewsfoldError(f"llm_wait must be over 0s and at most {_LONGEST_WAIT_SECONDS}s, not {self.llm_wait}")
         require_between("llm_band", self.llm_band, 0, 1)
         require_between("llm_requests", self.llm_requests, 1, 1_000)
-        if self.llm_url and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", self.llm_url):
+        if self.llm_url and not _is_base_url(self.llm_url):
             raise NewsfoldError("llm_url must look like http://127.0.0.1:11434/v1 or https://HOST/v1")
         if self.llm_url and not self.llm_model:
             raise NewsfoldError("llm_url needs llm_model, the name of the model on that server")
         if self.llm_key and not re.fullmatch(r"\s*[!-~]+\s*", self.llm_key):
             raise NewsfoldError("llm_key must be one word of ASCII letters, digits and punctuation")
+
+
+def _is_base_url(url: str) -> bool:
+    """A path can be added to its end."""
+    try:
+        parts = urlsplit(url)
+        has_address = bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "https") and has_address and not re.search(r"[\s?#]", url)
