@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from newsfold.article import Arrival
 from newsfold.engine.admit import prepare_change, word_outcome
+from newsfold.engine.ahead import PreparedTexts, fingerprint_entries
 from newsfold.engine.comparisons import Comparisons
 from newsfold.engine.decider import FollowUp, decide_in_order
 from newsfold.engine.matching import Answers, Matcher
@@ -77,14 +78,21 @@ class Engine:
         self.index = Index(store, self.scorer, settings)
 
     def judge(
-        self, arrivals: Sequence[Arrival], *, now: float, progress: Progress | None = None, evict: bool = True
+        self,
+        arrivals: Sequence[Arrival],
+        *,
+        now: float,
+        progress: Progress | None = None,
+        evict: bool = True,
+        prepared: PreparedTexts | None = None,
     ) -> Judged:
         """Admit all the arrivals together, or raise and admit none. One that was admitted before gets its old verdict.
 
         A worker gives its `progress`. It then gets `IndexLost` if the index does not fit that progress.
+        `prepared` is what other processes have already read from the texts. It changes no result.
         """
         stopwatch, conflicts_before = Stopwatch(), self.index.conflicts
-        batch = Batch.of(arrivals, self.settings.key, now, progress, evict)
+        batch = Batch.of(arrivals, self.settings.key, now, progress, evict, prepared)
         policy = widened(self.scorer.policy) if self.adviser else self.scorer.policy
         comparisons = Comparisons(batch.entries, self.scorer, self.index.window, policy)
         opinion = None
@@ -134,7 +142,8 @@ class Engine:
         stopwatch.lap("clean")
 
         # 3. Fingerprint the articles that are not exact copies.
-        fingerprint_where_needed(recalled.fresh, articles, view, index, scorer, batch.now)
+        fingerprint = partial(fingerprint_entries, prepared=batch.prepared, scorer=scorer, counts=index.counts)
+        fingerprint_where_needed(recalled.fresh, articles, view, index, fingerprint, batch.now)
         stopwatch.lap("fingerprint")
 
         # 4. Find their candidates in the buckets.

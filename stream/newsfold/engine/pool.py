@@ -58,6 +58,7 @@ class Pool:
     def __init__(self, settings: Settings, processes: int) -> None:
         from loky import ProcessPoolExecutor
 
+        os.environ["PYTHONSAFEPATH"] = "1"  # or they would import from the current folder, among the user's files
         env = {"PYTHONFAULTHANDLER": ""}  # or loky takes over the signals that a JVM works with
         self._executor = ProcessPoolExecutor(processes, initializer=_start, initargs=(settings, os.getpid()), env=env)
         self._processes = processes
@@ -100,6 +101,13 @@ class Pool:
             log.warning("one of the helper processes has died: going on without them")
         for unanswered in (waiting, items):
             yield from ((item, None) for item in unanswered)
+
+
+def start_pool(settings: Settings, processes: int) -> Pool | None:
+    """None if no process is wanted, or if the machine allows none, as where there is no shared memory."""
+    with suppress(OSError, NotImplementedError):
+        return Pool(settings, processes) if processes > 0 else None
+    return None
 
 
 _helper: Helper

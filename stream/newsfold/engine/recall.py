@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from newsfold.article import Arrival
+from newsfold.engine.ahead import PreparedTexts, adopt_prepared
 from newsfold.engine.comparisons import Close
 from newsfold.engine.migration.texts import adopt_converted_texts
 from newsfold.index import layout
@@ -26,14 +27,22 @@ class Batch(NamedTuple):
     now: float
     progress: Progress | None
     evicts: bool
+    prepared: PreparedTexts
 
     @classmethod
     def of(
-        cls, arrivals: Sequence[Arrival], key_field: str | None, now: float, progress: Progress | None, evicts: bool
+        cls,
+        arrivals: Sequence[Arrival],
+        key_field: str | None,
+        now: float,
+        progress: Progress | None,
+        evicts: bool,
+        prepared: PreparedTexts | None = None,
     ) -> Self:
         distinct = {arrival.event_id: arrival for arrival in arrivals}.values()
         entries = [Entry(arrival, key_field, batch_ref(position)) for position, arrival in enumerate(distinct)]
-        return cls(arrivals, entries, now, progress, evicts)
+        adopt_prepared(entries, prepared or {})
+        return cls(arrivals, entries, now, progress, evicts, prepared or {})
 
 
 class Recalled(NamedTuple):

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from newsfold.article import Arrival, Article, Origin, make_event_id
+from newsfold.engine.ahead import PreparedTexts, prepare_ahead
 from newsfold.engine.batch import Engine, Judged
 from newsfold.engine.by_date import order_by_date
 from newsfold.engine.migration.convert import upgrade
@@ -37,8 +38,13 @@ class Run:
         keep: Keep = "first",
         endless: bool = False,
         adviser: Adviser | None = None,
+        use_cores: bool = False,
     ) -> None:
-        """Only an `endless` run forgets as it goes. Any other compares its articles in whatever order they come."""
+        """Only an `endless` run forgets as it goes. Any other compares its articles in whatever order they come.
+
+        With `use_cores`, a long run starts other processes. A library call must not do that in its caller's program.
+        """
+        self._use_cores = use_cores
         self._adviser = adviser or patient_adviser(settings)
         self._engine = Engine(settings, store, self._adviser)
         upgrade(self._engine)
@@ -55,8 +61,8 @@ class Run:
     def remember(self, history: Iterable[Arrival]) -> None:
         """Enter articles that were already delivered. No language model is asked about them."""
         self._engine.adviser = None
-        for batch in self._batches(history):
-            self._judge(batch)
+        for batch, prepared in self._prepared_batches(history):
+            self._judge(batch, prepared)
         self._engine.adviser = self._adviser
 
     def results(self, arrivals: Iterable[Arrival]) -> Iterator[Result]:
@@ -111,8 +117,8 @@ class Run:
         return choose_survivors(results, centers, self._keep, self._engine.index.sources, texts)
 
     def _judge_all(self, arrivals: Iterable[Arrival]) -> Iterator[Judged]:
-        for batch in self._batches(arrivals):
-            judged = self._judge(batch)
+        for batch, prepared in self._prepared_batches(arrivals):
+            judged = self._judge(batch, prepared)
             self.too_old += judged.too_old
             if judged.llm:
                 self.llm_usage = self.llm_usage.plus(judged.llm)
@@ -120,14 +126,18 @@ class Run:
                 self._stories |= {story.story_id: story for story in judged.stories}
             yield judged
 
-    def _judge(self, batch: list[Arrival]) -> Judged:
+    def _judge(self, batch: list[Arrival], prepared: PreparedTexts) -> Judged:
         if self._keep in CHOSEN_AT_THE_END:  # a survivor is scored again, and that takes the texts
             self._articles |= {arrival.event_id: arrival.article for arrival in batch}
-        judged = self._engine.judge(batch, now=time.time(), evict=self._endless)
+        judged = self._engine.judge(batch, now=time.time(), evict=self._endless, prepared=prepared)
         self._merged_into |= {each.story_id: each.merged_into for each in judged.stories if each.merged_into}
         if not self._endless:
             self._begun.update(each.event_id for each in judged.results if each.verdict == "unique")
         return judged
+
+    def _prepared_batches(self, arrivals: Iterable[Arrival]) -> Iterator[tuple[list[Arrival], PreparedTexts]]:
+        batches = self._batches(arrivals)
+        return prepare_ahead(batches, self._engine.settings) if self._use_cores else ((each, {}) for each in batches)
 
     def _batches(self, arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
         batch: list[Arrival] = []

@@ -4,13 +4,12 @@ A re-crawl or an exact copy needs none, and that saves most of its cost. But an 
 change what an article repeats, and that one has no verdict yet. So wherever there is doubt, it gets a fingerprint.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from newsfold.engine.repeats import is_issued_again, original_of, repeat_of
-from newsfold.index.entry import Entry, add_fingerprints
+from newsfold.index.entry import Entry
 from newsfold.index.index import Index
 from newsfold.index.view import View
-from newsfold.match.scorer import Scorer
 
 
 def new_texts(fresh: Sequence[Entry], view: View) -> list[Entry]:
@@ -50,7 +49,12 @@ def _is_sent_again(first: Entry, entry: Entry) -> bool:
 
 
 def fingerprint_where_needed(
-    fresh: Sequence[Entry], articles: Sequence[Entry], view: View, index: Index, scorer: Scorer, now: float
+    fresh: Sequence[Entry],
+    articles: Sequence[Entry],
+    view: View,
+    index: Index,
+    fingerprint: Callable[[list[Entry]], None],
+    now: float,
 ) -> None:
     """Look up the texts of the articles, and fingerprint all but the certain exact copies."""
     view.read(texts=[entry.digest for entry in articles if entry.digest])
@@ -76,8 +80,8 @@ def fingerprint_where_needed(
             needed.append(entry)
             if is_new_page:
                 entered[entry.digest] = entry
-    add_fingerprints(needed, scorer, index.counts)
+    fingerprint(needed)
 
     # A flawed text, such as a paywall, hides none of its copies. Only its fingerprint shows the flaw.
     flawed = {each.digest for each in needed if each.digest and each.fingerprint and each.fingerprint.flaw}
-    add_fingerprints([entry for entry in articles if entry.digest in flawed], scorer, index.counts)
+    fingerprint([entry for entry in articles if entry.digest in flawed])

@@ -61,7 +61,7 @@ def dedupe_files(settings: Settings, job: Job, inputs: Inputs) -> None:
     gone: set[str] | None = set() if job.only == "current" else None
     this_run: set[str] = set()
     with open_results(job.output, gone) as write, _open_store(job.redis, settings.name) as store:
-        run = Run(settings, store, keep=job.keep)
+        run = Run(settings, store, keep=job.keep, use_cores=True)
         report = Report(settings)
         run.remember(_arrival(entry, began) for entry in history)
         for entry, result in _judge(run, entries, began):

@@ -5,7 +5,7 @@ from itertools import compress, repeat
 from typing import NamedTuple
 
 from newsfold.engine.batch import Engine
-from newsfold.engine.pool import Helper, Pool, process_count
+from newsfold.engine.pool import Helper, process_count, start_pool
 from newsfold.engine.restore import Published, Restored, entry_of, needs_fingerprint
 from newsfold.events import Event
 from newsfold.index.entry import Entry, add_fingerprints
@@ -46,7 +46,7 @@ class Preparer:
 
     def __init__(self, engine: Engine, count: int) -> None:
         processes = process_count(engine.settings) if count >= LEAST_EVENTS else 1
-        self._engine, self._pool = engine, Pool(engine.settings, processes) if processes > 1 else None
+        self._engine, self._pool = engine, start_pool(engine.settings, processes) if processes > 1 else None
 
     def close(self) -> None:
         if self._pool:
