@@ -11,6 +11,7 @@ from newsfold.errors import NewsfoldError, Unusable
 from newsfold.events import Result, StoryState
 from newsfold.frames import Frame, FrameColumns, open_frame
 from newsfold.intake.reader import ArticleReader
+from newsfold.llm.advisers import Adviser
 from newsfold.output import (
     COLUMNS,
     STORY_COLUMNS,
@@ -127,13 +128,19 @@ class Deduplicator:
 
 
 def judge_records(
-    articles: Articles, settings: Settings | None, history: Articles | Frame, keep: Keep, *, strict: bool
+    articles: Articles,
+    settings: Settings | None,
+    history: Articles | Frame,
+    keep: Keep,
+    *,
+    strict: bool,
+    adviser: Adviser | None = None,
 ) -> tuple[Run, list[Result | Unusable]]:
     settings = settings or Settings()
     reader = ArticleReader(settings)
     delivered = _usable(_read(reader, history, "history", strict=strict and not open_frame(history)))
     rows = list(_read(reader, articles, "articles", strict=strict))
-    run = Run(settings, MemoryStore(), keep=keep)
+    run = Run(settings, MemoryStore(), keep=keep, adviser=adviser)
     run.remember(delivered)
     results = map(run.with_final_story, list(run.results(_usable(rows))))
     return run, [row if isinstance(row, Unusable) else next(results) for row in rows]

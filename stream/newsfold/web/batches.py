@@ -1,6 +1,8 @@
 """POST /v1/dedupe: verdicts for one batch, from an index that lives only as long as the request."""
 
 import asyncio
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -10,6 +12,8 @@ from starlette.concurrency import run_in_threadpool
 from newsfold.errors import Unusable
 from newsfold.events import StoryState
 from newsfold.library import judge_records
+from newsfold.llm.advisers import Advice, Adviser, PatientAdviser
+from newsfold.llm.question import Question
 from newsfold.output import biggest_first
 from newsfold.settings import Settings
 from newsfold.settings.judging import Keep
@@ -19,7 +23,9 @@ from newsfold.web.shapes import AnyResult, answers, json_response, takes
 
 MOST_HISTORY = 5_000
 
-_REFUSALS = REFUSALS | BUSY | {422: "The body has another shape, or an article is unusable."}
+_REFUSALS = (
+    REFUSALS | BUSY | {422: "The body has another shape, or an article is unusable.", 503: "The language model failed."}
+)
 
 
 class Batch(Struct, forbid_unknown_fields=True):
@@ -37,13 +43,29 @@ class Verdicts(Struct):
     """Those that the articles are in, with the most outlets first."""
 
 
+class _SharedAdviser:
+    """One for all requests, so that the model is checked once. Others may use the analyzers while it is waited for."""
+
+    def __init__(self, services: Services) -> None:
+        self._analyzing = services.analyzing
+        self._open = cache(partial(PatientAdviser, services.settings))
+
+    def ask(self, questions: Sequence[Question]) -> Advice:
+        self._analyzing.release()
+        try:
+            return self._open().ask(questions)
+        finally:
+            self._analyzing.acquire()
+
+
 def batch_routes(services: Services) -> APIRouter:
     router = APIRouter()
     uploads, places = Uploads(), asyncio.Semaphore(MOST_REQUESTS)
+    adviser = _SharedAdviser(services) if services.settings.llm_url else None
 
     def judge(body: bytes) -> Response:
         with services.analyzing:
-            return json_response(_judge(body, services.settings))
+            return json_response(_judge(body, services.settings, adviser))
 
     @router.post("/v1/dedupe", responses=answers(Verdicts, _REFUSALS), openapi_extra=takes(Batch))
     async def dedupe_batch(request: Request) -> Response:
@@ -57,12 +79,12 @@ def batch_routes(services: Services) -> APIRouter:
     return router
 
 
-def _judge(body: bytes, settings: Settings) -> Verdicts:
+def _judge(body: bytes, settings: Settings, adviser: Adviser | None) -> Verdicts:
     batch = parse_body(body, Batch, '{"articles": [...], "history": [...]}')
     require_at_most("articles", batch.articles)
     require_at_most("history", batch.history, MOST_HISTORY)
     try:
-        run, results = judge_records(batch.articles, settings, batch.history, batch.keep, strict=True)
+        run, results = judge_records(batch.articles, settings, batch.history, batch.keep, strict=True, adviser=adviser)
     except Unusable as error:
         raise HTTPException(422, str(error)) from None
     return Verdicts([each for each in results if not isinstance(each, Unusable)], biggest_first(run.stories()))
