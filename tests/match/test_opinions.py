@@ -11,13 +11,13 @@ POLICY = Policy(duplicate=0.75, related=0.5, copy=0.7, chain_floor=0.2, rules=("
 
 def candidate(ref, *, match=0.3, story=0.9, copy=0.1, title=0.3, rule=0):
     return Candidate(
-        ref, Score(match=match, story=story, copy=copy, title=title, body=0.3, rule=rule), ref, str(ref), 0
+        ref, Score(match=match, story=story, copy=copy, title=title, body=0.3, rule=rule), ref, bytes([ref])
     )
 
 
 def decided(candidates, answers, *, was_read_whole=True):
     def among(some):
-        return decide(some, lambda each: each.score, POLICY, "reports")
+        return decide(some, lambda each: each.score, lambda each: each.score.story, POLICY, "reports")
 
     return reconsider(among(candidates), candidates, answers, among, POLICY, was_read_whole=was_read_whole)
 
