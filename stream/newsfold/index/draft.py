@@ -73,7 +73,7 @@ class Draft:
             self.groups.start_story(article)
 
         version = page.add(entry, trace)
-        self.groups.note_if_shared(entry.page, page.live_versions(entry.item))
+        self.groups.note_if_shared(page.live_versions(entry.item))
         if match and stored.reason == "revision" and (replaced := page.version_of(match.event_id)):
             replaced.replaced_by = version.number
         self._save_page(entry.page, page)
@@ -173,7 +173,7 @@ class Draft:
 
     def _erase(self, page: Page, versions: Sequence[Version]) -> None:
         """Take versions of one page out of their clusters and stories, and blank their articles."""
-        view, counted_in = self.view, {}
+        view = self.view
         for version in reversed(versions):  # a revision stands for the earlier versions in its story
             version.withdrawn = True
             if (trace := version.trace) is None:
@@ -181,13 +181,11 @@ class Draft:
             has_left_by_release = trace.duplicate_of and version.replaced_by
             if not has_left_by_release:
                 self.groups.leave(trace)
-            counted_in[view.current(trace).story_id] = trace, version
             if article := view.articles[ref := trace.article.ref]:
                 blank = replace(article, card=article.card.blank(), fingerprint=b"", adds=[], opening="")
                 view.articles.put(ref, blank, slice_of(ref))
             view.withdrawn.put(trace.article.event_id, True, self.generation)
-        for trace, version in counted_in.values():
-            self.groups.uncount_page(trace, version.outlet, page.live_versions(version.item))
+        self.groups.uncount_page(page, versions)
 
 
 def _remover(withdrawal: Entry) -> Remover:

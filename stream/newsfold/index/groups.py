@@ -1,39 +1,26 @@
 """Keeps the clusters and stories of a draft up to date, as articles join and leave them."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Generic, TypeVar
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from newsfold.events import ClusterState, StoryState
+from newsfold.index.pages import Page
 from newsfold.index.records import Link, StoredArticle, StoredVerdict, Trace
 from newsfold.index.showing import best_of_clusters, refill, showable
 from newsfold.index.versions import Version
 from newsfold.index.view import View
 from newsfold.match.clusters import Cluster, Member
+from newsfold.match.derived import Derived
 from newsfold.match.refs import Ref, slice_of
 from newsfold.match.scorer import Scorer
 from newsfold.match.stories import Story, outlet_number
 from newsfold.match.themes import Theme, Weights, added, removed
 
-T = TypeVar("T")
 
-
-class Derived(Generic[T]):
-    """What a scorer works out from fingerprints. Each is worked out once, and many at once are far quicker."""
-
-    def __init__(self, work_out: Callable[[Sequence[bytes]], list[T]]) -> None:
-        self._work_out = work_out
-        self._known: dict[bytes, T] = {}
-
-    def prepare(self, fingerprints: Iterable[bytes]) -> None:
-        if lacking := [each for each in set(fingerprints) if each and each not in self._known]:
-            self._known.update(zip(lacking, self._work_out(lacking), strict=True))
-
-    def of(self, fingerprint: bytes) -> T:
-        if fingerprint not in self._known:
-            self.prepare([fingerprint])
-        return self._known[fingerprint]
+def page_key(versions: Sequence[Version]) -> bytes:
+    """Among stories, a page goes by the event id of its first version."""
+    return next((each.trace.article.event_id for each in versions if each.trace), b"")
 
 
 class Groups:
@@ -73,7 +60,7 @@ class Groups:
             story = Story(article.key, time, time, 0, began=stored.sequence)
         if stored.verdict != "duplicate":
             self._add_cluster(story, article, match, is_revision=stored.reason == "revision")
-        story.first_seen, story.last_seen = min(story.first_seen, time), max(story.last_seen, time)
+        story.extend(time, time)
         if not story.outlets or story_id not in self.stories_of(earlier):
             story.count_page(outlet_number(card), 1)
         cluster_id = match.event_id if stored.verdict == "duplicate" else card.event_id
@@ -93,7 +80,7 @@ class Groups:
             cluster.remove(trace.article.ref, self.view.card)
             self.save_cluster(cluster)
         if story:
-            if not trace.duplicate_of:
+            if (article := self.view.articles[trace.article.ref]) and article.cluster_ref == trace.article.ref:
                 story.theme = removed(story.theme, self.theme_at(trace.article.ref).weights)
             listed = story.listed(trace.kept.event_id)
             if listed:
@@ -110,20 +97,23 @@ class Groups:
             story.outdate(trace.article.event_id)
             self._hide(trace, story, cluster)
 
-    def uncount_page(self, trace: Trace, outlet: int, left: Sequence[Version]) -> None:
-        """This version of a page is withdrawn. Its story stops counting the page, unless it has one of those `left`."""
-        trace, story, _ = self.locate(trace)
-        if story and trace.story_id not in self.stories_of(left):
-            story.count_page(outlet, -1)
-            refill(story, self.view)
+    def uncount_page(self, page: Page, withdrawn: Sequence[Version]) -> None:
+        """These versions have left. Their stories stop counting the page, unless they have another version of it."""
+        located = [(self.locate(each.trace), each) for each in withdrawn if each.trace]
+        stories = {trace.story_id: (story, version) for (trace, story, _), version in reversed(located) if story}
+        for story_id, (story, version) in stories.items():
+            if story_id not in self.stories_of(page.live_versions(version.item)):
+                story.count_page(version.outlet, -1)
+                story.shared_pages.pop(page_key(withdrawn), None)
+                refill(story, self.view)
 
-    def note_if_shared(self, link: bytes, versions: Sequence[Version]) -> None:
+    def note_if_shared(self, versions: Sequence[Version]) -> None:
         """A page whose versions lie in several stories is counted in each. They are told so, in case they merge."""
         if len(versions) > 1 and len(found := self.stories_of(versions)) > 1:
             for story_id, kept_ref in found.items():
                 self.view.read(clusters=[kept_ref])
                 if story := self.view.story(story_id, kept_ref):
-                    story.shared_pages[link + versions[0].number.to_bytes(4)] = versions[-1].outlet
+                    story.shared_pages[page_key(versions)] = versions[-1].outlet
                     self.view.stories.put(story_id, story, self.generation)
 
     def replacement(self, withdrawn: Sequence[Trace]) -> Link | None:

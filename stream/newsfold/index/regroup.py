@@ -3,19 +3,24 @@
 Each function gives False if it changed nothing. Judging and restoring call the same ones.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from newsfold.index.groups import Groups
+from newsfold.index.groups import Groups, page_key
 from newsfold.index.records import Link, StoredArticle, Trace
 from newsfold.index.showing import live_articles, refill, showable
 from newsfold.index.versions import Version
 from newsfold.index.view import View
 from newsfold.match.clusters import Cluster
-from newsfold.match.refs import Ref
 from newsfold.match.stories import Story
-from newsfold.match.themes import added, removed
+from newsfold.match.themes import added
+
+
+class _Named(NamedTuple):
+    id: bytes
+    story: Story
 
 
 def merge(groups: Groups, story_id: bytes, into: bytes) -> bool:
@@ -51,7 +56,7 @@ def move(groups: Groups, trace: Trace, into: bytes | None, new_story_id: bytes) 
     if target_id == trace.story_id:
         return False
     target = (view.read_story(target_id) if into else None) or _empty(story, cluster)
-    _transfer(groups, clusters, (trace.story_id, story), (target_id, target))
+    _transfer(groups, clusters, _Named(trace.story_id, story), _Named(target_id, target))
     for each in (story, target):
         each.apart.append(trace.kept.event_id)
     return True
@@ -70,7 +75,7 @@ def fold(groups: Groups, trace: Trace, into: Trace) -> bool:
     if story is not target and len(clusters) >= story.cluster_count:
         merge(groups, trace.story_id, into.story_id)
     elif story is not target:
-        _transfer(groups, clusters, (trace.story_id, story), (into.story_id, target))
+        _transfer(groups, clusters, _Named(trace.story_id, story), _Named(into.story_id, target))
     for each in clusters:
         _dissolve(groups, each, host, into, target)
     _mark_as_dropped(groups, trace, into)
@@ -107,76 +112,61 @@ def _store_theme(groups: Groups, story: Story) -> None:
 
 
 def _clusters_of_page(groups: Groups, trace: Trace) -> list[Cluster]:
-    """The article's cluster, and those that other versions of its kept article's page lead in the same story."""
+    """The article's cluster, and those that other versions of its kept article lead in the same story."""
     view = groups.view
-    kept = view.articles[trace.kept.ref]
-    assert kept
-    view.read(pages=[kept.page])
-    _, live = _page_of(kept, view) or (None, [])
-    versions = [each.trace for each in live if each.trace and each.was_delivered]
-    traces = [groups.locate(each)[0] for each in versions]
-    refs = [each.kept.ref for each in (*traces, trace) if each.story_id == trace.story_id]
-    own = set(refs) & {trace.kept.ref, *(each.article.ref for each in versions)}
-    return [cluster for ref in sorted(own) if (cluster := view.cluster(ref)) and cluster.size]
+    pages = _pages_of(live_articles([trace.kept.ref], view), view)
+    versions = [groups.locate(each.trace)[0] for page in pages for each in page if each.trace]
+    refs = {each.kept.ref for each in versions if each.story_id == trace.story_id and not each.duplicate_of}
+    return [cluster for ref in sorted(refs | {trace.kept.ref}) if (cluster := view.cluster(ref)) and cluster.size]
 
 
-def _transfer(groups: Groups, clusters: Sequence[Cluster], old: tuple[bytes, Story], new: tuple[bytes, Story]) -> None:
-    """Take clusters out of one story and put them in another. Each story comes with its id."""
-    view, (story_id, story), (target_id, target) = groups.view, old, new
-    refs = [ref for each in clusters for ref in _refs_in(each, story)]
-    articles = live_articles(refs, view)
+def _pages_of(articles: Sequence[StoredArticle], view: View) -> list[list[Version]]:
+    """For each page of these articles, its versions that are not withdrawn."""
     view.read(pages=[article.page for article in articles])
-    pages = dict(filter(None, (_page_of(article, view) for article in articles)))
-    counted_by = {name: groups.stories_of(versions) for name, versions in pages.items()}
-
-    _store_theme(groups, target)
-    for cluster in clusters:
-        cluster_id, theme = cluster.kept.event_id, groups.theme_at(cluster.kept.ref).weights
-        target.clusters += filter(None, [story.listed(cluster_id)])
-        story.clusters = [each for each in story.clusters if each.cluster_id != cluster_id]
-        if cluster_id in story.roster:
-            target.roster[cluster_id] = story.roster.pop(cluster_id)
-        if not cluster.is_replaced:
-            story.theme, target.theme = removed(story.theme, theme), added(target.theme, theme)
-        story.cluster_count, target.cluster_count = story.cluster_count - 1, target.cluster_count + 1
-        target.first_seen = min(target.first_seen, cluster.first_seen)
-        target.last_seen = max(target.last_seen, cluster.last_seen)
-        _redirect(groups, cluster, Link.to(cluster.kept), target_id)
-    target.outdated += [each.card.event_id for each in articles if each.card.event_id in story.outdated]
-
-    for name, versions in pages.items():
-        outlet, now = versions[-1].outlet, groups.stories_of(versions)
-        for id, each in (old, new):
-            if step := (id in now) - (id in counted_by[name]):
-                each.count_page(outlet, step)
-    if story.pinned and story.pinned.ref in refs:
-        story.pinned = None
-    if story.first and story.first[1].ref in refs:
-        story.first = None
-    enrolled = {ref for cluster in clusters for ref in target.roster.get(cluster.kept.event_id, ())}
+    pages = {}
     for article in articles:
-        target.note_outlet(article.card, article.time)
-        if article.card.ref in enrolled:
-            target.note_time(article.card, (article.time, article.sequence))
+        page = view.page(article.page)
+        if (own := page.version_of(article.card.event_id)) and (versions := page.live_versions(own.item)):
+            pages[page_key(versions)] = versions
+    return list(pages.values())
+
+
+def _transfer(groups: Groups, clusters: Sequence[Cluster], old: _Named, new: _Named) -> None:
+    """Take clusters out of one story and put them in another."""
+    view = groups.view
+    enrolled = [ref for each in clusters for ref in old.story.roster.get(each.kept.event_id, ())]
+    articles = live_articles([*enrolled, *(member.ref for each in clusters for member in each.members)], view)
+    pages = [(versions, groups.stories_of(versions)) for versions in _pages_of(articles, view)]
+
+    _store_theme(groups, new.story)
+    groups.save_story(*old)
+    groups.save_story(*new)
     for cluster in clusters:
-        target.update(cluster, view.sources, showable(target, cluster.kept.event_id, cluster, view))
-    refill(story, view)
-    groups.save_story(story_id, story)
-    groups.save_story(target_id, target)
-    for (link, _), versions in pages.items():
-        groups.note_if_shared(link, versions)
+        theme = {} if cluster.is_replaced else groups.theme_at(cluster.kept.ref).weights
+        old.story.give(cluster, theme, new.story)
+        _redirect(groups, cluster, Link.to(cluster.kept), new.id)
+    for versions, counted_by in pages:
+        _recount(groups, versions, counted_by, (old, new))
+
+    for article in articles:
+        new.story.note_outlet(article.card, article.time)
+        if article.card.event_id in old.story.outdated:
+            new.story.outdate(article.card.event_id)
+        elif article.card.ref in enrolled:
+            new.story.note_time(article.card, (article.time, article.sequence))
+    for cluster in clusters:
+        new.story.update(cluster, view.sources, showable(new.story, cluster.kept.event_id, cluster, view))
+    refill(old.story, view)
 
 
-def _page_of(article: StoredArticle, view: View) -> tuple[tuple[bytes, int], list[Version]] | None:
-    """The versions of the article's page that are not withdrawn, and a name for it: its link and its first version."""
-    page = view.page(article.page)
-    own = page.version_of(article.card.event_id)
-    versions = page.live_versions(own.item) if own else []
-    return ((article.page, versions[0].number), versions) if versions else None
-
-
-def _refs_in(cluster: Cluster, story: Story) -> list[Ref]:
-    return [*(member.ref for member in cluster.members), *story.roster.get(cluster.kept.event_id, ())]
+def _recount(groups: Groups, versions: list[Version], counted_by: Collection[bytes], stories: Iterable[_Named]) -> None:
+    """Some versions of a page have changed story. `counted_by` has the ids of the stories that they were in."""
+    now = groups.stories_of(versions)
+    for story_id, story in stories:
+        story.shared_pages.pop(page_key(versions), None)
+        if step := (story_id in now) - (story_id in counted_by):
+            story.count_page(versions[-1].outlet, step)
+    groups.note_if_shared(versions)
 
 
 def _dissolve(groups: Groups, cluster: Cluster, host: Cluster, into: Trace, story: Story) -> None:
@@ -188,8 +178,6 @@ def _dissolve(groups: Groups, cluster: Cluster, host: Cluster, into: Trace, stor
     story.cluster_count -= 1
     if cluster.is_replaced:
         story.outdate(cluster_id)
-    else:
-        story.theme = removed(story.theme, groups.theme_at(cluster.kept.ref).weights)
     cluster.size, cluster.sources = 0, []
     _redirect(groups, cluster, into.kept, into.story_id)
 

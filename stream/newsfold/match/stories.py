@@ -13,7 +13,7 @@ from newsfold.match.cards import Card, Sources
 from newsfold.match.clusters import LISTED_SOURCES, Cluster
 from newsfold.match.refs import Ref
 from newsfold.match.shortlist import Order, StoryCluster, ranked, shortened
-from newsfold.match.themes import Weights, added
+from newsfold.match.themes import Weights, added, removed
 
 _COUNTED_OUTLETS, _OUTDATED = 1_000, 32
 MOST_ENROLLED = 1_000
@@ -81,6 +81,9 @@ class Story(Struct, array_like=True, omit_defaults=True, gc=False):
         if (name := card.outlet_name) and (name in self.sources or outlet_number(card) in self.outlets):
             self._note_source(name, time)
 
+    def extend(self, first_seen: int, last_seen: int) -> None:
+        self.first_seen, self.last_seen = min(self.first_seen, first_seen), max(self.last_seen, last_seen)
+
     def count_page(self, outlet: int, step: int) -> None:
         if outlet not in self.outlets and (step < 0 or len(self.outlets) >= _COUNTED_OUTLETS):
             outlet = 0
@@ -134,7 +137,7 @@ class Story(Struct, array_like=True, omit_defaults=True, gc=False):
 
     def absorb(self, other: "Story", sources: Sources) -> None:
         """Take in all that another story has."""
-        self.first_seen, self.last_seen = min(self.first_seen, other.first_seen), max(self.last_seen, other.last_seen)
+        self.extend(other.first_seen, other.last_seen)
         self.cluster_count += other.cluster_count
         for outlet, pages in other.outlets.items():
             self.count_page(outlet, pages)
@@ -150,6 +153,21 @@ class Story(Struct, array_like=True, omit_defaults=True, gc=False):
         self.theme = added(self.theme, other.theme)
         self.pinned = self.pinned or other.pinned
         self.apart += other.apart
+
+    def give(self, cluster: Cluster, theme: Weights, other: "Story") -> None:
+        """Hand a cluster with this theme to another story. Its pages are then to be counted again."""
+        cluster_id = cluster.kept.event_id
+        other.clusters += filter(None, [self.listed(cluster_id)])
+        self.clusters = [each for each in self.clusters if each.cluster_id != cluster_id]
+        if refs := self.roster.pop(cluster_id, []):
+            other.roster[cluster_id] = refs
+        if self.pinned and self.pinned.ref in refs:
+            self.pinned = None
+        if self.first and self.first[1].ref in refs:
+            self.first = None
+        self.theme, other.theme = removed(self.theme, theme), added(other.theme, theme)
+        self.cluster_count, other.cluster_count = self.cluster_count - 1, other.cluster_count + 1
+        other.extend(cluster.first_seen, cluster.last_seen)
 
     def listed(self, cluster_id: bytes) -> StoryCluster | None:
         return next((each for each in self.clusters if each.cluster_id == cluster_id), None)
