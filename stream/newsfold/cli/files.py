@@ -62,11 +62,19 @@ def dedupe(
         str | None, typer.Option(metavar="URL", help="Remember between runs, in this Redis. Only this flag does.")
     ] = None,
     name: Annotated[str, typer.Option(help="The prefix of the Redis keys. Never give a worker's.")] = "files",
+    only_count: Annotated[
+        bool,
+        typer.Option(
+            "--count-questions",
+            help="Only say how many questions a language model would be asked.",
+            rich_help_panel=Llm.__doc__,
+        ),
+    ] = False,
     encoding: Encoding = None,
     columns: Columns = None,
 ) -> None:
     """Judge the articles in files, with no servers: one event a line, in input order."""
-    from newsfold.files.dedupe import Job, dedupe_files
+    from newsfold.files.dedupe import Job, count_questions, dedupe_files
     from newsfold.files.read.inputs import STANDARD_STREAM, Inputs
     from newsfold.files.terminal import open_terminal
     from newsfold.garbage import collect_less_often
@@ -87,6 +95,8 @@ def dedupe(
     try:
         with open_terminal(prints_events=output == STANDARD_STREAM) as terminal:
             inputs = Inputs(settings, terminal, encoding, columns)
+            if only_count:
+                return print(count_questions(settings, job, inputs))
             dedupe_files(settings, job, inputs)
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails too

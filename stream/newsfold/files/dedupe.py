@@ -14,10 +14,12 @@ from newsfold.engine.run import Run, arrive
 from newsfold.errors import NewsfoldError
 from newsfold.events import Event, Result
 from newsfold.files.read.inputs import STANDARD_STREAM, ArticleRow, Inputs
+from newsfold.files.summary import counted
 from newsfold.files.write.destinations import open_results, require_writable, write_stories
 from newsfold.files.write.report import Report
 from newsfold.files.write.writers import writer_for
 from newsfold.index.inspect import read_head
+from newsfold.llm.advisers import CountingAdviser, patient_adviser
 from newsfold.output import biggest_first, ended, is_wanted
 from newsfold.settings import Settings
 from newsfold.settings.judging import CHOSEN_AT_THE_END, Keep, Only
@@ -58,10 +60,11 @@ def dedupe_files(settings: Settings, job: Job, inputs: Inputs) -> None:
     """Fills in `inputs.summary` as it goes."""
     entries, history = inputs.read(job.files), inputs.read(job.history, counted=False)
     summary, began = inputs.summary, time.time()
+    adviser = patient_adviser(settings, inputs.terminal.count_answers)
     gone: set[str] | None = set() if job.only == "current" else None
     this_run: set[str] = set()
     with open_results(job.output, gone) as write, _open_store(job.redis, settings.name) as store:
-        run = Run(settings, store, keep=job.keep, use_cores=True)
+        run = Run(settings, store, keep=job.keep, adviser=adviser, use_cores=True)
         report = Report(settings)
         run.remember(_arrival(entry, began) for entry in history)
         for entry, result in _judge(run, entries, began):
@@ -78,11 +81,25 @@ def dedupe_files(settings: Settings, job: Job, inputs: Inputs) -> None:
                 report.add(result)
         stories = biggest_first(run.stories()) if job.stories else []
         summary.too_old, summary.keeps_first = run.too_old, job.keep == "first"
+        summary.llm_usage = run.llm_usage if adviser else None
         run.finish()
     if job.stories:
         write_stories(job.stories, stories)
     if job.report:
         report.write(job.report, summary, [path.name for path in job.files])
+
+
+def count_questions(settings: Settings, job: Job, inputs: Inputs) -> str:
+    """Says what a language model would be asked about the files. It sends nothing and writes nothing."""
+    if job.redis:
+        raise NewsfoldError("--count-questions cannot go with --redis, which would remember the articles as delivered")
+    run, began = Run(settings, MemoryStore(), keep=job.keep, adviser=CountingAdviser()), time.time()
+    run.remember(_arrival(entry, began) for entry in inputs.read(job.history, counted=False))
+    articles = sum(1 for _ in run.results(_arrival(entry, began) for entry in inputs.read(job.files)))
+    return (
+        f"{counted(articles, 'article')} would take about {counted(run.llm_usage.questions, 'question')} "
+        f"and {run.llm_usage.input_tokens:,} input tokens. Nothing was sent."
+    )
 
 
 def _judge(run: Run, entries: Iterable[ArticleRow], began: float) -> Iterator[tuple[ArticleRow, Result]]:

@@ -45,7 +45,7 @@ class ArticleRow(NamedTuple):
 class Inputs:
     def __init__(self, settings: Settings, terminal: Terminal, encoding: str | None, columns: str | None) -> None:
         self.summary = Summary(settings)
-        self._terminal = terminal
+        self.terminal = terminal
         self._reader = ArticleReader(settings)
         self._chosen, self._has_zone = settings.field, settings.timezone is not None
         self._encoding = _known_encoding(encoding)
@@ -74,7 +74,7 @@ class Inputs:
         shown = name if path == STANDARD_STREAM else str(path)
         try:
             with _open(path) as stream:
-                rows = read_rows(self._terminal.watch(stream, name), name, self._encoding, self._chosen, self._columns)
+                rows = read_rows(self.terminal.watch(stream, name), name, self._encoding, self._chosen, self._columns)
                 for number, (place, content) in enumerate(self._require_text_field(rows), 1):
                     try:
                         entry = self._entry(name, number, content)
@@ -83,12 +83,12 @@ class Inputs:
                         continue
                     except Unusable as error:
                         self.summary.bad_rows += 1
-                        self._terminal.say(f"{shown}: {place}: {error} ({error.cause})")
+                        self.terminal.say(f"{shown}: {place}: {error} ({error.cause})")
                         continue
                     self.summary.note_gaps(shown, entry.article)
                     if counted:
                         self.summary.count_article(entry.record, entry.article, f"{shown}, {place}")
-                        self._terminal.count(self.summary.articles)
+                        self.terminal.count(self.summary.articles)
                     yield entry
         except BadFile as error:
             raise NewsfoldError(printable(f"{shown}: {error}")) from None
