@@ -96,7 +96,8 @@ def dedupe(
         with open_terminal(prints_events=output == STANDARD_STREAM) as terminal:
             inputs = Inputs(settings, terminal, encoding, columns)
             if only_count:
-                return print(count_questions(settings, job, inputs))
+                print(count_questions(settings, job, inputs))
+                return
             dedupe_files(settings, job, inputs)
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails too
