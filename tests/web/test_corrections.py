@@ -125,6 +125,7 @@ def test_a_correction_that_cannot_be_made_says_why(url):
     for body, status in (
         ({"action": "merge", "story_id": "none", "into": "nothing"}, 409),
         ({"action": "fold", "id": "\ud800", "into": "a"}, 409),
+        ({"action": "merge"}, 422),
         ({"action": "paint", "id": "a"}, 422),
     ):
         headers = {"Content-Type": "application/json"}

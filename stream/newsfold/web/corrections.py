@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from functools import partial
 from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from msgspec import Meta, Struct
 from starlette.concurrency import run_in_threadpool
 
@@ -71,8 +70,15 @@ def correction_routes(services: Services) -> APIRouter:
     @router.post("/v1/corrections", responses=answers(Corrected, _REFUSALS), openapi_extra=takes(Correction))
     async def make_correction(request: Request) -> Response:
         """Merge two stories, or move, fold, pin, release or withdraw an article. Sending it again changes nothing."""
-        example = '{"action": "merge", "story_id": "...", "into": "..."}'
-        return await answer(request, Correction, example, partial(correct, settings, wait=_WAIT_SECONDS))
+
+        def act(store: RedisStore, correction: Correction) -> Corrected:
+            try:
+                correction.require_complete()
+            except NewsfoldError as error:
+                raise HTTPException(422, str(error)) from None
+            return correct(settings, store, correction, wait=_WAIT_SECONDS)
+
+        return await answer(request, Correction, '{"action": "merge", "story_id": "...", "into": "..."}', act)
 
     @router.post("/v1/releases", responses=answers(Released, _REFUSALS), openapi_extra=takes(Target))
     async def release_article(request: Request) -> Response:
