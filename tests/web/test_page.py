@@ -220,7 +220,7 @@ def test_the_top_stories_are_filtered_and_fit_a_phone(url, page):
     headlines = page.locator("#front h3")
     expect(headlines.first).to_have_text(lead["title"])
     expect(page.locator("#front li").first).to_contain_text("3 articles · 3 outlets")
-    expect(page.locator("#front .excerpt").first).to_contain_text(lead["body"][:60])
+    assert page.locator("#front .excerpt").first.text_content() in lead["body"].replace("\n", " ")
     page.get_by_label("Category").select_option("Harbour")
     expect(headlines).to_have_text([lead["title"], other["title"]])
     page.get_by_label("Language").select_option("Chinese")

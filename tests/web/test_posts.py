@@ -13,7 +13,7 @@ import pytest
 from confluent_kafka.admin import NewTopic
 
 from dev import ROOT
-from dev.articles import copy_of, make_article, make_articles
+from dev.articles import abridged, copy_of, make_article, make_articles
 from dev.stage import read_sample
 from newsfold.errors import NewsfoldError
 from newsfold.settings import Settings
@@ -167,3 +167,15 @@ def test_the_write_token_is_sound_and_not_the_other():
     for token, said in (("short", "WRITE_TOKEN"), (TOKEN, "must differ")):
         with pytest.raises(NewsfoldError, match=said):
             require_safe_address(Settings(serve_token=TOKEN, serve_write_token=token))
+
+
+def test_a_lookup_lists_who_carried_a_text_and_changes_nothing(shared, url):
+    release = make_article(0, seed=77)
+    carriers = events_of(url, copy_of(release), abridged(release, 2), make_article(1, seed=77))[:2]
+    sent = len(shared.read(shared.topics.raw))
+    answer = request("POST", f"{url}/v1/lookup", json={"headline": release["title"], "content": release["body"]})
+    matches = as_described(url, answer)["matches"]
+    assert [(each["event_id"], each["source"]) for each in matches] == [(e["event_id"], e["source"]) for e in carriers]
+    assert matches[0]["share"] == 1
+    assert len(shared.read(shared.topics.raw)) == sent
+    assert request("POST", f"{url}/v1/lookup", json={"id": "no text"}).status_code == 422

@@ -211,7 +211,7 @@ def test_a_kept_file_goes_on_where_it_stopped_and_is_filled_again_if_it_is_delet
         feed.read_new()
         assert titles(feed) == [second["title"], first["title"]]
         monkeypatch.setattr(finder, "SEARCH_SECONDS", 0)
-        assert "the search of Kafka was stopped" in searches.scan("no such id")
+        assert "Older articles may be missing" in searches.scan("no such id")
         pipeline.workers[0].kill()
         pipeline.delete_topics()
         wait_until(lambda: feed.read_new() or titles(feed) == [], "the deleted topics' articles to go")

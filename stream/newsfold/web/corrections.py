@@ -15,6 +15,7 @@ from newsfold.settings.redaction import redact
 from newsfold.store.redis import RedisStore
 from newsfold.web.access import WRITE_REFUSALS, require_writer
 from newsfold.web.bodies import REFUSALS, parse_body, read_body
+from newsfold.web.finder import SEARCH_SECONDS
 from newsfold.web.services import Services
 from newsfold.web.shapes import Refusal, answers, json_response, takes
 from newsfold.web.withdrawals import Withdrawals
@@ -76,7 +77,7 @@ def correction_routes(services: Services) -> APIRouter:
                 correction.require_complete()
             except NewsfoldError as error:
                 raise HTTPException(422, str(error)) from None
-            return correct(settings, store, correction, wait=_WAIT_SECONDS)
+            return correct(settings, store, correction, wait=_WAIT_SECONDS, search=SEARCH_SECONDS)
 
         return await answer(request, Correction, '{"action": "merge", "story_id": "...", "into": "..."}', act)
 
@@ -85,7 +86,7 @@ def correction_routes(services: Services) -> APIRouter:
         """Deliver an article that was dropped, once."""
 
         def act(store: RedisStore, target: Target) -> Released:
-            event, is_new = release(settings, store, target.id, wait=_WAIT_SECONDS)
+            event, is_new = release(settings, store, target.id, wait=_WAIT_SECONDS, search=SEARCH_SECONDS)
             with services.feed.view(with_withdrawals=True) as db:
                 return Released(without_withdrawn_text(event, Withdrawals(db)), is_new)
 
@@ -96,7 +97,7 @@ def correction_routes(services: Services) -> APIRouter:
         """Withdraw every version of a page."""
 
         def act(store: RedisStore, target: Target) -> Result:
-            withdrawal = withdraw(settings, store, target.id, wait=_WAIT_SECONDS)
+            withdrawal = withdraw(settings, store, target.id, wait=_WAIT_SECONDS, search=SEARCH_SECONDS)
             with services.feed.view(with_withdrawals=True) as db:
                 return Withdrawals(db).result(withdrawal)
 

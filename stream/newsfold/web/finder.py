@@ -2,15 +2,14 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from math import inf
+from collections.abc import Callable, Iterable, Iterator
 
 from confluent_kafka import Message, murmur2
 from fastapi import HTTPException
 from msgspec import Struct
 from msgspec.structs import replace
 
-from newsfold.errors import NewsfoldError, Unreachable
+from newsfold.errors import NewsfoldError
 from newsfold.events import Event
 from newsfold.index.inspect import look_up
 from newsfold.kafka.clients import headers_of, position_of
@@ -44,25 +43,13 @@ class _Names(Struct):
     story_id: str
 
 
-class TimedViewer(Viewer):
-    """A read fails once the deadline has passed, so that no request scans a large topic to its end."""
-
-    deadline = inf
-
-    def read(self, ranges: Mapping[Partition, range], *, first_only: bool = False) -> Iterator[Message]:
-        for message in super().read(ranges, first_only=first_only):
-            if time.monotonic() > self.deadline:
-                raise Unreachable(f"the search of Kafka was stopped after {SEARCH_SECONDS} s")
-            yield message
-
-
 class Finder:
     """A search puts what it finds into the database. It gives the reason if it may have missed something."""
 
     def __init__(self, settings: Settings, feed: Feed) -> None:
         self._settings, self._feed = settings, feed
         self._verdict_topics = (settings.topics.unique, settings.topics.related, settings.topics.duplicate)
-        self._viewer, self._searcher = Viewer(settings), TimedViewer(settings, fetch_bytes=FETCH_BYTES)
+        self._viewer, self._searcher = Viewer(settings), Viewer(settings, fetch_bytes=FETCH_BYTES)
         self._store = RedisStore(settings.redis, settings.name)
         self._reading, self._searching = threading.Lock(), threading.Lock()
 

@@ -16,11 +16,11 @@ from newsfold.index.results import results_of
 from newsfold.intake.payload import decode_payload
 from newsfold.intake.reader import ArticleReader
 from newsfold.kafka.clients import headers_of, position_of
-from newsfold.kafka.viewer import time_of
+from newsfold.kafka.viewer import Viewer, time_of
 from newsfold.settings import Settings
 from newsfold.settings.redaction import redact
 from newsfold.store.redis import RedisStore
-from newsfold.web.finder import SEARCH_SECONDS, TimedViewer
+from newsfold.web.finder import SEARCH_SECONDS
 from newsfold.web.previews import decode
 from newsfold.web.receipts import ArticleError, Receipt, message_key
 from newsfold.worker.lookup import FETCH_BYTES
@@ -61,7 +61,7 @@ class Tally:
 class Outcomes:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._viewer = TimedViewer(settings, fetch_bytes=FETCH_BYTES)
+        self._viewer = Viewer(settings, fetch_bytes=FETCH_BYTES)
         self._store = RedisStore(settings.redis, settings.name)
         self._reader = ArticleReader(settings)
         self._lock = threading.Lock()

@@ -81,12 +81,12 @@ def decode(value: bytes | None, kind: type[T]) -> T | None:
         return None
 
 
-def clip(text: str, longest: int = _LONGEST_TITLE) -> str:
+def _clip(text: str, longest: int = _LONGEST_TITLE) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def _quote(other: Match | Compared | None) -> TitlePreview | None:
-    return TitlePreview(other.event_id, clip(other.title or "")) if other else None
+    return TitlePreview(other.event_id, _clip(other.title or "")) if other else None
 
 
 def preview_article(event: Event, time: float) -> ArticlePreview:
@@ -95,16 +95,16 @@ def preview_article(event: Event, time: float) -> ArticlePreview:
         id=event.id,
         verdict=event.verdict,
         reason=event.reason,
-        title=clip(event.title or event.body),
+        title=_clip(event.title or event.body),
         url=event.url if len(event.url or "") <= _LONGEST_URL else None,
-        source=clip(event.source or outlet_of(None, event.url), _LONGEST_NAME) or None,
+        source=_clip(event.source or outlet_of(None, event.url), _LONGEST_NAME) or None,
         story_id=event.story_id,
         cluster_id=event.cluster_id,
         center_id=event.center_id,
         match=_quote(event.match),
         compared=_quote(event.compared),
         score=event.scores.match if event.scores else None,
-        adds=tuple([clip(sentence, _LONGEST_SENTENCE) for sentence in event.adds]),
+        adds=tuple([_clip(sentence, _LONGEST_SENTENCE) for sentence in event.adds]),
         flaw=event.flaw,
         revision_of=event.revision_of,
         released_from=event.released_from,
@@ -121,9 +121,9 @@ def preview_dead_letter(
     return DeadLetterPreview(
         id=f"{place[1]}-{place[2]}",
         time=time,
-        cause=clip(headers.get("cause", "unknown"), _LONGEST_NAME),
-        detail=clip(headers.get("detail", ""), 1_000),
-        origin=clip(f"{topic}, partition {partition}, offset {offset}"),
+        cause=_clip(headers.get("cause", "unknown"), _LONGEST_NAME),
+        detail=_clip(headers.get("detail", ""), 1_000),
+        origin=_clip(f"{topic}, partition {partition}, offset {offset}"),
         excerpt=printable(value[:_LONGEST_TITLE].decode(errors="replace")),
         size=int(whole_size[:12]) if whole_size.isdecimal() else len(value),
     )

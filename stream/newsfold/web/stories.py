@@ -7,21 +7,23 @@ from typing import Literal
 from msgspec import Struct, json, structs
 
 from newsfold.events import StoryState
+from newsfold.scorers.adds import report_sentences
 from newsfold.web.articles import IS_CURRENT, articles_where, few_articles
 from newsfold.web.database import Condition, Database, all_of
 from newsfold.web.mirror import present_story
-from newsfold.web.previews import ArticlePreview, clip
+from newsfold.web.previews import ArticlePreview
 from newsfold.web.words import Texts
 
 StoryOrder = Literal["top", "biggest", "newest"]
 
 _ORDERS = {"top": "weight", "biggest": "source_count, article_count, last_seen", "newest": "last_seen"}
-_LONGEST_EXCERPT = 240
+_ENOUGH_EXCERPT = 160
+"""An excerpt takes whole sentences until it has this many characters."""
 
 
 class Story(StoryState, kw_only=True):
     excerpt: str
-    """The start of its best article's report. It is empty if that has only a headline, or is out of reach."""
+    """The first whole sentences of its best article. It is empty if that has none, or is out of reach."""
 
 
 class Development(Struct, kw_only=True):
@@ -99,7 +101,9 @@ def _story(db: Database, packed: bytes) -> Story:
     state, excerpt = json.decode(packed, type=StoryState), ""
     of_article = "SELECT opening FROM articles JOIN article_texts USING (position) WHERE event_id = ?"
     if state.best and (opening := db.value(of_article, state.best.event_id)):
-        excerpt = clip(" ".join(opening.split()), _LONGEST_EXCERPT)
+        for sentence in report_sentences(state.best.title, opening):
+            if len(excerpt) < _ENOUGH_EXCERPT:
+                excerpt = f"{excerpt} {sentence}".lstrip()
     return Story(**structs.asdict(state), excerpt=excerpt)
 
 
