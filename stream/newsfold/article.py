@@ -1,5 +1,6 @@
 """An article in the one shape that the engine takes, and where it came from."""
 
+import re
 from datetime import datetime
 from hashlib import blake2b
 from typing import Any
@@ -67,3 +68,8 @@ class Arrival(Struct, kw_only=True):
 def make_event_id(lane: str, position: int, payload: bytes) -> str:
     """The same for a replay, and different for any other message, a new one at an old offset included."""
     return blake2b(f"{lane}\n{position}\n".encode(errors="replace") + payload, digest_size=12).hexdigest()
+
+
+def is_event_id(text: str) -> bool:
+    """It has the form of one."""
+    return re.fullmatch("[0-9a-f]{24}", text) is not None

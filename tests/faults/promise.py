@@ -9,6 +9,7 @@ from confluent_kafka.admin import AdminClient
 
 from dev.articles import START, abridged, copy_of, make_articles
 from dev.waiting import wait_until
+from tests.faults.regrouped import regrouped, sequence
 
 SOON_EXPELLED = ("-X", "session.timeout.ms=3000")
 """Flags for a worker that a test will kill or freeze, so that the group does not wait long for it."""
@@ -76,41 +77,71 @@ def changing_news(count, random, **options):
         yield withdrawal(page) if 0.7 <= draw < 0.74 else edition(page, editions[page["url"]])
 
 
+class Published(NamedTuple):
+    """What a consumer finds on the output topics."""
+
+    events: list
+    withdrawals: list
+    corrected: list
+    clusters: list
+    stories: list
+
+
 def audit(pipeline, positions):
-    """`positions` are the partitions and offsets of all that was produced."""
-    events, withdrawals = pipeline.events(), pipeline.events(pipeline.topics.withdrawn)
-    ends = Counter((each["origin"]["partition"], each["origin"]["offset"]) for each in events + withdrawals)
-    for letter in pipeline.read(pipeline.topics.dead_letter):
-        ends[int(letter.headers["origin.partition"]), int(letter.headers["origin.offset"])] += 1
-    articles = [event for event in events if event["reason"] != "recrawl"]
-    withdrawn = {id: each for each in sorted(withdrawals, key=_sequence, reverse=True) for id in each["event_ids"]}
-    standing = [event for event in articles if event["event_id"] not in withdrawn]
+    """`positions` are the partitions and offsets of all articles that were produced."""
+    topics, settings = pipeline.topics, pipeline.settings
+    others = (topics.withdrawn, settings.corrected, topics.clusters, topics.stories)
+    published = Published(pipeline.events(), *map(pipeline.events, others))
+    verdicts = [event for event in published.events if not event["released_from"]]
+    answers = [*verdicts, *(each for each in published.withdrawals if not each["reason"]), *published.corrected]
+    ends = Counter(tuple(each["origin"][part] for part in ("topic", "partition", "offset")) for each in answers)
+    for letter in pipeline.read(topics.dead_letter):
+        topic, partition, offset = (letter.headers[f"origin.{part}"] for part in ("topic", "partition", "offset"))
+        ends[topic, int(partition), int(offset)] += 1
+    requests = [(settings.corrections, each.partition, each.offset) for each in pipeline.read(settings.corrections)]
+    sent = [*((topics.raw, *position) for position in positions), *requests]
+    effects = Counter(each["event_id"] for each in published.events if each["released_from"])
+    effects.update(each["event_id"] for each in published.withdrawals if each["reason"])
+    return audit_published(published)._replace(
+        lost=sum(each not in ends for each in sent),
+        repeated=sum(count - 1 for count in (*ends.values(), *effects.values())),
+    )
+
+
+def audit_published(published):
+    events = published.events
+    withdrawals = [each for each in published.withdrawals if each["reason"] != "repeat"]
+    folded = {id for each in published.withdrawals if each["reason"] == "repeat" for id in each["event_ids"]}
+    as_published = [event for event in events if event["reason"] != "recrawl"]
+    articles = regrouped(as_published, published.corrected)
+    withdrawn = {id: each for each in sorted(withdrawals, key=sequence, reverse=True) for id in each["event_ids"]}
+    standing = [event for event in articles if event["event_id"] not in withdrawn and "is_released" not in event]
     gone = withdrawn.keys() | {event["revision_of"] for event in events}
-    last = {event["url"]: event for event in sorted(articles, key=_sequence)}
-    gone |= {e["event_id"] for e in articles if e["verdict"] == "duplicate" and last[e["url"]] is not e}
+    last = {event["url"]: event for event in sorted(articles, key=sequence)}
+    gone |= {e["event_id"] for e in articles if e["cluster_id"] != e["event_id"] and last[e["url"]] is not e}
 
     kept = [event for event in articles if event["verdict"] != "duplicate"]
-    urls = {each["url"] for each in withdrawals}
-    shaken = {family(event["id"]) for event in events if event["url"] in urls}
+    urls = {each["url"] for each in withdrawals} | {e["url"] for e in articles if e["event_id"] in withdrawn}
+    edited = {event["url"] for event in kept if event["released_from"] or event["event_id"] in folded}
+    shaken = {family(event["id"]) for event in events if event["url"] in urls | edited}
     firsts = Counter(family(event["id"]) for event in kept if _edition(event) == 1)
     hidden_by_withdrawn = sum(
-        event["cluster_id"] in withdrawn and _sequence(withdrawn[event["cluster_id"]]) < _sequence(event)
-        for event in articles
+        event["cluster_id"] in withdrawn and sequence(withdrawn[event["cluster_id"]]) < sequence(event)
+        for event in as_published
     )
     sizes = Counter(event["cluster_id"] for event in standing)
-    clusters = newest(pipeline.events(pipeline.topics.clusters), "cluster_id")
+    clusters = newest(published.clusters, "cluster_id")
+    current = [event for event in kept if event["event_id"] not in gone and event["url"] not in edited]
     return Audit(
-        lost=sum(position not in ends for position in positions),
-        repeated=sum(count - 1 for count in ends.values()),
         copies_let_through=sum(count - 1 for name, count in firsts.items() if name not in shaken),
         news_hidden=hidden_by_withdrawn
         + len({family(e["id"]) for e in events if e["url"] not in urls} - {family(e["id"]) for e in kept}),
-        dangling=_dangling(events, withdrawn),
-        stale_pages=_stale_pages(events, withdrawals, [event for event in kept if event["event_id"] not in gone]),
+        dangling=_dangling(events, withdrawn, published.corrected),
+        stale_pages=_stale_pages(events, withdrawals, current),
         miscounted_clusters=sum(
-            clusters.get(id, {}).get("size") != sizes[id] for id in {event["cluster_id"] for event in articles}
+            clusters.get(id, {}).get("size") != sizes[id] for id in {event["cluster_id"] for event in as_published}
         ),
-        wrong_stories=_wrong_stories(newest(pipeline.events(pipeline.topics.stories), "story_id"), standing, gone),
+        wrong_stories=_wrong_stories(newest(published.stories, "story_id"), standing, gone),
     )
 
 
@@ -118,15 +149,16 @@ def newest(states, key):
     return {state[key]: state for state in sorted(states, key=lambda state: state["version"])}
 
 
-def _sequence(event):
-    return event["filing"]["sequence"]
-
-
 def _edition(event):
     return event["extra"].get("edition", 1)
 
 
-def _dangling(events, withdrawn):
+def _dangling(events, withdrawn, corrected):
+    regrouping = [
+        each for each in corrected if each["outcome"] == "done" and each["action"] in ("merge", "move", "fold")
+    ]
+    changed = {each["into"] for each in regrouping} | {e["story_id"] for e in events if e["filing"].get("merged")}
+    changed |= {event["story_id"] for event in events if event["cluster_id"] in changed} if regrouping else set()
     published = {event["event_id"]: event for event in events}
     kept = {id: event for id, event in published.items() if event["verdict"] != "duplicate"}
 
@@ -136,8 +168,8 @@ def _dangling(events, withdrawn):
         match, story = kept.get(event["match"]["event_id"]), event["story_id"]
         return (
             match
-            and (match["id"], match["story_id"]) == (event["duplicate_of"] or event["related_to"], story)
-            and kept.get(story, {}).get("story_id") == story
+            and match["id"] == (event["duplicate_of"] or event["related_to"])
+            and (story in changed or match["story_id"] == story == kept.get(story, {}).get("story_id"))
             and (not event["revision_of"] or (match["event_id"], match["url"]) == (event["revision_of"], event["url"]))
             and (not event["compared"] or event["compared"]["event_id"] in published)
         )
@@ -173,7 +205,7 @@ def _wrong_stories(states, standing, gone):
         shown = [state[name]["event_id"] for name in ("best", "latest") if state[name]]
         current = {event["event_id"] for event in own} - gone
         return (
-            counts == [state[f"{name}_count"] for name in ("article", "cluster", "source")]
+            (counts if current else [0, 0, 0]) == [state[f"{name}_count"] for name in ("article", "cluster", "source")]
             and bool(state["best"]) == bool(current)
             and current.issuperset(shown)
         )

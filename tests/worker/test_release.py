@@ -74,7 +74,7 @@ def test_withdraw_names_one_page_and_waits_for_its_event(pipeline, store):
     done = pipeline.run("withdraw", article["id"])
     assert f"{article['id']!r} is withdrawn, with 1 version," in done.stdout
     assert f"{copy['id']!r} can take its place" in done.stdout
-    with pytest.raises(NewsfoldError, match=f"2 pages have the id '7'.* {one['url']}, {other['url']}"):
+    with pytest.raises(NewsfoldError, match=f"2 pages have the id or URL '7'.* {one['url']}, {other['url']}"):
         withdraw(pipeline.settings, store, "7")
     with pytest.raises(NewsfoldError, match="has the id 'nothing'"):
         withdraw(pipeline.settings, store, "nothing")

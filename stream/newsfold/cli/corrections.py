@@ -51,6 +51,56 @@ def withdraw(
         print(f"{done.replacement.id!r} can take its place: {done.replacement.title!r}")
 
 
+@app.command()
+@with_settings(Servers)
+def merge(
+    settings: Settings,
+    story: Annotated[str, typer.Argument(help=f"The story that is taken in: {_STORY}.")],
+    into: Annotated[str, typer.Argument(help="The story that stays, named in the same way.")],
+    wait: Wait = 30,
+) -> None:
+    """Make one story of two."""
+    _correct(settings, [Correction("merge", story_id=story, into=into)], wait)
+
+
+@app.command()
+@with_settings(Servers)
+def move(
+    settings: Settings,
+    article: Annotated[str, typer.Argument(help=f"The article: {_ARTICLE}.")],
+    into: Annotated[str | None, typer.Argument(help=f"A story: {_STORY}. Leave it out to start a new one.")] = None,
+    wait: Wait = 30,
+) -> None:
+    """Move an article and its duplicates to another story, or to a story of their own."""
+    _correct(settings, [Correction("move", article, into=into)], wait)
+
+
+@app.command()
+@with_settings(Servers)
+def fold(
+    settings: Settings,
+    repeat: Annotated[str, typer.Argument(help=f"The repeat that was delivered: {_ARTICLE}.")],
+    into: Annotated[str, typer.Argument(help="The article that it repeats, named in the same way.")],
+    wait: Wait = 30,
+) -> None:
+    """Make a delivered article a duplicate of another, and tell readers to remove it. `release` undoes that."""
+    _correct(settings, [Correction("fold", repeat, into=into)], wait)
+
+
+@app.command()
+@with_settings(Servers)
+def pin(
+    settings: Settings,
+    article: Annotated[str, typer.Argument(help=f"The article: {_ARTICLE}.")],
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Let its story choose again. This also takes a story_id.")
+    ] = False,
+    wait: Wait = 30,
+) -> None:
+    """Make an article the best one of its story."""
+    _correct(settings, [Correction("pin", story_id=article) if undo else Correction("pin", article)], wait)
+
+
 def _correct(settings: Settings, corrections: list[Correction], wait: float) -> None:
     from newsfold.store.redis import RedisStore
     from newsfold.worker.editor import correct_all

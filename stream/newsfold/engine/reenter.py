@@ -49,8 +49,8 @@ def _enter_article(draft: Draft, entry: Entry, event: Event) -> None:
         merged=list(map(bytes.fromhex, filing.merged)),
     )
     page = draft.view.page(entry.page)
-    dropped = page.version_of(bytes.fromhex(event.released_from)) if event.released_from else None
-    if dropped and dropped.trace and not dropped.withdrawn:
+    dropped = page.latest_form_of(bytes.fromhex(event.released_from)) if event.released_from else None
+    if dropped and dropped.trace and not (dropped.withdrawn or dropped.was_delivered):
         draft.groups.leave(dropped.trace)
         stored.left.append(dropped.trace)
         dropped.replaced_by = page.versions[-1].number + 1

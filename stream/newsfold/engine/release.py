@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from newsfold.article import make_event_id
 from newsfold.corrections import Answer, Corrected
 from newsfold.engine.restore import entry_of
-from newsfold.events import Event
+from newsfold.events import Event, Match
+from newsfold.index.records import Trace
 from newsfold.index.view import View
 from newsfold.withdrawn import is_withdrawn, version_id
 
@@ -35,26 +36,52 @@ def answer_release(view: View, dropped: Event) -> Answer:
     delivered = [each.trace.article.event_id.hex() for each in same_text if each and each.trace and each.was_delivered]
     if own is None and dropped.verdict != "duplicate":  # the index has forgotten its page
         delivered.append(dropped.event_id)
+    trace = _dropped_at(view, dropped)
+    story_id = trace.story_id.hex() if trace else dropped.story_id
     if delivered:
         detail = f"{dropped.id!r} was already delivered as event {delivered[-1]}."
-        return Answer("unchanged", detail, dropped.event_id, dropped.story_id, delivered[-1])
-    return Answer("done", f"{dropped.id!r} is released as event {new_id}.", dropped.event_id, dropped.story_id, new_id)
+        return Answer("unchanged", detail, dropped.event_id, story_id, delivered[-1])
+    return Answer("done", f"{dropped.id!r} is released as event {new_id}.", dropped.event_id, story_id, new_id)
 
 
-def released_event(dropped: Event, corrected: Corrected) -> Event:
+def released_event(view: View, dropped: Event, corrected: Corrected) -> Event:
     """It starts a cluster of its own in the same story. Its sequence number comes just before the correction's."""
     assert corrected.into and corrected.story_id
+    match, related_to = dropped.match, dropped.duplicate_of
+    filing = replace(dropped.filing, sequence=corrected.filing.sequence - 1, judged=corrected.filing.judged)
+    trace = _dropped_at(view, dropped)
+    if trace and trace.duplicate_of and trace.kept.event_id.hex() != dropped.cluster_id:  # an editor has folded it
+        host, card = view.articles[trace.kept.ref], view.card(trace.kept.ref)
+        match = Match(trace.kept.event_id.hex(), card.title if card else None, card.url if card else None)
+        related_to, filing = trace.kept.id, replace(filing, kept_at=(host.lane, host.position) if host else None)
     return replace(
         dropped,
         event_id=corrected.into,
         verdict="related",
         reason="released",
         duplicate_of=None,
-        related_to=dropped.duplicate_of,
+        related_to=related_to,
+        match=match,
         cluster_id=corrected.into,
         center_id=dropped.id,
         story_id=corrected.story_id,
-        filing=replace(dropped.filing, sequence=corrected.filing.sequence - 1, judged=corrected.filing.judged),
+        filing=filing,
         rule=None,
         released_from=dropped.released_from or dropped.event_id,
+        revision_of=None,
+        takes_over=None,
     )
+
+
+def _dropped_at(view: View, dropped: Event) -> Trace | None:
+    """Where the article stands now, after any merge, move or fold. After a release, where it was dropped last."""
+    name = entry_of(dropped, None).page
+    view.read(pages=[name])
+    page = view.page(name)
+    version = page.version_of(bytes.fromhex(version_id(dropped)))
+    while version and (later := page.numbered(version.replaced_by)) and not later.was_delivered:
+        version = later
+    if version is None or version.trace is None:
+        return None
+    view.read_around([version.trace])
+    return view.current(version.trace)

@@ -7,13 +7,14 @@ from functools import partial
 from typing import NamedTuple
 
 from newsfold.article import Arrival, Article
-from newsfold.corrections import Corrected
+from newsfold.corrections import Answer, Corrected
 from newsfold.engine.batch import Engine
 from newsfold.engine.reenter import is_resent, reenter
-from newsfold.engine.regroup import enter_correction
+from newsfold.engine.regroup import carry_out
 from newsfold.events import ClusterState, Event, Result, StoryState, Withdrawal
 from newsfold.index import timeline
 from newsfold.index.buckets import Buckets, Packed, post
+from newsfold.index.corrections import changed_versions, remember, states_changed_by
 from newsfold.index.draft import Draft
 from newsfold.index.entry import Entry, add_fingerprints
 from newsfold.index.head import Rebuilding
@@ -123,7 +124,12 @@ def states_around(engine: Engine, results: Sequence[Published]) -> States:
 def states_after(view: View, results: Sequence[Published]) -> States:
     entries = [entry_of(result, None) for result in results]
     view.read(verdicts=[entry.event_id for entry in entries])
-    return states_of([(entry, stored) for entry in entries if (stored := view.verdicts[entry.event_id])], view)
+    clusters, stories = states_of(
+        [(each, stored) for each in entries if (stored := view.verdicts[each.event_id])], view
+    )
+    corrections = [bytes.fromhex(each.event_id) for each in results if isinstance(each, Corrected)]
+    more_clusters, more_stories = states_changed_by(view, corrections)
+    return clusters + more_clusters, stories + more_stories
 
 
 def needs_fingerprint(result: Published) -> bool:
@@ -179,10 +185,20 @@ def enter_events(engine: Engine, view: View, pairs: Sequence[Restored]) -> Enter
     draft.groups.themes.prepare(_linked(todo, view))
     for entry, result in todo.values():
         if isinstance(result, Corrected):
-            enter_correction(draft, result)
+            _enter_correction(draft, result)
         else:
             reenter(draft, entry, result)
     return Entered(draft, entries, Buckets(articles, index.window).postings(view.verdict), stream_time)
+
+
+def _enter_correction(draft: Draft, corrected: Corrected) -> None:
+    """A release and a withdrawal change the index through their own events."""
+    view, before = draft.view, changed_versions(draft.view)
+    view.head.sequence = max(view.head.sequence, corrected.filing.sequence + 1)
+    if corrected.outcome == "done":
+        answer = Answer(corrected.outcome, corrected.detail, corrected.id, corrected.story_id, corrected.into)
+        carry_out(draft.groups, corrected.action, answer)
+    remember(view, corrected, before, draft.generation)
 
 
 def _read_surroundings(view: View, pairs: Sequence[Restored]) -> None:

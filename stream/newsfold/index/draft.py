@@ -178,8 +178,7 @@ class Draft:
             version.withdrawn = True
             if (trace := version.trace) is None:
                 continue
-            has_left_by_release = trace.duplicate_of and version.replaced_by
-            if not has_left_by_release:
+            if not version.was_released:
                 self.groups.leave(trace)
             if article := view.articles[ref := trace.article.ref]:
                 blank = replace(article, card=article.card.blank(), fingerprint=b"", adds=[], opening="")

@@ -87,7 +87,7 @@ class Groups:
                 listed.size -= 1
             if (emptied := cluster or listed) and emptied.size <= 0:
                 story.cluster_count -= 1
-                story.clusters, cluster = [each for each in story.clusters if each is not listed], None
+                story.clusters = [each for each in story.clusters if each is not listed]
             self._hide(trace, story, cluster)
 
     def outdate(self, trace: Trace) -> None:
@@ -99,7 +99,7 @@ class Groups:
 
     def uncount_page(self, page: Page, withdrawn: Sequence[Version]) -> None:
         """These versions have left. Their stories stop counting the page, unless they have another version of it."""
-        located = [(self.locate(each.trace), each) for each in withdrawn if each.trace]
+        located = [(self.locate(each.trace), each) for each in withdrawn if each.trace and not each.was_released]
         stories = {trace.story_id: (story, version) for (trace, story, _), version in reversed(located) if story}
         for story_id, (story, version) in stories.items():
             if story_id not in self.stories_of(page.live_versions(version.item)):
@@ -133,7 +133,9 @@ class Groups:
 
     def stories_of(self, versions: Sequence[Version]) -> dict[bytes, Ref]:
         """The stories that count a page with these versions, each with the ref of a kept article in it."""
-        if not (traces := [each.trace for each in versions if each.trace]):
+        numbers = {each.number for each in versions}
+        counted = (each for each in versions if not (each.was_released and each.replaced_by in numbers))
+        if not (traces := [each.trace for each in counted if each.trace]):
             return {}
         self.view.read_stories_of(traces)
         return {trace.story_id: trace.kept.ref for trace in map(self.view.current, traces)}
@@ -182,7 +184,7 @@ class Groups:
     def _hide(self, trace: Trace, story: Story, cluster: Cluster | None) -> None:
         """The story stops showing the article, and chooses again among the rest."""
         story.hide(trace.article.event_id, trace.article.ref, trace.kept.event_id)
-        if cluster:
+        if cluster and cluster.size > 0:
             members = showable(story, trace.kept.event_id, cluster, self.view)
             story.update(cluster, self.view.sources, (card for card in members if card.ref != trace.article.ref))
         refill(story, self.view)

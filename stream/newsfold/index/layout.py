@@ -28,7 +28,7 @@ STORIES = "stories"
 WITHDRAWN = "withdrawn"
 """Event id: true or, for a kept article that a member of its cluster has replaced, a `StandIn`."""
 CORRECTIONS = "corrections"
-"""A correction's event id: `Corrected`."""
+"""A correction's event id: `StoredCorrection`."""
 MOVED = "moved"
 """The id of a cluster that an editor moved or folded: the `Trace` of its articles' kept article and story now."""
 GENERATION_TABLES = (PAGES, TEXTS, STORIES, WITHDRAWN, MOVED, CORRECTIONS)

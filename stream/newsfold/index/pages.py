@@ -92,6 +92,13 @@ class Page(Struct, array_like=True, gc=False):
     def numbered(self, number: int) -> Version | None:
         return next((each for each in reversed(self.versions) if each.number == number), None)
 
+    def latest_form_of(self, event_id: bytes) -> Version | None:
+        """That version or, if it was revised or released, the one that now stands in its place."""
+        version = self.version_of(event_id)
+        while version and version.replaced_by and (later := self.numbered(version.replaced_by)):
+            version = later
+        return version
+
     def version_of(self, event_id: bytes) -> Version | None:
         return next((v for v in self.versions if v.trace and v.trace.article.event_id == event_id), None)
 

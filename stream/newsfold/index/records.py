@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from msgspec import Struct, msgpack
 
+from newsfold.corrections import Corrected
 from newsfold.events import Flaw, Reason, Verdict
 from newsfold.match.cards import Card
 from newsfold.match.refs import NOWHERE, Ref
@@ -171,6 +172,13 @@ class StoredVerdict(Struct, array_like=True, gc=False):
     def __post_init__(self) -> None:
         if self.scored and self.scored == self.match:
             self.scored = "match"  # in less room
+
+
+class StoredCorrection(Struct, array_like=True):
+    corrected: Corrected
+    clusters: list[Ref]
+    stories: list[bytes]
+    """The clusters and stories that it changed."""
 
 
 def kind_of(verdict: Verdict, reason: Reason) -> int:

@@ -47,6 +47,11 @@ class Version(Struct, array_like=True, gc=False):
         return bool(self.trace and not self.trace.duplicate_of)
 
     @property
+    def was_released(self) -> bool:
+        """It has left its cluster and its story. The version in `replaced_by` stands for it."""
+        return bool(self.trace and self.trace.duplicate_of and self.replaced_by)
+
+    @property
     def is_held(self) -> bool:
         """Readers have it."""
         return self.was_delivered and not (self.replaced_by or self.withdrawn)

@@ -8,14 +8,13 @@ from string import hexdigits
 
 from msgspec.msgpack import Decoder
 
-from newsfold.corrections import Corrected
 from newsfold.index import layout, tables
 from newsfold.index.buckets import refs_with_ids
 from newsfold.index.entry import Entry
 from newsfold.index.head import Head
 from newsfold.index.keys import digest
 from newsfold.index.pages import Page
-from newsfold.index.records import KnownText, Link, StandIn, StoredArticle, StoredVerdict, Trace
+from newsfold.index.records import KnownText, Link, StandIn, StoredArticle, StoredCorrection, StoredVerdict, Trace
 from newsfold.index.tables import ByName, ByRef
 from newsfold.index.versions import Version
 from newsfold.match.cards import Card, Sources
@@ -26,7 +25,7 @@ from newsfold.store.protocol import Change, Store
 
 _ARTICLE, _CLUSTER, _STORY = Decoder(StoredArticle).decode, Decoder(Cluster).decode, Decoder(Story).decode
 _VERDICT, _PAGE, _TEXT = Decoder(StoredVerdict).decode, Decoder(Page).decode, Decoder(KnownText).decode
-_CORRECTED, _TRACE = Decoder(Corrected).decode, Decoder(Trace).decode
+_CORRECTION, _TRACE = Decoder(StoredCorrection).decode, Decoder(Trace).decode
 _WITHDRAWN = Decoder(bool | StandIn).decode
 _EVENT_ID_DIGITS = 24
 
@@ -44,7 +43,7 @@ class View:
         self.texts = ByName(layout.TEXTS, _TEXT, head.generations)
         self.withdrawn = ByName(layout.WITHDRAWN, _WITHDRAWN, head.generations if head.withdrawals else ())
         self.moved = ByName(layout.MOVED, _TRACE, head.generations if head.moves else ())
-        self.corrections = ByName(layout.CORRECTIONS, _CORRECTED, head.generations)
+        self.corrections = ByName(layout.CORRECTIONS, _CORRECTION, head.generations)
 
     def read(
         self,

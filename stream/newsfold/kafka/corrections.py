@@ -6,7 +6,7 @@ from contextlib import closing
 from confluent_kafka import KafkaError, KafkaException, Message
 from msgspec import DecodeError, json
 
-from newsfold.article import Origin
+from newsfold.article import Origin, is_event_id
 from newsfold.corrections import Corrected, Request
 from newsfold.errors import NewsfoldError, Unusable
 from newsfold.kafka.clients import find_leaders, kafka_errors, make_admin, make_producer, position_of, refusals
@@ -33,6 +33,9 @@ def read_request(value: bytes | None) -> Request:
     action = request.correction.action
     if bool(request.dropped) != (action == "release") or bool(request.page) != (action in ("withdraw", "fold")):
         raise Unusable(NOT_A_CORRECTION, f"it does not describe the article as a {action} needs")
+    names = (request.correction.id, request.correction.story_id, request.correction.into)
+    if action != "withdraw" and not all(is_event_id(name) for name in names if name):
+        raise Unusable(NOT_A_CORRECTION, "it does not name articles and stories by their event ids")
     return request
 
 

@@ -67,14 +67,15 @@ def release(settings: Servers, store: Store, name: str, *, wait: float = WAIT_SE
 def withdraw(
     settings: Servers, store: Store, name: str, *, wait: float = WAIT_SECONDS, search: float = inf
 ) -> Withdrawal:
-    """The withdrawal of a URL that is not known has no `event_ids`."""
+    """The withdrawal of a URL that is not known has no `event_ids`. A second withdrawal gives the first again."""
     corrected = correct(settings, store, Correction("withdraw", name), wait=wait, search=search)
     with _searching(settings, search) as viewer:
         extents = viewer.extents(viewer.partitions([settings.topics.withdrawn]))
         recent = viewer.since(extents, max(corrected.filing.judged - CLOCK_SECONDS, 0))
-        for ranges in (recent, extents):  # the broker's clock may be further behind than is allowed for
+        for ranges in (recent, extents):  # it is older if the page was withdrawn before
             for withdrawal in decoded(viewer.read(ranges), Withdrawal):
-                if withdrawal.event_id == corrected.event_id:
+                was_sent_before = corrected.outcome == "unchanged" and corrected.id in withdrawal.event_ids
+                if withdrawal.event_id == corrected.event_id or (was_sent_before and withdrawal.reason == "editor"):
                     return withdrawal
     raise NewsfoldError(f"{corrected.detail} That event is not in Kafka now")
 

@@ -3,22 +3,28 @@
 import re
 from collections.abc import Collection
 
-from newsfold.article import Article
+from newsfold.article import Article, is_event_id
 from newsfold.corrections import Correction, PageNames, Request
+from newsfold.engine.regroup import find_article
 from newsfold.engine.release import answer_release, release_id
 from newsfold.engine.restore import entry_of
 from newsfold.errors import NewsfoldError
 from newsfold.events import Event, Withdrawal
+from newsfold.index.head import Rebuilding
 from newsfold.index.inspect import look_up, open_view
 from newsfold.index.keys import page_name
+from newsfold.index.pages import is_shared
 from newsfold.index.view import View
+from newsfold.intake.urls import anchor_of
 from newsfold.kafka.viewer import Viewer, decoded
 from newsfold.store.protocol import Store
 from newsfold.withdrawn import erased_by, is_withdrawn, version_id
 from newsfold.worker.lookup import find_events, scan_events
 
 _URL = re.compile(r"https?://\S", re.IGNORECASE)
-_EVENT_ID = re.compile(r"[0-9a-f]{24}")
+
+_Found = tuple[bytes, str, PageNames]
+"""An article's page, its event id and its own names."""
 
 
 class Naming:
@@ -53,23 +59,33 @@ class Naming:
     def _article(self, name: str) -> Event:
         """The latest version of the one page that has this name."""
         events = [finding.event for finding in look_up(self._store, name)] or self._events(name)
-        latest = {_page_of(event): event for event in events}
+        view = self._view()
+        latest = {_identity(view, _page_of(each), each.event_id, each.id): each for each in events}
         _require_one(name, "pages", [event.event_id for event in latest.values()])
         return events[-1]
 
     def _story(self, name: str | None) -> str | None:
         """A story is named by its id, or by any of its articles."""
-        if name is None or (_EVENT_ID.fullmatch(name) and not look_up(self._store, name)):
+        if name is None or (is_event_id(name) and all(f.event.id != name for f in look_up(self._store, name))):
             return name
-        return version_id(self._article(name))
+        event = self._article(name)
+        article = find_article(self._view(), version_id(event))
+        return article.story_id.hex() if article else event.story_id
+
+    def _view(self) -> View:
+        view = open_view(self._store)
+        if view is None:
+            raise NewsfoldError("there is no index in Redis: start a worker first")
+        if view.head.rebuild_beat is not None or view.head.is_old:
+            raise Rebuilding
+        return view
 
     def _to_release(self, name: str) -> Event:
         """Of the articles with this name, the one that readers lack. If they lack none, the latest that they have."""
         events = self._events(name)
         if all(event.rule == "same_page" for event in events) and version_id(events[-1]) != name:
             return self._to_release(version_id(events[-1]))
-        if (view := open_view(self._store)) is None:
-            raise NewsfoldError("there is no index in Redis: start a worker first")
+        view = self._view()
         versions = [event for event in events if event.rule != "same_page"]
         erased = set() if all(_has_page(view, event) for event in versions) else self._erased(versions)
         answered = [(event, answer_release(view, event)) for event in versions if not is_withdrawn(event, erased)]
@@ -95,34 +111,51 @@ class Naming:
         extents = viewer.extents(viewer.partitions([self._settings.topics.withdrawn]))
         for withdrawal in decoded(viewer.read(extents), Withdrawal):
             erased.update(erased_by(withdrawal))
-            erased.update(each.event_id for each in events if _page_of(each).hex() in withdrawal.filing.pages)
+            if not withdrawal.event_ids:  # the index had forgotten the page by then
+                erased.update(each.event_id for each in events if _page_of(each).hex() in withdrawal.filing.pages)
         return erased
 
     def _page(self, name: str) -> PageNames:
         """A URL need not be known: readers may hold articles that are older than the index."""
-        pages: dict[bytes, PageNames] = {}
-        if view := open_view(self._store):
-            view.read(pages=[page := page_name(Article(id="", url=name), "")])
-            if view.page(page).versions:
-                return PageNames(url=name)
-            view.read_ids([name])
-            for article in view.with_id(name):
-                card = article.card
-                pages[article.page] = _names(name, article.page, card.event_id.hex(), card.id, card.url, card.source)
-        for event, *_ in () if pages else scan_events(self._viewer, self._settings, [name]):
-            page = _page_of(event)
-            pages[page] = _names(name, page, event.released_from or event.event_id, event.id, event.url, event.source)
-        _require_one(name, "pages", [names.url or names.id or "" for names in pages.values()])
+        view = open_view(self._store)
+        if view and _names_one_page(view, name):
+            return PageNames(url=name)
+        pages: dict[tuple[bytes, str], PageNames] = {}
+        for page, event_id, names in (_in_index(view, name) if view else []) or self._in_kafka(name):
+            identity = _identity(view, page, event_id, names.id or "")
+            pages[identity] = _sufficient(names, page, event_id, by_event_id=identity[1] == event_id)
+        _require_one(name, "pages", [shared or names.url or names.id or "" for (_, shared), names in pages.items()])
         if not (pages or _URL.match(name)):
             raise NewsfoldError(f"no article on the verdict topics has the id {name!r}, so nothing was withdrawn")
         return next(iter(pages.values()), PageNames(url=name))
 
+    def _in_kafka(self, name: str) -> list[_Found]:
+        return [
+            (_page_of(event), event.released_from or event.event_id, PageNames(event.id, event.url, event.source))
+            for event, *_ in scan_events(self._viewer, self._settings, [name])
+        ]
+
+
+def _names_one_page(view: View, url: str) -> bool:
+    view.read(pages=[page := page_name(Article(id="", url=url), "")])
+    versions = view.page(page).versions
+    return bool(versions) and (bool(anchor_of(url)) or not is_shared(versions))
+
+
+def _in_index(view: View, name: str) -> list[_Found]:
+    """The articles with this id or event id, or on this link."""
+    view.read(pages=[page := page_name(Article(id="", url=name), "")])
+    refs = [each.trace.article.ref for each in view.page(page).versions if each.trace]
+    view.read(articles=refs)
+    view.read_ids([name])
+    articles = [*view.with_id(name), *filter(None, map(view.articles.get, refs))]
+    return [(a.page, a.card.event_id.hex(), PageNames(a.card.id, a.card.url, a.card.source)) for a in articles]
+
 
 def _require_one(name: str, things: str, choices: Collection[str]) -> None:
     if len(choices) > 1:
-        raise NewsfoldError(
-            f"{len(choices)} {things} have the id {name!r}, so nothing was done. Name one of {', '.join(choices)}"
-        )
+        why = f"{len(choices)} {things} have the id or URL {name!r}, so nothing was done"
+        raise NewsfoldError(f"{why}. Name one of {', '.join(choices)}")
 
 
 def _page_of(event: Event) -> bytes:
@@ -134,9 +167,19 @@ def _has_page(view: View, event: Event) -> bool:
     return bool(view.page(_page_of(event)).versions)
 
 
-def _names(name: str, page: bytes, event_id: str, id: str, url: str | None, source: str | None) -> PageNames:
-    """Only the event id, where the others would name another page, as for an id that was made from the text."""
-    is_named = page_name(Article(id=id, url=url, source=source), "") == page
-    if not is_named:
+def _identity(view: View | None, page: bytes, event_id: str, id: str) -> tuple[bytes, str]:
+    """What tells an article's page from all others. On a shared link that takes its id, or else its event id."""
+    if view is None:
+        return page, ""
+    view.read(pages=[page])
+    if not is_shared(view.page(page).versions):
+        return page, ""
+    version = view.page(page).version_of(bytes.fromhex(event_id))
+    return page, id if version and version.item.id else event_id
+
+
+def _sufficient(names: PageNames, page: bytes, event_id: str, *, by_event_id: bool) -> PageNames:
+    """The event id stands in where the article's own names would name another page, or several."""
+    if page_name(Article(id=names.id or "", url=names.url, source=names.source), "") != page:
         return PageNames(event_id)
-    return PageNames(event_id if url and name == event_id else id, url, source)  # that tells it from its neighbours
+    return PageNames(event_id, names.url, names.source) if by_event_id else names

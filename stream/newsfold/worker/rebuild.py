@@ -141,7 +141,7 @@ class _Rebuild:
             (topic, partition, offset), value = position_of(message), message.value() or b""
             self._read_up_to[topic, partition] = offset + 1
             try:
-                if _is_restored(result := self._topics[topic](value)):
+                if is_restored(result := self._topics[topic](value)):
                     self._spool.add(result, value, checksums=headers_of(message).get(CHECKSUMS, ""))
             except DecodeError:
                 log.warning("skipping a record that is no event: %s, offset %s", topic, offset)
@@ -175,7 +175,7 @@ class _Rebuild:
                 check()
 
 
-def _is_restored(result: Published) -> bool:
+def is_restored(result: Published) -> bool:
     """An editor's withdrawal or fold is published twice under one event id, and only one of the two is needed."""
     if isinstance(result, Corrected):
         was_admitted = bool(result.filing.judged)
