@@ -5,7 +5,10 @@ from datetime import datetime
 from hashlib import blake2b
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, json
+
+LONGEST_KEPT_BODY = 256 * 1024
+"""In bytes of JSON."""
 
 
 class Article(Struct, kw_only=True):
@@ -37,8 +40,8 @@ class Article(Struct, kw_only=True):
     """
     by_editor: bool = False
     """It is an editor's withdrawal. Only the topic of corrections sets this, and no field of a crawler's message."""
-    body_left_out: bool = False
-    """A database's update did not change the body, and did not send it. `body` is empty."""
+    body_left_out: str = ""
+    """The body's column, if a database's update did not change it and did not send it. The engine fills `body` in."""
 
 
 class Origin(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -63,6 +66,12 @@ class Arrival(Struct, kw_only=True):
     """The ordered sequence it is part of: one partition of one topic, or one file."""
     position: int
     """Its offset or row number in that lane."""
+
+
+def kept_body(article: Article) -> str:
+    """The body to remember for the updates that leave it out. Only a database's rows have one."""
+    is_kept = article.is_row and not article.deleted and len(json.encode(article.body)) <= LONGEST_KEPT_BODY
+    return article.body if is_kept else ""
 
 
 def make_event_id(lane: str, position: int, payload: bytes) -> str:

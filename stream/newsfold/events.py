@@ -58,7 +58,7 @@ class Filing(Struct, frozen=True, omit_defaults=True):
     pages: tuple[str, ...] = ()
     """For a withdrawal, the digests of the pages that it named."""
     is_row: bool = False
-    """The withdrawal was a database's own delete."""
+    """It came from a database's change log."""
     merged: tuple[str, ...] = ()
     """The stories that were merged into the article's story when it came."""
 

@@ -132,13 +132,13 @@ def test_a_deleted_rows_last_edit_is_not_the_time_of_the_withdrawal(record):
 )
 def test_a_value_that_an_update_left_out_is_no_value(wrap, marker):
     article = read(wrap(ROW | {"body": marker, "summary": "Shut.", "category": marker, "notes": marker}))
-    assert (article.body, article.body_left_out, article.category, article.is_row) == ("", True, None, True)
+    assert (article.body, article.body_left_out, article.category, article.is_row) == ("", "body", None, True)
     assert article.extra == {"summary": "Shut."}
 
 
 def test_the_body_is_not_left_out_with_a_lesser_text():
     article = read(change("u", after=ROW | {"content_html": UNAVAILABLE, "summary": UNAVAILABLE}))
-    assert (article.body, article.body_left_out) == (ROW["body"], False)
+    assert (article.body, article.body_left_out) == (ROW["body"], "")
     assert read(change("u", after={"title": "Shut", "content": None, "summary": UNAVAILABLE})).body_left_out
     assert read(change("u", ROW | {"body": None}, ROW | {"body": UNAVAILABLE})).body_left_out
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from newsfold.article import Arrival
 from newsfold.engine.admit import prepare_change, word_outcome
 from newsfold.engine.ahead import PreparedTexts, fingerprint_entries
+from newsfold.engine.bodies import with_bodies
 from newsfold.engine.comparisons import Comparisons
 from newsfold.engine.decider import FollowUp, decide_in_order
 from newsfold.engine.matching import Answers, Matcher
@@ -92,7 +93,7 @@ class Engine:
         `prepared` is what other processes have already read from the texts. It changes no result.
         """
         stopwatch, conflicts_before = Stopwatch(), self.index.conflicts
-        batch = Batch.of(arrivals, self.settings.key, now, progress, evict, prepared)
+        batch = Batch.of(with_bodies(arrivals, self.index.store), self.settings.key, now, progress, evict, prepared)
         policy = widened(self.scorer.policy) if self.adviser else self.scorer.policy
         comparisons = Comparisons(batch.entries, self.scorer, self.index.window, policy)
         opinion = None

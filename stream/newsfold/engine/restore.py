@@ -145,8 +145,7 @@ def entry_of(result: Published, key_field: str | None) -> Entry:
     if isinstance(result, Event):
         article.title, article.body, article.published_at = result.title, result.body, result.published_at
         article.category, article.region, article.extra = result.category, result.region, result.extra
-    if isinstance(result, Withdrawal):
-        article.is_row, article.by_editor = filing.is_row, result.reason == "editor"
+    article.is_row, article.by_editor = filing.is_row, isinstance(result, Withdrawal) and result.reason == "editor"
     article.updated_at = datetime.fromtimestamp(filing.edited, UTC) if filing.edited else None
     arrival = Arrival(
         article=article,

@@ -91,6 +91,7 @@ class Draft:
             version.withdraw(cause.removed_by if cause else "", cause.edited if cause else 0)
         elif repeat.rule is None:
             version.note_crawl(entry)
+            page.keep_body(version, entry)
         elif repeat.rule == "older_version":
             page.skip(entry)
         self._save_page(entry.page, page)

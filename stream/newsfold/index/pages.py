@@ -3,11 +3,13 @@
 Most links are one page. A home page or a list page is shared by many, and their versions are all in its record.
 """
 
+import zlib
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from newsfold.article import kept_body
 from newsfold.index.entry import Entry
 from newsfold.index.items import Item, Kinship
 from newsfold.index.records import Stamp, Trace
@@ -69,7 +71,18 @@ class Page(Struct, array_like=True, gc=False):
         version = Version(number, trace, entry.raw, entry.outlines, entry.outlet_number, entry.stamp, key=entry.key)
         version.edited, version.published, version.item = entry.edited, entry.published, entry.item
         self.versions.append(version)
+        self.keep_body(version, entry)
         return version
+
+    def keep_body(self, version: Version, entry: Entry) -> None:
+        """The entry is what its row now holds, so a later update that leaves the body out means this one."""
+        if not entry.article.is_row:
+            return
+        for each in self.versions:
+            if each.item == entry.item:
+                each.packed_body = b""
+        if not version.withdrawn and (body := kept_body(entry.article)):
+            version.packed_body = zlib.compress(body.encode())
 
     def split_off_part(self) -> "Page | None":
         """If the record has too many versions, takes the oldest out as its next part."""
@@ -154,9 +167,11 @@ class Page(Struct, array_like=True, gc=False):
         for each in current:
             if not each.withdrawn:
                 continue
-            is_summary = each.is_shortened_to(entry) and each.kinship(entry) is not Kinship.OTHER_ID
+            has_other_id = each.kinship(entry) is Kinship.OTHER_ID
+            is_summary = each.is_shortened_to(entry) and not has_other_id
+            was_skipped = entry.outlines in self.skipped and not (has_other_id and is_shared(self.versions))
             is_barred = each.removed_by == "editor" and not is_back and each.is_continued_by(entry)
-            if is_summary or is_barred or entry.outlines in self.skipped:
+            if is_summary or is_barred or was_skipped:
                 return Repeat(each, "withdrawn_page")
         return None
 

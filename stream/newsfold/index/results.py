@@ -177,6 +177,6 @@ def _filing(entry: Entry, stored: StoredVerdict, kept_at: tuple[str, int] | None
         *stamps,
         stored.judged,
         pages,
-        is_row=entry.article.is_row and entry.article.deleted,
+        is_row=entry.article.is_row,
         merged=tuple([story_id.hex() for story_id in stored.merged]),
     )

@@ -1,5 +1,6 @@
 """One text that a link has had, and what it is to a new article on the same link. Pure."""
 
+import zlib
 from typing import Literal
 
 from msgspec import Struct
@@ -21,7 +22,7 @@ _MOST_OF_CUT, _MOST_OF_OPENING = 0.9, 0.6
 _HALF_HOUR = 1800
 
 
-class Version(Struct, array_like=True, gc=False):
+class Version(Struct, array_like=True, omit_defaults=True, gc=False):
     number: int
     trace: Trace | None
     """None for a text that was withdrawn before it came."""
@@ -41,6 +42,12 @@ class Version(Struct, array_like=True, gc=False):
     """As its latest crawl gave it."""
     published: int = 0
     removed_by: Remover = ""
+    packed_body: bytes = b""
+    """Only the newest version of a database's row has it."""
+
+    @property
+    def body(self) -> str:
+        return zlib.decompress(self.packed_body).decode()
 
     @property
     def was_delivered(self) -> bool:
@@ -71,7 +78,7 @@ class Version(Struct, array_like=True, gc=False):
 
     def withdraw(self, remover: Remover, edited: int) -> None:
         """No later withdrawal makes an editor's easier to undo."""
-        self.withdrawn, self.edited = True, max(self.edited, edited)
+        self.withdrawn, self.edited, self.packed_body = True, max(self.edited, edited), b""
         self.removed_by = "editor" if self.removed_by == "editor" else remover
 
     # Is it the same page?

@@ -58,15 +58,15 @@ class Fields:
                     best = other
         return best
 
-    def is_body_among(self, names: Collection[str]) -> bool:
-        """Tells whether one of these fields, which have no value here, would be the body if it had one."""
+    def body_among(self, names: Collection[str]) -> str:
+        """The one of these fields, which have no value here, that would be the body if it had one. Empty if none."""
         for kind in ("body", "html", "summary") if names else ():
             for path in self._paths.get(kind, ()):
                 if path[0] in names:
-                    return True
+                    return path[0]
                 if self._at(kind, path):
-                    return False
-        return False
+                    return ""
+        return ""
 
     def date(self, zone: Callable[[], tzinfo], order: DateOrder | None) -> datetime | None:
         """The first that can be read, with the time of day from another field if it has none itself."""

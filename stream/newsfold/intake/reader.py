@@ -62,7 +62,7 @@ class ArticleReader:
         if is_row and deleted and not (fields.first("id").text or fields.first("url").text):
             with suppress(Unusable):  # a key that cannot be read names no page, which is refused below
                 fields = Fields(given | key_columns(read_key()), reading.field)
-        body_left_out = fields.is_body_among(left_out)
+        body_left_out = fields.body_among(left_out)
         for name in left_out:
             fields.extra.pop(name, None)
         title = _prose(fields, fields.first("title"), "title")
@@ -81,7 +81,7 @@ class ArticleReader:
             extra=fields.extra,
             deleted=deleted,
             is_row=is_row,
-            body_left_out=body_left_out and not deleted,
+            body_left_out="" if deleted else body_left_out,
         )
         link = fields.first("url")
         url = link.text.strip()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from newsfold.article import Article, Origin
+from newsfold.article import LONGEST_KEPT_BODY, Article, Origin
 from newsfold.corrections import Corrected
 from newsfold.errors import Unusable
 from newsfold.events import ClusterState, Event, StoryState, Withdrawal
@@ -64,7 +64,7 @@ def corrected_record(corrected: Corrected, settings: Servers) -> OutputRecord:
 
 def require_room(article: Article, room: int) -> None:
     """Refuse, before it is admitted, an article whose event a topic might not take. It would hide its copies."""
-    size = len(_encode(article)) + _VERDICT_BYTES
+    size = len(_encode(article)) + _VERDICT_BYTES + (LONGEST_KEPT_BODY if article.body_left_out else 0)
     if size > room:
         raise Unusable("too_large", f"its event could take {size} bytes, and the verdict topics take {room}")
 

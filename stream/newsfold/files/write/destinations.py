@@ -14,7 +14,7 @@ from typing import IO, Any
 import msgspec
 
 from newsfold.errors import NewsfoldError
-from newsfold.events import Result, StoryState
+from newsfold.events import Event, Result, StoryState
 from newsfold.files.read.inputs import STANDARD_STREAM, ArticleRow
 from newsfold.files.write.writers import JSON_WRITERS, writer_for
 from newsfold.output import COLUMNS, STORY_COLUMNS, cells_of, column_names, story_cells
@@ -64,6 +64,8 @@ class _Table:
 
     def add(self, entry: ArticleRow, result: Result) -> None:
         record = dict(zip(entry.record, entry.typed.values(), strict=True)) if self._is_typed else entry.record
+        if entry.article.body_left_out and isinstance(result, Event):
+            record = record | {entry.article.body_left_out: result.body}
         self._theirs |= dict.fromkeys(record)
         self._ids_differ |= str(record.get("id")) != result.id
         pickle.dump((result.event_id, (record, cells_of(result))), self._disk)
