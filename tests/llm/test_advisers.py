@@ -126,6 +126,24 @@ def test_a_stream_soon_stops_asking_a_failing_server_and_asks_again_when_it_is_b
     wait_until(lambda: adviser.ask(questions(1)).answers == [["unsure"]], "the model to be used again")
 
 
+def test_a_server_that_answers_only_the_made_up_question_is_left_alone_for_longer_each_time(model, monkeypatch):
+    respond, rests, wait_until_back = model.respond, [], StreamAdviser._wait_until_back
+    monkeypatch.setattr(
+        StreamAdviser, "_wait_until_back", lambda self, rest: rests.append(rest) or wait_until_back(self, 0)
+    )
+    adviser = StreamAdviser(settings_for(model, llm_wait="10s"))
+
+    def fail_until(count):
+        model.respond = lambda request: (429, {}) if '"earlier",' in str(request["messages"]) else respond(request)
+        wait_until(lambda: adviser.ask(questions(1)) and len(rests) == count, "the model to be out of use")
+
+    fail_until(4)
+    model.respond = respond
+    wait_until(lambda: adviser.ask(questions(1)).answers == [["unsure"]], "the model to be used again")
+    fail_until(5)
+    assert rests == [0, 20, 60, 120, 0]
+
+
 def test_when_time_is_short_the_first_questions_are_the_ones_answered(model):
     def judge(new, earlier):
         model.fault = "hang" if new["id"] == "1" else None
@@ -151,6 +169,14 @@ def test_a_file_stops_with_the_cause_and_without_the_key(model, fault, monkeypat
     with pytest.raises(NewsfoldError, match=r"gave no answer on article '0': (HTTP|no answer|the answer)") as raised:
         PatientAdviser(settings_for(model)).ask(questions(1))
     assert KEY not in str(raised.value)
+
+
+@pytest.mark.parametrize("status", [200, 401])
+def test_a_key_is_not_shown_however_the_server_escapes_it(model, status):
+    key = 'very"secret+\u0041'
+    model.respond = lambda request: (status, {"error": f"거부: {key}"})
+    with pytest.raises(NewsfoldError, match=r'"거부: \*\*\*"'):
+        PatientAdviser(settings_for(model, llm_key=key)).ask(questions(1))
 
 
 def test_a_file_outlasts_a_server_that_fails_now_and_then(model):

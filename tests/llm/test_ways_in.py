@@ -94,6 +94,20 @@ def test_a_worker_goes_on_without_the_model_and_says_so(pipeline, env, model):
     assert KEY not in worker.output + status
 
 
+def test_a_worker_rebuilds_a_lost_index_with_its_openings_and_asks_nothing_again(pipeline, env, model):
+    pipeline.produce([*ORIGINALS, *REWRITES[:4]], partition=0)
+    worker, _ = start_worker(pipeline, env=env)
+    pipeline.wait_until_done()
+    model.questions.clear()
+    pipeline.delete_keys()
+    pipeline.produce([REWRITES[4]], partition=0)
+    pipeline.wait_until_done()
+    assert "rebuilt the index" in worker.output
+    [question] = model.questions
+    assert question["new"]["id"] == REWRITES[4]["id"]
+    assert question["earlier"][0]["opening"]
+
+
 def test_the_api_checks_the_model_once_and_answers_503_while_it_fails(pipeline, env, model):
     _, url = start_serve(pipeline, env=env)
 

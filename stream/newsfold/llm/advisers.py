@@ -32,6 +32,8 @@ _START_SECONDS = 10
 """How long a stream waits for the check at its start. After that, it starts without the model."""
 _MOST_BATCHES_WITHOUT_ANSWERS = 2
 _FIRST_PROBE_SECONDS, _LAST_PROBE_SECONDS = 1, 10
+_LONGEST_REST_SECONDS = 120
+"""An overloaded server may answer one made-up question and no whole batch. Each such try costs a batch `llm_wait`."""
 
 
 class Advice(NamedTuple):
@@ -100,6 +102,8 @@ class StreamAdviser:
         self._server = Server(settings, retries=0)
         self._model, self._wait = settings.llm_model, settings.llm_wait_seconds
         self._batches_without_answers = 0
+        self._rest: float = 0
+        """The seconds for which it is left alone if it fails again. They grow until it answers about real articles."""
         self._problem: str | None = None
         """Why the model is out of use. It is set by the caller's thread, and cleared by the server's."""
         if settings.llm_check:
@@ -112,11 +116,15 @@ class StreamAdviser:
         started = time.monotonic()
         outcomes = self._server.run(self._server.ask(questions, self._wait))
         failures = _failures(outcomes)
-        self._batches_without_answers = self._batches_without_answers + 1 if len(failures) == len(outcomes) else 0
+        if len(failures) < len(outcomes):
+            self._batches_without_answers, self._rest = 0, 0
+        else:
+            self._batches_without_answers += 1
         if self._batches_without_answers >= _MOST_BATCHES_WITHOUT_ANSWERS:
             self._problem = failures[0].detail
             log.warning("the language model is out of use, and the scorer decides alone: %s", self._problem)
-            self._server.start(self._wait_until_back())
+            self._server.start(self._wait_until_back(self._rest))
+            self._rest = min(2 * (self._rest + self._wait), _LONGEST_REST_SECONDS)
         return _advice(outcomes, time.monotonic() - started, self._problem)
 
     def _start(self, checking: Future[Failure | None]) -> None:
@@ -150,7 +158,8 @@ class StreamAdviser:
             self._problem = str(refusal)
             log.error("%s", refusal)
 
-    async def _wait_until_back(self) -> None:
+    async def _wait_until_back(self, rest: float) -> None:
+        await asyncio.sleep(rest)
         await self._probe_until_answered()
         self._problem = None
         log.info("the language model is back")

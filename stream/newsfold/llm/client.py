@@ -1,5 +1,6 @@
 """One request to a chat server. Whatever goes wrong with it becomes a `Failure`."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from msgspec import DecodeError, Struct, json
@@ -85,13 +86,14 @@ class ChatClient:
             if error.param == "temperature" and "temperature" in request:  # reasoning models take only their default
                 self._sampling = {}
                 return await self.ask(question)
-            return self._failure(_cause_of(error.status_code), f"HTTP {error.status_code}: {error.response.text}")
+            said = _readable(error.response.content)
+            return self._failure(_cause_of(error.status_code), f"HTTP {error.status_code}: {said}")
         except Exception as error:  # no fault of a server may stop the stream, whichever library raises it
             return self._failure("unreachable", f"cannot reach llm_url: {error.__cause__ or error}")
         try:
             return _read(response.content, question)
         except (DecodeError, ValueError, IndexError, RecursionError) as error:
-            said = response.content.decode(errors="replace")
+            said = _readable(response.content)
             return self._failure("bad_answer", f"the answer is not in the form that was asked for ({error}): {said}")
 
     async def close(self) -> None:
@@ -111,6 +113,13 @@ def _read(body: bytes, question: Question) -> Reply:
     else:
         answers = question.read_answers(choice.message.content or "")
     return Reply(answers, _counted(tokens.prompt_tokens), _counted(tokens.completion_tokens))
+
+
+def _readable(body: bytes) -> str:
+    """JSON is written anew, since a server's own escapes would hide a key from redaction."""
+    with suppress(DecodeError, ValueError, RecursionError):
+        body = json.encode(json.decode(body))
+    return body.decode(errors="replace")
 
 
 def _counted(tokens: int | None) -> int:

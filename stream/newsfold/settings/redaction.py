@@ -1,5 +1,6 @@
 """Keeps secrets out of what is logged or shown."""
 
+import json
 import re
 from urllib.parse import unquote, unquote_plus
 
@@ -21,4 +22,5 @@ def _secrets(settings: Settings) -> set[str]:
         for password in (found for url in urls for found in re.findall(pattern, url)):
             secrets |= {password, unquote(password), unquote_plus(password)}
     secrets |= {settings.serve_token or "", settings.serve_write_token or "", (settings.llm_key or "").strip()}
-    return secrets - {""}
+    in_json = {json.dumps(secret, ensure_ascii=False)[1:-1] for secret in secrets}
+    return (secrets | in_json) - {""}
