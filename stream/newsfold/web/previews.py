@@ -43,6 +43,7 @@ class ArticlePreview(Struct, kw_only=True, gc=False):
     compared: TitlePreview | None
     score: float | None
     """Against `compared`."""
+    rule: str | None = None
     adds: tuple[str, ...]
     flaw: Flaw | None
     revision_of: str | None
@@ -104,6 +105,7 @@ def preview_article(event: Event, time: float) -> ArticlePreview:
         match=_quote(event.match),
         compared=_quote(event.compared),
         score=event.scores.match if event.scores else None,
+        rule=event.rule,
         adds=tuple([_clip(sentence, _LONGEST_SENTENCE) for sentence in event.adds]),
         flaw=event.flaw,
         revision_of=event.revision_of,

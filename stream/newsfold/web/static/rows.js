@@ -11,11 +11,12 @@ function badgeOf({ verdict, reason, released_as, folded_into }) {
 }
 
 export function articleRow(article, { tag = "li", time = article.time } = {}) {
-  const { event_id, verdict, reason, title, source, compared, match, score, flaw, withdrawn } = article;
+  const { event_id, verdict, reason, title, source, compared, match, score, rule, flaw, withdrawn } = article;
   const why = match && el("span", {}, `${REASONS[reason]} `, quoted((compared ?? match).title || "an earlier article"));
   const isScored = verdict === "duplicate" && ["copy", "same_report", "follow_up"].includes(reason);
+  const decider = rule === "llm" ? "decided by a language model" : isScored && `score ${score?.toFixed(2)}`;
   const warning = flaw && el("span", { class: "flaw" }, FLAWS[flaw]);
-  const about = note(time && clock(time), source && quoted(source), warning, isScored && `score ${score?.toFixed(2)}`, why);
+  const about = note(time && clock(time), source && quoted(source), warning, decider, why);
   const name = titleLink({ article: event_id }, withdrawn ? "Withdrawn" : title);
   name.classList.toggle("gone", withdrawn);
   return el(tag, { class: "article" }, badgeOf(article), el("div", {}, name, about));
