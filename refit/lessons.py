@@ -9,11 +9,13 @@ from msgspec import structs
 
 from newsfold.evaluation.examples import Examples, Fingerprinted, Relation, joined, labelled_examples, make_examples
 from newsfold.evaluation.fitting import fit
+from newsfold.scorers.factory import fingerprinter_of
 from newsfold.scorers.learned.features import Features
 from newsfold.scorers.learned.network import Model
+from newsfold.settings import Settings
 from newsfold.text.language import LEAD, language_of
 from refit.corpus import Source, unseen_by
-from refit.variants import variant_examples
+from refit.variants import outcome_examples, variant_examples
 
 SHIFTS = {"zh": 0.5, "en": 0.15, "short": 0.2}
 STORY_SHIFTS = {"zh": -0.35, "en": -0.3, "korean_headlines": 0.6}
@@ -52,6 +54,7 @@ def lesson_of(source: Source, corpus: list[Source]) -> Lesson:
 def learn(lessons: Sequence[Lesson], starts: int = 6) -> Model:
     """A first model judges the whole articles behind the fragments, and the second learns from that too."""
     examples = [part for lesson in lessons for part in lesson.examples]
+    examples.append(outcome_examples(fingerprinter_of(Settings())))
     teacher = fit(_balanced(examples))
     taught = [
         part._replace(targets=np.column_stack(teacher(whole))) for each in lessons for part, whole in each.fragments

@@ -17,10 +17,11 @@ from newsfold.text.counts import TermCounts
 from newsfold.text.language import LEAD
 from newsfold.text.words import Analyzer
 from refit.corpus import ANALYZERS
+from refit.outcomes import made_up_pairs
 
 _ARTICLES = 90
 _LABELLED_PAIRS = 500
-_WEIGHT = 0.25
+_WEIGHT, _OUTCOME_WEIGHT = 0.25, 1.0
 _STRANGERS = 4
 _UPDATES = 0.5
 _WORD = re.compile(r"[一-鿿]{2}|[^\W一-鿿]{2,}")
@@ -38,10 +39,20 @@ def variant_examples(stream: Stream, fingerprinter: Fingerprinter) -> Examples:
     chance = random.Random(0)
     variants = [*_from_pairs(stream, fingerprinter, chance), *_from_articles(stream, fingerprinter, chance)]
     variants += [*_strangers(stream, chance), *_stock_phrases(stream, chance)]
+    return _examples(variants, fingerprinter, _WEIGHT)
+
+
+def outcome_examples(fingerprinter: Fingerprinter) -> Examples:
+    """The made-up short items, each without dates and then some hours apart."""
+    variants = [_Variant(*pair, apart) for pair in made_up_pairs() for apart in (0, 4 * 3600)]
+    return _examples(variants, fingerprinter, _OUTCOME_WEIGHT)
+
+
+def _examples(variants: Sequence[_Variant], fingerprinter: Fingerprinter, weight: float) -> Examples:
     nothing_counted = TermCounts()
     packed = [made.packed for each in variants for made in fingerprinter([each.earlier, each.new], nothing_counted)]
     times = np.array([time for each in variants for time in (0, each.seconds_apart)], np.int64)
-    return make_examples(packed, times, {(2 * n + 1, 2 * n): each.relation for n, each in enumerate(variants)}, _WEIGHT)
+    return make_examples(packed, times, {(2 * n + 1, 2 * n): each.relation for n, each in enumerate(variants)}, weight)
 
 
 def _from_pairs(stream: Stream, fingerprinter: Fingerprinter, chance: random.Random) -> Iterator[_Variant]:

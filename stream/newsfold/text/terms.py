@@ -4,6 +4,7 @@ A term is a pair of Korean or Chinese characters, the stem of an alphabetic word
 In a language without an analyzer, every four letters are a term too.
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -27,6 +28,8 @@ ROLES = len(ZONES) * len(KINDS)
 _TITLE, _LEAD, _OPENING, _REST, _NOUN, _NAME, _NUMBER = (1 << bit for bit in range(7))
 _TAG_MARKS = {"noun": bytes([_NOUN]), "predicate": bytes([_NOUN]), "name": bytes([_NAME])}
 _STEM = 6
+_PRESENT_TENSE = re.compile(r"\b([A-Za-z]{2,5}?)e?s\b")
+"""Of a verb that is too short for its two tenses to share a stem."""
 
 
 class Terms(NamedTuple):
@@ -85,6 +88,8 @@ def _marks(passages: Sequence[Passage], tokens: Tokens) -> NDArray[np.uint32]:
         lengths += [title, lead, opening - lead, body - opening]
         zones += [number << (TERM_BITS + 8) | zone for zone in (_TITLE, _LEAD, _OPENING, _REST)]
         _tag(tagged, start, passage.title, passage.title_words)
+        if passage.language == "en" and body < 2 * LEAD["en"]:
+            _note_past_tense(tagged, start, passage)
         _tag(tagged, start + title, passage.body, passage.lead_names)
     size = sum(lengths)
     kinds = np.where(tokens.scripts[:size] == DIGIT, np.uint8(_NUMBER), np.frombuffer(tagged, np.uint8)[:size])
@@ -100,6 +105,14 @@ def _tag(tagged: bytearray, offset: int, text: str, words: list[Word]) -> None:
             after = at + len(word)
             marks = _TAG_MARKS[tag] * (len(word) - 1 or 1)
             tagged[offset + at : offset + at + len(marks)] = marks
+
+
+def _note_past_tense(tagged: bytearray, offset: int, passage: Passage) -> None:
+    """A headline says "dies" where its lead says "died". The two are other terms, but the word is in the lead."""
+    for verb in _PRESENT_TENSE.finditer(passage.title):
+        stem = verb[1].lower()
+        if f" {stem}ed" in passage.body or f" {stem}{stem[-1]}ed" in passage.body:
+            tagged[offset + verb.start()] |= _LEAD
 
 
 def _role(marks: int) -> int:

@@ -13,7 +13,7 @@ from newsfold.text.wording import FIRST_DAY, FIRST_FIGURE, NEGATION
 _FIGURES = re.compile(f"[{FIRST_DAY}-\ud7ff]").findall
 _NUMBER = re.compile(f"[{FIRST_FIGURE}-\ud7ff]")
 _WORDS, _PHRASE = 4, 8
-_EARLY, _START = 60, 40
+_START = 40
 _WORTH_ALIGNING = 0.4
 """The cosine below which two texts are taken to share no wording."""
 NEAR_COPY, _NEAR_TITLE = 0.68, 0.5
@@ -26,11 +26,12 @@ class Edits(NamedTuple, Generic[Count]):
     """What the new text does to the earlier one. Days of the week and months count as figures."""
 
     changed_figures: Count
-    early_changed_figures: Count
     added_figures: Count
     negations: Count
     swaps: Count
     """Places where a few words stand for a few others."""
+    even_swaps: Count
+    """Those with as many words as before. A change of spacing is none."""
     inserted: Count
     """Words added between stretches that the two share."""
     prefixed: Count
@@ -50,7 +51,7 @@ class Alignment(NamedTuple):
     """The share of the new text that stands in the earlier one, in the same order."""
     earlier_copied: Floats
     start_copied: Floats
-    """Of bodies, that share for the start of the new one. Of titles, how many words they start with alike, up to 4."""
+    """That share for the start of a new body."""
     is_exchange: Mask
     """Two short stretches of a title have changed places."""
     edits: Edits[Floats]
@@ -102,13 +103,13 @@ def _titles(new: str, earlier: str) -> tuple[float, ...]:
         return _UNALIGNED
     copied = LCSseq.similarity(new, earlier)
     is_near = new != earlier and copied >= _NEAR_TITLE * min(len(new), len(earlier))
-    likeness = copied / len(new), copied / len(earlier), min(Prefix.similarity(new, earlier), 4)
+    likeness = copied / len(new), copied / len(earlier), 0
     return *likeness, _is_exchange(new, earlier), *(edits(new, earlier, 1) if is_near else _NO_EDITS)
 
 
 def edits(new: str, earlier: str, anchor: int) -> Edits[int]:
     """`anchor` is the fewest words in a row that count as the same text, and not as chance."""
-    changed = early = added = negations = swaps = inserted = prefixed = appended = places = changes = cut = 0
+    changed = even = added = negations = swaps = inserted = prefixed = appended = places = changes = cut = 0
     seen = set()
     for start, came, went in _differences(new, earlier, anchor):
         if (came, went) in seen:  # One substitution that is made in several places is one change.
@@ -120,11 +121,11 @@ def edits(new: str, earlier: str, anchor: int) -> Edits[int]:
             ours, theirs = set(figures), set(_FIGURES(went))
             if size <= _PHRASE and not (ours <= theirs or theirs <= ours):
                 changed += 1
-                early += start < _EARLY
             elif inside:
                 added += sum(figure not in earlier for figure in figures)
         if size <= _PHRASE and came and went:
             swaps += 1
+            even += len(came) == len(went)
         if size <= _WORDS and (inside or (came and went) or anchor == 1):
             negations += came.count(NEGATION) != went.count(NEGATION)
         if went and len(came) <= len(went):
@@ -137,7 +138,7 @@ def edits(new: str, earlier: str, anchor: int) -> Edits[int]:
             appended = len(came)
         else:
             inserted += len(came)
-    return Edits(changed, early, added, negations, swaps, inserted, prefixed, appended, places, changes, cut)
+    return Edits(changed, added, negations, swaps, even, inserted, prefixed, appended, places, changes, cut)
 
 
 def has_other_figure(new: str, earlier: str, top: int, *, by_one_word: bool) -> bool:

@@ -28,7 +28,6 @@ class Coverage(NamedTuple):
     """
 
     title_terms_in_text: Floats
-    title_terms_in_top: Floats
     title_terms_in_title: Floats
     title_words_in_text: Floats
     title_words_in_opening: Floats
@@ -38,7 +37,6 @@ class Coverage(NamedTuple):
     echo_terms_in_text: Floats
     gist_terms_in_top: Floats
     lead_terms_in_text: Floats
-    lead_terms_in_opening: Floats
     opening_names_in_text: Floats
     top_numbers_in_text: Floats
     opening_terms_in_text: Floats
@@ -100,7 +98,6 @@ class Evidence:
     """A figure in the new title or lead stands where the earlier article had another."""
     stock_phrase: Mask
     """The titles share only their last clause."""
-    other_labels: Mask
     other_asides: Mask
     """One outlet has sent both, with another label, tail or date line on each."""
     other_recurring: Mask
@@ -109,7 +106,6 @@ class Evidence:
     """The new article has a [label] that the earlier one lacks."""
     other_first_sentence: Mask
     other_last_sentence: Mask
-    shared_day: Mask
     new_day: Mask
     """The new opening names a day that the earlier one does not."""
 
@@ -170,13 +166,11 @@ def evidence_of(overlap: Overlap, times: NDArray[np.int64]) -> Evidence:
         growth=np.clip(np.log((new.body_length + 60.0) / (earlier.body_length + 60.0)), -1, 3),
         other_figure=_other_figures(overlap, both_lack_a_figure & (overlap.cosine("top") >= CLOSE), is_korean),
         stock_phrase=_stock_phrases(overlap, same("last_clause") & ~same_title),
-        other_labels=differ("labels"),
         other_asides=same_outlet & (our_tails["asides"] != their_tails["asides"]),
         other_recurring=same_outlet & (our_tails["recurring"] != their_tails["recurring"]),
         new_label=(ours["labels"] != theirs["labels"]) & (ours["labels"] != 0),
         other_first_sentence=differ("first_sentence"),
         other_last_sentence=differ("last_sentence"),
-        shared_day=ours["days"] & theirs["days"] != 0,
         new_day=ours["days"] & ~theirs["days"] != 0,
     )
 

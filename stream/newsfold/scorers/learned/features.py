@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.scorers.learned.evidence import Evidence, Side, evidence_of
+from newsfold.scorers.learned.evidence import Evidence, evidence_of
 from newsfold.scorers.learned.standing import standing
-from newsfold.scorers.terms.overlap import COSINES, Floats, Mask, Overlap
+from newsfold.scorers.terms.overlap import Floats, Mask, Overlap
 from newsfold.text.language import LANGUAGES
 
 Features = dict[str, Floats]
@@ -30,81 +30,83 @@ def measure(overlap: Overlap, times: NDArray[np.int64], chosen: Mask) -> tuple[E
     """Measure the chosen pairs, which are then all that `overlap` has. The rest tell only how these stand."""
     columns: _Columns = {name: column[chosen] for name, column in standing(overlap).items()}
     overlap.keep(chosen)
-    pair, languages = evidence_of(overlap, times), overlap.articles.heads["language"].take(overlap.new)
-    columns |= {f"{zone}_cosine": overlap.cosine(zone) for zone in COSINES}
-    columns |= {language: languages == number for number, language in enumerate(LANGUAGES)}
-    columns |= {f"new_{name}": column for name, column in _of_side(pair.new).items()}
-    columns |= {f"earlier_{name}": column for name, column in _of_side(pair.earlier).items()}
-    columns |= _of_pair(pair) | _signs_of_an_update(pair)
-    return pair, {name: column.astype(np.float32, copy=False) for name, column in columns.items()}
+    p, languages = evidence_of(overlap, times), overlap.articles.heads["language"].take(overlap.new)
+    columns |= {f"{zone}_cosine": overlap.cosine(zone) for zone in ("text", "opening")}
+    columns |= {language: languages == LANGUAGES.index(language) for language in ("ko", "zh", "en")}
+    columns |= _what_is_shared(p) | _what_was_edited(p) | _kinds_of_article(p) | _signs_of_an_update(p)
+    return p, {name: column.astype(np.float32, copy=False) for name, column in columns.items()}
 
 
-def _of_side(side: Side) -> _Columns:
+def _what_is_shared(p: Evidence) -> _Columns:
+    new, earlier = p.new, p.earlier
     return {
-        **side.found._asdict(),
-        **{f"{name}_missing": column for name, column in side.missing._asdict().items()},
-        "body_length": np.log(np.minimum(side.body_length, 4000) + 30),
-        "title_length": np.log(np.minimum(side.title_length, 100) + 10),
-        "leads": side.leads,
-        "no_body": side.no_body,
-        "no_title": side.no_title,
-        "title_tied": side.title_tied,
-        "title_echo": side.title_echo,
-        "title_in_lead": side.title_in_lead,
-        "numbers": side.numbers,
-        "dated": side.names_a_day,
-        "question": side.is_question,
-        "quotation": side.is_quotation,
-        "correction": side.is_correction,
-        "caption": side.is_caption,
-        "cut": side.is_cut,
-        "title_cut": side.is_title_cut,
-        "flawed": side.is_flawed,
-        "garbled": side.is_garbled,
+        "new_title_words_in_opening": new.found.title_words_in_opening,
+        "new_title_words_in_text": new.found.title_words_in_text,
+        "new_title_names_in_text": new.found.title_names_in_text,
+        "new_title_numbers_in_text": new.found.title_numbers_in_text,
+        "new_gist_terms_in_top": new.found.gist_terms_in_top,
+        "new_opening_terms_in_text": new.found.opening_terms_in_text,
+        "new_opening_names_in_text": new.found.opening_names_in_text,
+        "new_text_numbers_in_text_missing": new.missing.text_numbers_in_text,
+        "earlier_title_words_in_opening": earlier.found.title_words_in_opening,
+        "earlier_title_names_in_text": earlier.found.title_names_in_text,
+        "earlier_echo_terms_in_text": earlier.found.echo_terms_in_text,
+        "earlier_text_numbers_in_text": earlier.found.text_numbers_in_text,
+        "earlier_title_terms_in_title_missing": earlier.missing.title_terms_in_title,
+        "earlier_gist_terms_in_top_missing": earlier.missing.gist_terms_in_top,
+        "earlier_opening_names_in_text_missing": earlier.missing.opening_names_in_text,
+        "shared_title_words_in_title": new.shared.title_words_in_title,
+        "shared_title_names_in_text": new.shared.title_names_in_text,
+        "shared_echo_terms_in_text": new.shared.echo_terms_in_text,
+        "shared_opening_terms_in_text": new.shared.opening_terms_in_text,
+        "shared_text_numbers_in_text": new.shared.text_numbers_in_text,
     }
 
 
-def _of_pair(pair: Evidence) -> _Columns:
+def _what_was_edited(p: Evidence) -> _Columns:
     return {
-        **{f"shared_{name}": column for name, column in pair.new.shared._asdict().items()},
-        **{name: np.log1p(count) for name, count in pair.body.edits._asdict().items()},
-        **{f"title_{name}": np.log1p(count) for name, count in pair.title.edits._asdict().items()},
-        "new_body_copied": pair.body.new_copied,
-        "earlier_body_copied": pair.body.earlier_copied,
-        "new_start_copied": pair.body.start_copied,
-        "new_title_copied": pair.title.new_copied,
-        "earlier_title_copied": pair.title.earlier_copied,
-        "title_start_shared": np.log1p(pair.title.start_copied),
-        "title_exchange": np.log1p(pair.title.is_exchange.astype(np.float32)),
-        "same_title": pair.same_title * np.log(3),
-        "same_body": pair.same_body,
-        "same_source": pair.same_source,
-        "short": np.maximum(pair.new.leads, pair.earlier.leads) < 1.5,
-        "korean_headlines": pair.new.no_body & pair.earlier.no_body & pair.is_korean,
-        "other_figure": pair.other_figure,
-        "stock_phrase": pair.stock_phrase,
-        "other_asides": pair.other_labels,
-        "new_label": pair.new_label,
-        "other_first_sentence": pair.other_first_sentence,
-        "other_last_sentence": pair.other_last_sentence,
-        "shared_day": pair.shared_day,
-        "other_day": pair.new.names_a_day & pair.earlier.names_a_day & ~pair.shared_day,
-        "new_day": pair.new_day,
-        "growth": pair.growth,
-        "next_day": np.clip((pair.hours_apart - 12) / 12, 0, 1),
+        "same_title": p.same_title * np.log(3),
+        "title_swaps": np.log1p(p.title.edits.swaps),
+        "title_appended": np.log1p(p.title.edits.appended),
+        "title_places": np.log1p(p.title.edits.places),
+        "both_bodies_copied": p.body.both_copied,
+        "changes": np.log1p(p.body.edits.changes),
+        "changed_figures": np.log1p(p.body.edits.changed_figures),
+        "other_figure": p.other_figure,
+        "stock_phrase": p.stock_phrase,
     }
 
 
-def _signs_of_an_update(pair: Evidence) -> _Columns:
+def _kinds_of_article(p: Evidence) -> _Columns:
+    new, earlier = p.new, p.earlier
+    return {
+        "short": np.maximum(new.leads, earlier.leads) < 1.5,
+        "korean_headlines": new.no_body & earlier.no_body & p.is_korean,
+        "new_title_length": np.log(np.minimum(new.title_length, 100) + 10),
+        "new_body_length": np.log(np.minimum(new.body_length, 4000) + 30),
+        "new_question": new.is_question,
+        "new_quotation": new.is_quotation,
+        "new_caption": new.is_caption,
+        "earlier_quotation": earlier.is_quotation,
+        "earlier_cut": earlier.is_cut,
+        "earlier_numbers": earlier.numbers,
+        "earlier_title_echo": earlier.title_echo,
+    }
+
+
+def _signs_of_an_update(p: Evidence) -> _Columns:
     """An outlet seldom tells one thing twice, so the same change means more from it than from another."""
-    signs = {
-        "title_news": pair.title_news,
-        "both_bodies_copied": pair.body.both_copied,
-        "grown": np.maximum(pair.growth, 0),
-        "hours_apart": np.log1p(np.minimum(pair.hours_apart, 400)),
-    }
+    hours_apart = np.log1p(np.minimum(p.hours_apart, 400))
     return {
-        **signs,
-        **{f"same_source_{name}": pair.same_source * sign for name, sign in signs.items()},
-        **{f"title_news_{name}": pair.title_news * signs[name] for name in ("both_bodies_copied", "hours_apart")},
+        "hours_apart": hours_apart,
+        "next_day": np.clip((p.hours_apart - 12) / 12, 0, 1),
+        "new_day": p.new_day,
+        "earlier_dated": p.earlier.names_a_day,
+        "growth": p.growth,
+        "grown": np.maximum(p.growth, 0),
+        "title_news": p.title_news,
+        "title_news_both_bodies_copied": p.title_news * p.body.both_copied,
+        "same_source": p.same_source,
+        "same_source_hours_apart": p.same_source * hours_apart,
+        "same_source_both_bodies_copied": p.same_source * p.body.both_copied,
     }

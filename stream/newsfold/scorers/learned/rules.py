@@ -35,6 +35,8 @@ LIKE_TITLE = 0.65
 
 SHORT = 1.2
 """The length in leads of a flash, a notice or a feed's summary."""
+BRIEF = 1.6
+"""The length in leads of two or three sentences."""
 FEW_PLACES = 3
 """Someone who edits a text in no more places than this meant each change."""
 MANY_PLACES = 8
@@ -142,6 +144,15 @@ def changed_headline(p: Evidence) -> Mask:
     return ~p.same_title & ((old_title_stays & (in_a_short_item | in_a_bare_title | in_a_copy)) | exchanged)
 
 
+def outcome(p: Evidence) -> Mask:
+    """A short item repeats the earlier one's setting, and its headline and lead share a word that the other lacks.
+
+    A writer may choose any word for one of the two. A word that stands in both is what happened.
+    """
+    is_brief = ~p.new.no_body & (p.new.leads < BRIEF) & ~p.new.is_cut & ~p.new.is_caption
+    return is_brief & (p.title_news > A_WORD) & (p.new.found.lead_terms_in_text > 0.45)
+
+
 def shortened_headline(p: Evidence) -> Mask:
     """A headline that loses a word or two, such as "may" or "deputy", may now say something else."""
     cut = p.title.edits.shortest_cut
@@ -172,7 +183,7 @@ def other_subject(p: Evidence) -> Mask:
 def changed_label(p: Evidence) -> Mask:
     """What was set aside as noise is all that tells two items of one outlet apart. It does not change its own name."""
     is_copy = p.same_title | (p.lacks_a_title & (p.body.both_copied >= NEARLY_ALL))
-    is_notice = (p.new.leads < 2 * SHORT) & (p.body.both_copied == 1) & ~p.same_body
+    is_notice = (p.new.leads < 2 * BRIEF) & (p.body.both_copied == 1) & ~p.same_body
     return is_copy & (p.other_asides | (p.other_recurring & is_notice))
 
 
@@ -242,6 +253,7 @@ KEEPING: list[Rule] = [
     changed_label,
     changed_word,
     new_sentence,
+    outcome,
     later_day,
 ]
 DROPPING: list[Rule] = [plain_copy]

@@ -10,11 +10,10 @@ from newsfold.text.weights import STEPS
 A_WORD = 4 * STEPS
 """The weight of a term that is neither common nor rare."""
 CLOSE = 0.3
+"""The cosine from which a candidate is close."""
 
-_PARTS = {"title": roles("title"), "lead": roles("lead"), "body": roles("body"), "echo": roles("echo")}
-_PARTS |= {"words": roles("title", "words"), "numbers": roles("top", "numbers"), "names": roles("top", "names")}
-_PART_ROLES = np.stack(list(_PARTS.values()))
-_OWN_PARTS = ("title", "lead", "body")
+_PARTS = np.stack([roles("title"), roles("body"), roles("echo")])
+_TITLE, _BODY, _ECHO = range(len(_PARTS))
 
 
 def standing(overlap: Overlap) -> dict[str, Floats]:
@@ -29,9 +28,9 @@ def standing(overlap: Overlap) -> dict[str, Floats]:
     cells, weights = overlap.pair * ROLES + articles.roles.take(overlap.ours), articles.weights.take(overlap.ours)
 
     def by_pair(shares: Floats) -> Floats:
-        """Of the shared terms' weights, summed for each part."""
+        """These shares of the shared terms' weights, summed for each part."""
         sums = np.bincount(cells, weights * shares, len(cosine) * ROLES).astype(np.float32)
-        return _PART_ROLES @ sums.reshape(-1, ROLES).T
+        return _PARTS @ sums.reshape(-1, ROLES).T
 
     def by_article(sums: Floats) -> Floats:
         totals: Floats = np.add.reduceat(sums, starts, -1).take(group, -1)
@@ -39,15 +38,15 @@ def standing(overlap: Overlap) -> dict[str, Floats]:
 
     is_close = (cosine >= np.minimum(best, CLOSE)).take(overlap.pair)
     holders, close_holders = (np.bincount(overlap.ours, each).take(overlap.ours) for each in (None, is_close))
-    total = _PART_ROLES @ articles.totals.take(overlap.new, 0).T
+    total = _PARTS @ articles.totals.take(overlap.new, 0).T
     novel = np.maximum(total - by_article(by_pair(is_close / np.maximum(close_holders, 1))), 0)
-    own, thinned = by_pair(1 / holders), by_pair(1 / (1 + holders))
-    lacking = total - by_article(thinned) - thinned
+    own = by_pair(1 / holders)  # Each term is divided among the candidates that have it.
     return {
-        **dict(zip((f"novel_{name}" for name in _PARTS), novel / (total + 2), strict=True)),
-        **dict(zip((f"own_{name}" for name in _OWN_PARTS), (own + 1) / (own + lacking + 2), strict=False)),
-        **dict(zip((f"own_{name}_weight" for name in _OWN_PARTS), np.log1p(own / A_WORD), strict=False)),
-        "novel_gist_weight": np.log1p(novel[3] / A_WORD),
+        "novel_title": novel[_TITLE] / (total[_TITLE] + 2),
+        "novel_body": novel[_BODY] / (total[_BODY] + 2),
+        "novel_gist_weight": np.log1p(novel[_ECHO] / A_WORD),
+        "own_title_weight": np.log1p(own[_TITLE] / A_WORD),
+        "own_body_weight": np.log1p(own[_BODY] / A_WORD),
         "close_candidates": np.log1p(by_article((cosine >= CLOSE).astype(np.float32))),
         "behind_best": best - cosine,
     }
