@@ -17,7 +17,7 @@ from newsfold.text.language import LEAD, language_of
 from refit.corpus import Source, unseen_by
 from refit.variants import outcome_examples, variant_examples
 
-SHIFTS = {"zh": 0.5, "en": 0.15, "short": 0.2}
+SHIFTS = {"ko": 0.2, "zh": 0.65, "en": 0.3, "short": 0.1}
 STORY_SHIFTS = {"zh": -0.35, "en": -0.3, "korean_headlines": 0.6}
 """Chosen on streams left out, so that the default thresholds are about as safe in every language."""
 _SAMPLED_ARTICLES = 700

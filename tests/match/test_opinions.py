@@ -6,10 +6,10 @@ from newsfold.match.decide import Candidate, decide
 from newsfold.match.opinions import reconsider, to_show
 from newsfold.match.scorer import Policy, Score
 
-POLICY = Policy(duplicate=0.75, related=0.5, copy=0.7, chain_floor=0.2, rules=("changed_figure", "your_label"))
+POLICY = Policy(duplicate=0.75, related=0.5, copy=0.7, chain_floor=0.2)
 
 
-def candidate(ref, *, match=0.3, story=0.9, copy=0.1, title=0.3, rule=0):
+def candidate(ref, *, match=0.3, story=0.9, copy=0.1, title=0.3, rule=None):
     return Candidate(
         ref, Score(match=match, story=story, copy=copy, title=title, body=0.3, rule=rule), ref, bytes([ref])
     )
@@ -32,13 +32,13 @@ def decided(candidates, answers, *, was_read_whole=True):
     ],
 )
 def test_it_overrules_a_rule_only_on_a_rewrite_that_it_has_read_whole(alike, was_read_whole, verdict):
-    changed = candidate(1, match=0, rule=1, **alike)
+    changed = candidate(1, match=0, rule="changed_figure", **alike)
     assert decided([changed], {1: "same"}, was_read_whole=was_read_whole).verdict == verdict
 
 
 @pytest.mark.parametrize("match", [0, 1])
 def test_it_is_not_asked_about_an_article_that_an_editor_has_judged(match):
-    assert to_show([candidate(1), candidate(2, match=match, rule=2)], POLICY) == []
+    assert to_show([candidate(1), candidate(2, match=match, rule="your_label")], POLICY) == []
 
 
 def test_a_distant_candidate_is_shown_only_beside_a_close_one():

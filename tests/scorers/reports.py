@@ -3,7 +3,7 @@
 import numpy as np
 
 from newsfold.article import Article
-from newsfold.match.scorer import Pairs, Score
+from newsfold.match.scorer import Pairs
 from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
 from newsfold.text.clean import clean
@@ -39,4 +39,4 @@ def fingerprints(scorer, *records):
 def score(earlier, new, **settings):
     scorer = make_scorer(Settings(**settings))
     packed = [made.packed for made in fingerprints(scorer, earlier, new)]
-    return Score(*scorer.score(Pairs(packed, np.zeros(2, np.int64), np.array([1]), np.array([0])))[0].tolist())
+    return scorer.score(Pairs(packed, np.zeros(2, np.int64), np.array([1]), np.array([0])))[0]

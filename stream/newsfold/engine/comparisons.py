@@ -99,9 +99,9 @@ class Comparisons:
             ours, theirs = ours[in_window], theirs[in_window]
         if len(ours):
             fingerprints = [packed for packed, _ in found.values() if packed]
-            rows = self._scorer.score(Pairs(fingerprints, times, ours, theirs, only_body)).tolist()
+            scores = self._scorer.score(Pairs(fingerprints, times, ours, theirs, only_body))
             pairs = zip(refs[ours].tolist(), refs[theirs].tolist(), strict=True)
-            yield from zip(pairs, (Score(*row) for row in rows), strict=True)
+            yield from zip(pairs, scores, strict=True)
 
 
 def is_close(score: Score, policy: Policy) -> bool:

@@ -126,8 +126,8 @@ def _compare(scorer: Scorer, given: bytes, found: Sequence[_Found]) -> dict[Ref,
     if not (count := len(texts)):
         return {}
     packed, new = [*texts.values(), *[given] * count], np.arange(2 * count)
-    rows = scorer.score(Pairs(packed, np.zeros(2 * count, np.int64), new, np.roll(new, count))).tolist()
-    scores, policy = [Score(*row) for row in rows], scorer.policy
+    scores = scorer.score(Pairs(packed, np.zeros(2 * count, np.int64), new, np.roll(new, count)))
+    policy = scorer.policy
 
     def is_copied(score: Score) -> bool:
         return score.story >= policy.related and score.copy >= _LEAST_COPIED

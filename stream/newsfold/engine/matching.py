@@ -102,6 +102,8 @@ class Matcher:
             answers = {card.ref: by_event_id[card.event_id] for card in cards if card.event_id in by_event_id}
             is_whole = not entry.opening.endswith(GOES_ON)
             decision = reconsider(decision, candidates, answers, sparing_sources, policy, was_read_whole=is_whole)
+        if must_keep and any(each.score.match >= self._policy.duplicate for each in close):
+            decision.rule = "already_delivered"
         return decision, close or candidates
 
     def withdrawn_matches(self, entry: Entry) -> Iterator[bytes]:

@@ -22,8 +22,6 @@ _ALIKE, _ALIKE_WITH_ID_AND_DATE = 0.3, 0.15
 """The least body score of two versions. Where one of them is short, twice this title score does too."""
 _NEAR_COPY = 0.9
 """The least body score of two versions that have neither an id nor a headline in common."""
-_MADE_OF_ITS_WORDS = 0.8
-"""The least share of a summary that stands in the page."""
 _ONE_TEMPLATE = 0.4
 """The least title score of two headlines that may be one form, filled in twice."""
 _WORD = re.compile(r"[\u4e00-\u9fff]|[^\W\d_\u4e00-\u9fff]{2,}")
@@ -53,12 +51,12 @@ def revised_by(entry: Entry, view: View, matcher: Matcher, scorer: Scorer) -> Re
         is_same_page = changed_back or (
             _is_new_form(entry, version, earlier, score, scorer) if earlier else _continues(entry, version)
         )
-        if is_same_page and _can_stand_for(entry, version, score):
+        if is_same_page and _can_stand_for(entry, version, earlier, scorer):
             return Revised(version, version.trace, score)
     return None
 
 
-def _can_stand_for(entry: Entry, version: Version, score: Score) -> bool:
+def _can_stand_for(entry: Entry, version: Version, earlier: StoredArticle | None, scorer: Scorer) -> bool:
     """A missing body, a text that cannot be read, or a feed's summary must not take the place of the article."""
     if not entry.has_body and not version.lacks_body:
         return False
@@ -66,13 +64,9 @@ def _can_stand_for(entry: Entry, version: Version, score: Score) -> bool:
         # A notice that an outlet puts on every retracted page looks like a wall, but a wall is no edit.
         is_notice = not all(is_site_talk(each, entry.text.language) for each in entry.news.sentences)
         return flaw == "wall" and is_notice and version.is_edited_by(entry)
-    is_summary = version.is_shortened_to(entry) and score.copy >= _MADE_OF_ITS_WORDS and _changes_nothing(entry, score)
-    return version.is_edited_by(entry) or not is_summary
-
-
-def _changes_nothing(entry: Entry, score: Score) -> bool:
-    """No rule found a changed fact. In an excerpt that breaks off, the rules may mistake the gaps for changes."""
-    return score.match > 0 or entry.news.is_cut
+    if version.is_edited_by(entry) or not version.is_shortened_to(entry):
+        return True
+    return not (earlier and entry.fingerprint and scorer.is_made_of(entry.fingerprint.packed, earlier.fingerprint))
 
 
 def _is_new_form(entry: Entry, version: Version, earlier: StoredArticle, score: Score, scorer: Scorer) -> bool:

@@ -5,9 +5,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, cast
 
-import numpy as np
-from numpy.typing import NDArray
-
 from newsfold.article import Arrival, Article, Origin
 from newsfold.engine.batch import Engine
 from newsfold.evaluation.figures import Outcome
@@ -42,8 +39,8 @@ def run_trial(stream: Stream, engine: Engine) -> list[Outcome]:
         found = is_exact or any(_key(clean(partner)) in scores for partner in partners)
         best = 1 if is_exact else max((score.match for score in scores.values()), default=0)
         # An event that is linked to nothing names no rule, though one may have ruled out its closest candidate.
-        number = int(max(scores.values(), key=lambda score: score.body).rule) if scores and not event.match else 0
-        rule = engine.scorer.policy.rules[number - 1] if number else event.rule
+        closest = max(scores.values(), key=lambda score: score.body, default=None)
+        rule = closest.rule if closest and not (event.match or event.rule) else event.rule
         outcomes.append(Outcome(label, event, next(iter(partners), None), found, best, rule))
     return outcomes
 
@@ -68,9 +65,9 @@ class _Watched:
         self._texts |= {hash(made.packed): _key(text) for made, text in zip(prints, texts, strict=True)}
         return prints
 
-    def score(self, pairs: Pairs) -> NDArray[np.float32]:
+    def score(self, pairs: Pairs) -> list[Score]:
         scores = self._scorer.score(pairs)
         texts = [self._texts[hash(packed)] for packed in pairs.packed]
-        for new, earlier, row in zip(pairs.new.tolist(), pairs.earlier.tolist(), scores.tolist(), strict=True):
-            self.scores[texts[new]].setdefault(texts[earlier], Score(*row))
+        for new, earlier, score in zip(pairs.new.tolist(), pairs.earlier.tolist(), scores, strict=True):
+            self.scores[texts[new]].setdefault(texts[earlier], score)
         return scores

@@ -11,6 +11,9 @@ from newsfold.settings.judging import Drop
 
 _REPRINT = 0.9
 
+YOUR_LABEL = "your_label"
+"""The rule of a pair that `train` has remembered. It needs no further check."""
+
 
 class Candidate(Struct, gc=False):
     """An earlier article that reached one of the policy's thresholds."""
@@ -45,33 +48,39 @@ def decide(
     on_story = [candidate for candidate in candidates if candidate.score.story >= policy.related]
     # A correction of one report is not hidden by another, less alike, in which the change does not show.
     corrected = max((each for each in on_story if _is_corrected(each, policy)), key=_copy, default=None)
-    repeats = [
-        candidate
-        for candidate in candidates
-        if candidate.score.match >= policy.duplicate
-        and (corrected is None or _copy(candidate) >= _copy(corrected))
-        and (
-            _is_kept(candidate)
-            or candidate.is_vouched_for
-            or score_with_kept(candidate).body >= _floor(candidate, policy)
-        )
-    ]
+
+    def counts(match: Candidate) -> bool:
+        if match.score.rule == YOUR_LABEL:
+            return True
+        if corrected is not None and _copy(match) < _copy(corrected):
+            return False
+        return _is_kept(match) or match.is_vouched_for or _is_told(match, score_with_kept, policy)
+
+    matches = [candidate for candidate in candidates if candidate.score.match >= policy.duplicate]
+    repeats = list(filter(counts, matches))
     if copies := [candidate for candidate in repeats if _copy(candidate) >= policy.copy]:
-        return _decision("duplicate", "copy", max(copies, key=_match), policy)
+        return _decision("duplicate", "copy", max(copies, key=_match))
+    if repeats and drop == "copies":
+        return Decision("related", "same_report", max(repeats, key=_match), "drop_copies")
     if repeats:
-        return _decision(
-            "related" if drop == "copies" else "duplicate", "same_report", max(repeats, key=_match), policy
-        )
-    link = corrected or _best_link(on_story, fit, policy)
+        return _decision("duplicate", "same_report", max(repeats, key=_match))
+    decision = _linked(corrected or _best_link(on_story, fit, policy), score_with_kept, policy, drop)
+    if matches and decision.verdict != "duplicate" and not (corrected and decision.rule):
+        decision.rule = "not_in_delivered"
+    return decision
+
+
+def _linked(
+    link: Candidate | None, score_with_kept: Callable[[Candidate], Score], policy: Policy, drop: Drop
+) -> Decision:
     if link is None:
         return Decision("unique", "new", None)
     is_hidden = drop == "stories" and _is_same_story(link.score if _is_kept(link) else score_with_kept(link), policy)
-    return _decision("duplicate" if is_hidden else "related", "follow_up", link, policy)
+    return _decision("duplicate" if is_hidden else "related", "follow_up", link)
 
 
-def _decision(verdict: Verdict, reason: Reason, candidate: Candidate, policy: Policy) -> Decision:
-    number = int(candidate.score.rule)
-    return Decision(verdict, reason, candidate, policy.rules[number - 1] if number else None)
+def _decision(verdict: Verdict, reason: Reason, candidate: Candidate) -> Decision:
+    return Decision(verdict, reason, candidate, candidate.score.rule)
 
 
 def _best_link(on_story: Sequence[Candidate], fit: Callable[[Candidate], float], policy: Policy) -> Candidate | None:
@@ -98,9 +107,14 @@ def _is_kept(candidate: Candidate) -> bool:
     return candidate.ref == candidate.kept_ref
 
 
-def _floor(candidate: Candidate, policy: Policy) -> float:
-    """A reprint takes hardly a step from the member that it repeats, and so may stand further from the kept one."""
-    return policy.chain_floor / 2 if candidate.score.body >= _REPRINT else policy.chain_floor
+def _is_told(member: Candidate, score_with_kept: Callable[[Candidate], Score], policy: Policy) -> bool:
+    """A drop is a claim about the article that readers got, so that one must be close and bear out the headline.
+
+    A reprint takes hardly a step from the member that it repeats, and so may stand further from the kept one.
+    """
+    with_kept = score_with_kept(member)
+    floor = policy.chain_floor / 2 if member.score.body >= _REPRINT else policy.chain_floor
+    return with_kept.body >= floor and with_kept.tells_headline
 
 
 def _copy(candidate: Candidate) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec.structs import replace
 
 from newsfold.llm.question import MOST_EARLIER, Answer
-from newsfold.match.decide import Candidate, Decision
+from newsfold.match.decide import YOUR_LABEL, Candidate, Decision
 from newsfold.match.refs import Ref
 from newsfold.match.scorer import Policy, Score
 
@@ -99,8 +99,7 @@ def _has_change(score: Score) -> bool:
 
 def _is_settled(score: Score, policy: Policy) -> bool:
     """The model cannot overrule an editor, or the rules on a near copy: there each change was meant."""
-    is_labelled = bool(score.rule) and policy.rules[int(score.rule) - 1] == "your_label"
-    return is_labelled or (_has_change(score) and score.copy >= policy.copy)
+    return score.rule == YOUR_LABEL or (_has_change(score) and score.copy >= policy.copy)
 
 
 def _outcome(decision: Decision) -> tuple[str, Ref | None]:

@@ -36,11 +36,11 @@ class Pairs(NamedTuple):
     new: NDArray[np.intp]
     earlier: NDArray[np.intp]
     only_body: bool = False
-    """No other score is wanted, so a scorer may leave them at 0."""
+    """Only `body` and `tells_headline` are wanted, so a scorer may leave the rest at 0."""
 
 
 class Score(Struct, gc=False):
-    """What a scorer makes of one pair. Each figure runs from 0 to 1."""
+    """What a scorer makes of one pair. Each number runs from 0 to 1."""
 
     match: float
     """That the new article repeats the earlier one and adds no news. Exactly 0 where it is known to add some."""
@@ -50,8 +50,10 @@ class Score(Struct, gc=False):
     """How much of the new text stands in the earlier one."""
     title: float
     body: float
-    rule: float = 0
-    """Which of the policy's `rules` set `match`, from 1. It is 0 where none did."""
+    rule: str | None = None
+    """The rule that set `match`, if one did."""
+    tells_headline: bool = True
+    """The earlier article has the names and the main words of the new headline."""
 
 
 class Policy(NamedTuple):
@@ -71,8 +73,6 @@ class Policy(NamedTuple):
     """The least `themes.fit` of a follow-up with its story as a whole. At 0, a link to one member is enough."""
     merge: float = inf
     """The least `themes.oneness` at which two stories are merged."""
-    rules: tuple[str, ...] = ()
-    """The names of the scorer's rules."""
 
     def with_thresholds(self, settings: Scoring) -> Self:
         """With those that the user has set."""
@@ -109,8 +109,8 @@ class Scorer(Protocol):
     def fingerprint(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
         """Weigh each text by `counts` and by the texts before it, so that batch size does not matter."""
 
-    def score(self, pairs: Pairs) -> NDArray[np.float32]:
-        """One row for each pair, with the columns of `Score`. A row may depend on the other pairs of its new
+    def score(self, pairs: Pairs) -> list[Score]:
+        """One score for each pair. It may depend on the other pairs of its new
         article, so each article comes with all its candidates in one call. Of a pair that is asked about later, the
         scores are those that it would have as the only candidate.
         """
@@ -126,5 +126,8 @@ class Scorer(Protocol):
 
         `earlier` holds packed fingerprints.
         """
+
+    def is_made_of(self, packed: bytes, earlier: bytes) -> bool:
+        """Nearly all the words of a short body stand somewhere in the earlier article, as those of a summary do."""
 
     def facts(self, packed: bytes) -> Facts: ...

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from newsfold.match.candidates import chunks
 from newsfold.match.scorer import Facts, Fingerprint, Pairs, Policy, Published, Score
 from newsfold.match.themes import Theme
 from newsfold.scorers.adds import most_novel, sentences_of
 from newsfold.scorers.terms.fingerprints import Fingerprinter
-from newsfold.scorers.terms.overlap import Floats, Overlap, roles, zones
+from newsfold.scorers.terms.overlap import Overlap, roles, zones
 from newsfold.scorers.terms.packing import Unpacked
+from newsfold.scorers.terms.summaries import is_made_of
 from newsfold.scorers.terms.themes import themes_of
 from newsfold.scorers.words.vectors import in_bytes
 from newsfold.text.clean import Text
@@ -43,12 +43,10 @@ class CosineScorer:
     def fingerprint(self, texts: Sequence[Text], counts: TermCounts) -> list[Fingerprint]:
         return self.fingerprinter(texts, counts)
 
-    def score(self, pairs: Pairs) -> NDArray[np.float32]:
+    def score(self, pairs: Pairs) -> list[Score]:
         articles = Unpacked(pairs.packed)
-        scores = np.empty((len(pairs.new), len(Score.__struct_fields__)), np.float32)
-        for some in chunks(pairs.new):
-            scores[some] = self._score(Overlap(articles, pairs.new[some], pairs.earlier[some]), pairs)
-        return scores
+        overlaps = (Overlap(articles, pairs.new[some], pairs.earlier[some]) for some in chunks(pairs.new))
+        return [score for overlap in overlaps for score in self._score(overlap, pairs)]
 
     def sketches(self, packed: Sequence[bytes]) -> list[bytes]:
         """Signed-hash projections of the TF-IDF vectors."""
@@ -64,13 +62,17 @@ class CosineScorer:
         groups = (slice(start, start + _TEXTS_AT_ONCE) for start in range(0, len(articles), _TEXTS_AT_ONCE))
         return [added for some in groups for added in self._adds(articles[some], earlier[some])]
 
+    def is_made_of(self, packed: bytes, earlier: bytes) -> bool:
+        return is_made_of(Unpacked([packed, earlier]))
+
     def facts(self, packed: bytes) -> Facts:
         return Unpacked([packed]).facts(0)
 
-    def _score(self, overlap: Overlap, pairs: Pairs) -> Floats:
+    def _score(self, overlap: Overlap, pairs: Pairs) -> list[Score]:
         body, total = overlap.body_cosine(), overlap.articles.totals.take(overlap.new, 0) @ _BODY
         copy = np.where(total > 0, overlap.found(of_new=True) @ _BODY_IN_TEXT / np.maximum(total, 1), body)
-        return np.column_stack([body, body, copy, overlap.cosine("title"), body, 0 * body])
+        rows = zip(body.tolist(), copy.tolist(), overlap.cosine("title").tolist(), strict=True)
+        return [Score(match=body, story=body, copy=copy, title=title, body=body) for body, copy, title in rows]
 
     def _adds(self, texts: Sequence[Published], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
         """A sentence is as new as its terms that the earlier articles lack, unless one has it word for word."""

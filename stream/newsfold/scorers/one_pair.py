@@ -13,5 +13,5 @@ def score_pair(scorer: Scorer, earlier: Article, new: Article) -> Score:
     packed = [made.packed for made in scorer.fingerprint([clean(earlier), clean(new)], TermCounts())]
     dates = [article.published_at.timestamp() for article in (earlier, new) if article.published_at]
     times = np.array(dates if len(dates) == 2 else [0, 0], np.int64)
-    [row] = scorer.score(Pairs(packed, times, np.array([1], np.intp), np.array([0], np.intp))).tolist()
-    return Score(*row)
+    [score] = scorer.score(Pairs(packed, times, np.array([1], np.intp), np.array([0], np.intp)))
+    return score

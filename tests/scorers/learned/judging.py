@@ -4,7 +4,7 @@ import numpy as np
 
 from newsfold.intake.reader import ArticleReader
 from newsfold.library import dedupe
-from newsfold.match.scorer import Pairs, Score
+from newsfold.match.scorer import Pairs
 from newsfold.scorers.factory import make_scorer
 from newsfold.settings import Settings
 from newsfold.text.clean import clean
@@ -25,5 +25,5 @@ def scored(earlier, new, **settings):
     scorer, articles = make_scorer(Settings(**settings)), list(map(ArticleReader(Settings()).read, (earlier, new)))
     packed = [made.packed for made in scorer.fingerprint(list(map(clean, articles)), TermCounts())]
     times = np.array([each.published_at.timestamp() if each.published_at else 0 for each in articles], np.int64)
-    [row] = scorer.score(Pairs(packed, times, np.array([1]), np.array([0]))).tolist()
-    return Score(*row)
+    [score] = scorer.score(Pairs(packed, times, np.array([1]), np.array([0])))
+    return score

@@ -51,8 +51,8 @@ def test_the_body_score_is_the_same_when_no_other_is_wanted():
     made = fingerprints(scorer, ENGLISH.whole(), ENGLISH.development, ENGLISH.rewrite)
     pairs = Pairs([each.packed for each in made], np.zeros(3, np.int64), np.array([2, 2]), np.array([0, 1]))
     whole, quick = scorer.score(pairs), scorer.score(pairs._replace(only_body=True))
-    assert quick[:, 4].tolist() == whole[:, 4].tolist()
-    assert whole[0, 4] > whole[1, 4] > 0
+    assert [(each.body, each.tells_headline) for each in quick] == [(each.body, each.tells_headline) for each in whole]
+    assert whole[0].body > whole[1].body > 0
 
 
 def test_one_body_is_a_copy_though_its_last_sentence_recurred_only_at_first():

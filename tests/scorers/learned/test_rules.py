@@ -5,7 +5,7 @@ import pytest
 
 from newsfold.article import Article
 from newsfold.library import dedupe
-from newsfold.match.scorer import Pairs, Score
+from newsfold.match.scorer import Pairs
 from newsfold.scorers.factory import make_scorer
 from newsfold.scorers.learned import rules
 from newsfold.settings import Settings
@@ -39,6 +39,13 @@ PAIRS = {
     "changed_label": [ENGLISH.whole() | {"title": ENGLISH.title + end, "source": "Lantern"} for end in ("", " - Hoax")],
     "changed_word": [ENGLISH.whole(), ENGLISH.edited([("stay shut", "stay open")])],
     "new_sentence": [ENGLISH.whole(), ENGLISH.whole() | {"body": f"{ENGLISH.body} The ferry later sank."}],
+    "outcome": [
+        {
+            "title": "Teams hunt for Tenby walker on Dale Fell",
+            "body": "Teams hunt for a Tenby walker lost on Dale Fell.",
+        },
+        {"title": "Dale Fell: lost Tenby walker safe", "body": "A Tenby walker lost on Dale Fell is safe, teams said."},
+    ],
     "plain_copy": [
         ENGLISH.whole() | {"source": "Lantern", "published_at": "2026-04-08"},
         {"title": ENGLISH.new_title, "body": ENGLISH.body, "source": "Lantern", "published_at": "2026-04-10"},
@@ -73,7 +80,6 @@ def test_only_a_change_to_one_text_is_known_to_be_meant(source, is_known):
     articles[0].source, articles[1].source = "Lantern", source
     scorer = make_scorer(Settings())
     packed = [each.packed for each in scorer.fingerprint(list(map(clean, articles)), TermCounts())]
-    [row] = scorer.score(Pairs(packed, np.zeros(2, np.int64), np.array([1]), np.array([0])))
-    score = Score(*row.tolist())
-    assert rules.RULES[int(score.rule) - 1] == "changed_figure"
+    [score] = scorer.score(Pairs(packed, np.zeros(2, np.int64), np.array([1]), np.array([0])))
+    assert score.rule == "changed_figure"
     assert score.match < 0.001 and (score.match == 0) == is_known

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsfold.scorers.learned.edits import Alignment, align, has_other_figure, shares_only_its_end
-from newsfold.scorers.learned.standing import A_WORD, CLOSE
+from newsfold.scorers.learned.standing import CLOSE, WORD_WEIGHT
 from newsfold.scorers.terms.overlap import Floats, Mask, Overlap, roles, zones
 from newsfold.scorers.terms.packing import FLAGS
 from newsfold.text.language import LANGUAGES, LEAD
@@ -35,6 +35,7 @@ class Coverage(NamedTuple):
     title_names_in_text: Floats
     title_numbers_in_text: Floats
     echo_terms_in_text: Floats
+    echo_words_in_text: Floats
     gist_terms_in_top: Floats
     lead_terms_in_text: Floats
     opening_names_in_text: Floats
@@ -185,8 +186,8 @@ def _side(overlap: Overlap, heads: Heads, *, of_new: bool) -> Side:
 
     return Side(
         found=Coverage(*(found + 1) / (total + 2)),
-        missing=Coverage(*np.log1p((total - found) / A_WORD)),
-        shared=Coverage(*np.log1p(found / A_WORD)),
+        missing=Coverage(*np.log1p((total - found) / WORD_WEIGHT)),
+        shared=Coverage(*np.log1p(found / WORD_WEIGHT)),
         title_length=heads["title_length"].astype(np.float32),
         body_length=heads["body_length"].astype(np.float32),
         leads=np.minimum(heads["body_length"] / _LEADS.take(heads["language"]), 3),
@@ -194,7 +195,7 @@ def _side(overlap: Overlap, heads: Heads, *, of_new: bool) -> Side:
         no_body=heads["body_tokens"] == 0,
         title_tied=(echo + 1) / (title + 2),
         title_in_lead=(gist + 1) / (title + 2),
-        title_echo=np.log1p(echo / A_WORD),
+        title_echo=np.log1p(echo / WORD_WEIGHT),
         numbers=np.sqrt(numbers / (text + 1)),
         names_a_day=heads["days"] != 0,
         is_question=flag("question"),

@@ -87,6 +87,7 @@ def _kinds_of_article(p: Evidence) -> _Columns:
         "new_question": new.is_question,
         "new_quotation": new.is_quotation,
         "new_caption": new.is_caption,
+        "new_garbled": new.is_garbled,
         "earlier_quotation": earlier.is_quotation,
         "earlier_cut": earlier.is_cut,
         "earlier_numbers": earlier.numbers,

@@ -11,11 +11,12 @@ import numpy as np
 
 from newsfold.errors import NewsfoldError
 from newsfold.scorers.learned.features import Features
+from newsfold.scorers.learned.retired import estimates
 from newsfold.scorers.terms.overlap import Floats
 
 WEIGHTS_FILE = "weights.json"
 _DOUBT = 0.4
-"""Taken from the log-odds of a match where a model misses some of its features, so that it hides no more."""
+"""Taken from the log-odds of a match where some of a model's features cannot be estimated, so it hides no more."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Network:
 @dataclass(frozen=True)
 class Model:
     names: tuple[str, ...]
-    """Of its features. One that a pair does not have counts as its mean, so a file from another version still works."""
+    """Of its features. One that is no longer measured is estimated, or else counts as its mean, so old files work."""
     means: Floats
     scales: Floats
     match: Network
@@ -51,7 +52,7 @@ class Model:
 
     def standard(self, features: Features) -> Floats:
         """A row for each pair."""
-        size = len(features["text_cosine"])
+        features, size = self._completed(features), len(features["text_cosine"])
         columns = [
             features[name] if name in features else np.full(size, self.means[n]) for n, name in enumerate(self.names)
         ]
@@ -60,6 +61,7 @@ class Model:
 
     def __call__(self, features: Features) -> tuple[Floats, Floats]:
         """The scores of a match and of one story."""
+        features = self._completed(features)
         standard = self.standard(features)
         match, story = (
             sum(shift * features[name] for name, shift in shifts.items() if name in features)
@@ -67,6 +69,9 @@ class Model:
         )
         doubt = 0 if features.keys() >= set(self.names) else _DOUBT
         return sigmoid(self.match(standard) + match - doubt), sigmoid(self.story(standard) + story)
+
+    def _completed(self, features: Features) -> Features:
+        return features if features.keys() >= set(self.names) else estimates(features) | features
 
 
 def sigmoid(log_odds: Floats) -> Floats:

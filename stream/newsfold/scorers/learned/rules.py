@@ -149,8 +149,9 @@ def outcome(p: Evidence) -> Mask:
 
     A writer may choose any word for one of the two. A word that stands in both is what happened.
     """
-    is_brief = ~p.new.no_body & (p.new.leads < BRIEF) & ~p.new.is_cut & ~p.new.is_caption
-    return is_brief & (p.title_news > A_WORD) & (p.new.found.lead_terms_in_text > 0.45)
+    longest = np.where(p.earlier.leads < BRIEF, BRIEF, 1)
+    is_brief = ~p.new.no_body & (p.new.leads < longest) & ~p.new.is_cut & ~p.new.is_caption
+    return is_brief & (p.new.missing.echo_words_in_text > A_WORD) & (p.new.found.lead_terms_in_text > 0.45)
 
 
 def shortened_headline(p: Evidence) -> Mask:
@@ -196,7 +197,8 @@ def changed_word(p: Evidence) -> Mask:
     # In Korean and Chinese, spacing or a particle alone changes the wording, and a term may only join two words.
     a_word = np.select([~(p.is_korean | p.is_chinese), new.leads < 0.6, p.is_korean], [0, 0.3, 0.6], 1.15)
     ends_in_half_a_word = new.is_cut & (body.appended > 0)
-    replaced = (body.swaps == 1) & (both_lack >= a_word) & ~ends_in_half_a_word
+    is_a_word = (both_lack >= a_word) | (p.is_korean & (body.even_swaps == 1))
+    replaced = (body.swaps == 1) & is_a_word & ~ends_in_half_a_word
     few_words_added = (body.places == 1) & (body.inserted >= 1) & (body.inserted <= 3)
     added_to_lead = few_words_added & (new.missing.lead_terms_in_text > np.maximum(a_word, A_WORD))
 
@@ -268,11 +270,11 @@ def first_rule(p: Evidence) -> NDArray[np.intp]:
     return np.select(holds, list(range(1, len(holds) + 1)), 0)
 
 
-def ruled(p: Evidence, match: Floats, story: Floats) -> tuple[Floats, Floats, NDArray[np.intp]]:
-    """The model's two scores as the first rule that holds leaves them, and that rule's number from 1."""
+def ruled(p: Evidence, match: Floats, story: Floats) -> tuple[Floats, Floats, list[str | None]]:
+    """The model's two scores as the first rule that holds leaves them, and that rule's name."""
     number = first_rule(p)
     unlinks, drops = (number > 0) & (number <= len(UNLINKING)), number > len(UNLINKING) + len(KEEPING)
     # With a match of exactly 0, no less alike candidate may hide the article. In a rewrite, a change may not be meant.
     kept = np.where(is_rewritten(p) & ~correction(p), _HARDLY_ANY, 0)
     match = np.select([drops, number > 0], [np.maximum(match, _SURE), kept], np.maximum(match, _HARDLY_ANY))
-    return match, np.where(unlinks, 0, np.maximum(story, match)), number
+    return match, np.where(unlinks, 0, np.maximum(story, match)), [RULES[n - 1] if n else None for n in number.tolist()]

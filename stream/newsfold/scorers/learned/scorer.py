@@ -1,19 +1,20 @@
 """The default scorer: rules judge near copies by their difference, and a small model judges rewrites."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from newsfold.match.scorer import Pairs, Policy
+from newsfold.match.decide import YOUR_LABEL
+from newsfold.match.scorer import Pairs, Policy, Score
 from newsfold.scorers.cosine import CosineScorer
 from newsfold.scorers.learned.features import measure, worth_judging
+from newsfold.scorers.learned.headline import tells_headline
 from newsfold.scorers.learned.network import Model
-from newsfold.scorers.learned.rules import RULES, ruled
-from newsfold.scorers.terms.overlap import Floats, Overlap
+from newsfold.scorers.learned.rules import ruled
+from newsfold.scorers.terms.overlap import Overlap
 
-POLICY = Policy(
-    duplicate=0.75, related=0.55, copy=0.7, chain_floor=0.22, fit=0.2, merge=0.18, rules=(*RULES, "your_label")
-)
+POLICY = Policy(duplicate=0.75, related=0.55, copy=0.7, chain_floor=0.22, fit=0.2, merge=0.18)
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,12 @@ class LearnedScorer(CosineScorer):
 
     model: Model
 
-    def _score(self, overlap: Overlap, pairs: Pairs) -> Floats:
-        scores = np.zeros((len(overlap.new), 6), np.float32)
-        scores[:, 3], scores[:, 4] = overlap.cosine("title"), overlap.body_cosine()
+    def _score(self, overlap: Overlap, pairs: Pairs) -> list[Score]:
+        columns = overlap.cosine("title"), overlap.body_cosine(), tells_headline(overlap)
+        scores = [
+            Score(match=0, story=0, copy=0, title=title, body=body, tells_headline=tells)
+            for title, body, tells in zip(*(column.tolist() for column in columns), strict=True)
+        ]
         if pairs.only_body:
             return scores
         keys = pair_keys(overlap) if self.model.corrections else []
@@ -33,11 +37,14 @@ class LearnedScorer(CosineScorer):
             evidence, features = measure(overlap, pairs.times, near)
             match, story = self.model(features)
             # A match needs one story, so both networks must agree to a drop.
-            scores[near, 0], scores[near, 1], scores[near, 5] = ruled(evidence, match * story, story)
-            scores[near, 2] = np.where(evidence.new.no_body, evidence.title.new_copied, evidence.body.new_copied)
-        for row, key in enumerate(keys):
+            match, story, rules = ruled(evidence, match * story, story)
+            copy = np.where(evidence.new.no_body, evidence.title.new_copied, evidence.body.new_copied)
+            judged = zip(match.tolist(), story.tolist(), copy.tolist(), rules, strict=True)
+            for score, figures in zip(compress(scores, near), judged, strict=True):
+                score.match, score.story, score.copy, score.rule = figures
+        for score, key in zip(scores, keys, strict=False):
             if key in self.model.corrections:
-                scores[row, [0, 1, 5]] = *self.model.corrections[key], len(POLICY.rules)
+                (score.match, score.story), score.rule = self.model.corrections[key], YOUR_LABEL
         return scores
 
 

@@ -7,7 +7,7 @@ from newsfold.scorers.terms.overlap import Floats, Overlap, roles
 from newsfold.text.terms import ROLES
 from newsfold.text.weights import STEPS
 
-A_WORD = 4 * STEPS
+WORD_WEIGHT = 4 * STEPS
 """The weight of a term that is neither common nor rare."""
 CLOSE = 0.3
 """The cosine from which a candidate is close."""
@@ -44,9 +44,9 @@ def standing(overlap: Overlap) -> dict[str, Floats]:
     return {
         "novel_title": novel[_TITLE] / (total[_TITLE] + 2),
         "novel_body": novel[_BODY] / (total[_BODY] + 2),
-        "novel_gist_weight": np.log1p(novel[_ECHO] / A_WORD),
-        "own_title_weight": np.log1p(own[_TITLE] / A_WORD),
-        "own_body_weight": np.log1p(own[_BODY] / A_WORD),
+        "novel_gist_weight": np.log1p(novel[_ECHO] / WORD_WEIGHT),
+        "own_title_weight": np.log1p(own[_TITLE] / WORD_WEIGHT),
+        "own_body_weight": np.log1p(own[_BODY] / WORD_WEIGHT),
         "close_candidates": np.log1p(by_article((cosine >= CLOSE).astype(np.float32))),
         "behind_best": best - cosine,
     }

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from msgspec import Struct, msgpack
-from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from newsfold.match.minhash import SCHEME, bands
@@ -21,6 +20,7 @@ from newsfold.text.words import Word
 FORMAT = "1"
 """Raise it with any change that gives a text other buckets or another record."""
 _MOST_FACTS = 24
+_MADE_OF_ITS_WORDS = 0.8
 
 
 class WordFingerprint(Struct, array_like=True, kw_only=True):
@@ -49,10 +49,10 @@ class Method(ABC):
     @abstractmethod
     def compare(self, new: WordFingerprint, earlier: WordFingerprint) -> Score: ...
 
-    def score(self, pairs: Pairs) -> NDArray[np.float32]:
+    def score(self, pairs: Pairs) -> list[Score]:
         records = [unpack(packed) for packed in pairs.packed]
-        rows = [self.compare(records[new], records[old]) for new, old in zip(pairs.new, pairs.earlier, strict=True)]
-        return np.array(list(map(astuple, rows)), np.float32).reshape(-1, len(Score.__struct_fields__)).clip(0, 1)
+        scores = (self.compare(records[new], records[old]) for new, old in zip(pairs.new, pairs.earlier, strict=True))
+        return list(map(_bounded, scores))
 
     def sketches(self, packed: Sequence[bytes]) -> list[bytes]:
         return in_bytes([Vector.unpack(unpack(each).words).projection() for each in packed])
@@ -63,6 +63,9 @@ class Method(ABC):
 
     def adds(self, articles: Sequence[Published], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
         return [self._adds(each, list(map(unpack, own))) for each, own in zip(articles, earlier, strict=True)]
+
+    def is_made_of(self, packed: bytes, earlier: bytes) -> bool:
+        return self.compare(unpack(packed), unpack(earlier)).copy >= _MADE_OF_ITS_WORDS
 
     def facts(self, packed: bytes) -> Facts:
         return unpack(packed).facts
@@ -94,3 +97,9 @@ def banded(sets: Sequence[Hashes], *, count: int, rows: int, seed: int) -> NDArr
 def filled(*tables: NDArray[np.uint64]) -> Iterable[NDArray[np.uint64]]:
     """Each article's buckets in all these tables. An empty set has none."""
     return (row[row != 0] for row in np.concatenate(tables, axis=1))
+
+
+def _bounded(score: Score) -> Score:
+    """A cosine may be negative, or a hair over 1. Single precision makes that of two equal texts exactly 1."""
+    figures = np.array([score.match, score.story, score.copy, score.title, score.body], np.float32)
+    return Score(*figures.clip(0, 1).tolist())
