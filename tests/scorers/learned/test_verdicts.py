@@ -203,15 +203,7 @@ def test_a_change_in_the_unread_middle_of_a_huge_article_is_not_hidden():
 
 def test_the_threshold_trades_recall_for_precision():
     assert last(KOREAN.whole(), KOREAN.rewrite, threshold=0.999) == "related"
-    longer = ENGLISH.development["body"] + " A court will hear the case next month, and the ferry stays in dock."
-    assert (
-        last(
-            ENGLISH.whole() | {"published_at": "2026-04-08"},
-            {"title": ENGLISH.development["title"], "body": longer, "published_at": "2026-04-09"},
-            threshold=0.01,
-        )
-        == "duplicate"
-    )
+    assert last(KOREAN.whole(), KOREAN.rewrite, threshold=0.5) == "duplicate"
 
 
 @pytest.mark.parametrize(
