@@ -112,6 +112,10 @@ class Deduplicator:
         """Much quicker than one at a time. If one article is unusable, none is added."""
         return self._add(articles)
 
+    def story(self, story_id: str) -> StoryState | None:
+        """The story with this id as it now stands, or the one that took it in. None if it is not remembered."""
+        return self._run.story(story_id)
+
     def _add(self, articles: Articles | Frame) -> list[Result]:
         arrivals = _usable(_read(self._reader, articles, "articles", strict=True, rows_before=self._count))
         self._count += len(arrivals)

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from itertools import chain
+from itertools import chain, permutations
 from uuid import uuid4
 
 import pytest
@@ -19,6 +19,7 @@ from newsfold.index.draft import Draft
 from newsfold.index.results import trace_of
 from newsfold.store.memory import MemoryStore
 from newsfold.store.redis import RedisStore
+from tests.engine.consumer import consume
 from tests.engine.feed import NOW, Feed, on_day
 from tests.engine.test_invariants import seeded
 from tests.engine.test_pages import edited
@@ -95,6 +96,24 @@ def test_dedupe_and_the_library_give_the_final_story(pipeline, tmp_path):
     [story] = newsfold.stories(records)
     assert {event.story_id for event in newsfold.dedupe(records)} == {story.story_id}
     assert story.sources == ["Wire", "outlet 2", "outlet 1"]
+
+
+def test_a_deduplicator_tells_which_story_an_earlier_id_now_stands_for():
+    deduplicator = newsfold.Deduplicator()
+    early, late = deduplicator.add_many([EARLY, LATE])
+    assert deduplicator.story(late.story_id).best.id == LATE["id"]
+    deduplicator.add(BRIDGE)
+    story = deduplicator.story(late.story_id)
+    assert (story.story_id, story.first.id, story.article_count) == (early.story_id, EARLY["id"], 3)
+    assert deduplicator.story("ab" * 12) is deduplicator.story("no id") is None
+
+
+def test_a_consumer_stops_showing_a_merged_story_in_whatever_order_it_reads():
+    feed, states = roomy(), []
+    for record in (EARLY, LATE, BRIDGE):
+        states += feed.engine.judge([feed.arrive(record)], now=NOW).stories
+    for order in permutations(states):
+        assert [outlets for _, _, outlets, title, _ in consume(order)[1] if title] == [3]
 
 
 def correct(feed, change, *arguments):

@@ -37,6 +37,13 @@ def test_it_tells_what_the_event_did_and_what_both_articles_have(scorer):
     assert "영동고속도로" in found.names.shared
 
 
+def test_the_sentences_that_an_article_adds_leave_no_blank_lines():
+    store, (_, event) = index_of(CRASH, CORRECTED)
+    [found] = explain(store, event.event_id)
+    assert event.adds and not found.adds  # the index holds no text
+    assert all(line[10:].strip() for line in describe_explanation(found).split("\n"))
+
+
 def test_an_id_that_came_twice_gives_both_in_order():
     store, events = index_of(CRASH, BAKERY, CORRECTED)
     assert [found.event_id for found in explain(store, "crash")] == [events[0].event_id, events[2].event_id]

@@ -50,6 +50,7 @@ def test_a_headline_alone_adds_no_sentence():
 WHOLE = [
     "The ferry (which left at 9 p.m. on Thursday. It was late) struck a bank, Capt. Ames said.",
     '"We heard a bang. Then the lights went out," a passenger told Kestrel Corp. staff.',
+    f"The ferry, {'which had sailed the same route for many years, ' * 6}struck a bank on Thursday, the port said.",
     "선장은 “갑자기 기울었다. 손쓸 틈이 없었다”고 말했다.",
     "船长说：“船突然倾斜。我们来不及反应。”",
 ]
@@ -65,10 +66,15 @@ def test_a_sentence_is_not_cut_inside_brackets_or_quotation_marks(sentence):
     [
         (ENGLISH, "{title}.\n{body}"),
         (ENGLISH, "The ferry lies on the sandbank on Friday. Photograph: Ida Marsh/Wire\n{body}"),
+        (ENGLISH, "Rescuers walk past the ferry in Marlow, on Nov. 14, 2023.\n{body}"),
+        (ENGLISH, "Send us your pictures of the storm, and we may show them in tomorrow's edition.\n{body}"),
+        (KOREAN, "[누리신문(통영)=한서진 기자] {body}"),
+        (KOREAN, "9일 오후 통영항에 실종자 가족들이 줄지어 서 있다.\n사고 해역에 도착한 경비함정의 모습.\n{body}"),
         (ENGLISH, "MARLOW (Wire) - {body}"),
         (ENGLISH, "What we know so far\n{body}\nSubscribe to our newsletter for more."),
         (KOREAN, "해경이 사고 해역에서 수색을 하고 있다. 사진=통영해경\n(통영=누리신문) 한서진 기자 = {body}"),
         (KOREAN, "{body}\n누리뉴스 한서진 기자입니다."),
+        (CHINESE, "其中一处积水点。\n\u200b{body}\n救援人员在现场清理积水。（林晓摄）"),
         (CHINESE, "救援人员在现场清理积水。（林晓摄）\n海川网3月8日电 {body}"),
     ],
 )
@@ -76,6 +82,20 @@ def test_headlines_captions_and_credits_are_no_sentences_of_the_report(report, a
     plain = report_sentences(report.title, report.body)
     assert len(plain) >= 3
     assert report_sentences(report.title, around.format(**report.whole())) == plain
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "구조대가 배에 오르고 있다. 2025.3.9 누리통신해경은 선장을 불러 조사했다.",
+        "수색 이틀째 성과 없어      해경은 선장을 불러 조사했다.",
+        "수색 이틀째 성과 없어]해경은 선장을 불러 조사했다.",
+        "사고 어선ⓒ통영해경해경은 선장을 불러 조사했다.",
+    ],
+)
+def test_lines_that_have_run_together_give_no_sentence(start):
+    whole = ["10일 오전에는 선체를 항구로 옮겼다.", "11일에는 합동 감식이 열린다."]
+    assert report_sentences(KOREAN.title, start + "".join(whole)) == whole
 
 
 def test_an_excerpt_gives_only_what_it_has_whole():

@@ -13,6 +13,7 @@ from newsfold.engine.by_date import order_by_date
 from newsfold.engine.migration.convert import upgrade
 from newsfold.engine.survivors import Texts, choose_survivors
 from newsfold.events import Event, Mention, Result, StoryState
+from newsfold.index.inspect import read_story_state
 from newsfold.llm.advisers import Adviser, patient_adviser
 from newsfold.llm.usage import Usage
 from newsfold.settings import Settings
@@ -95,6 +96,11 @@ class Run:
         A merged story is among them only if it is from an earlier run, since no result of this run has its id.
         """
         return [each for each in self._stories.values() if not (each.merged_into and each.story_id in self._begun)]
+
+    def story(self, story_id: str) -> StoryState | None:
+        """As the index has it. The id of a merged story gives the story that took it in."""
+        index = self._engine.index
+        return read_story_state(index.store, index.sources, story_id)
 
     def finish(self) -> None:
         """Leave what was learnt in the store, for the next run, and evict what that will not need."""

@@ -4,14 +4,14 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from newsfold.article import Arrival, Article, Origin
-from newsfold.events import Event
+from newsfold.events import Event, StoryState
 from newsfold.index import layout
 from newsfold.index.entry import Entry
 from newsfold.index.head import Head, decode_head
 from newsfold.index.keys import page_name
 from newsfold.index.records import StoredArticle, StoredVerdict
 from newsfold.index.results import results_of
-from newsfold.index.view import View
+from newsfold.index.view import View, is_event_id
 from newsfold.llm.usage import Usage
 from newsfold.match.cards import Card, Sources
 from newsfold.match.clusters import Cluster
@@ -63,6 +63,14 @@ def summarize(store: Store) -> IndexSummary:
         rebuilding=head.rebuild_beat is not None or head.is_old,
         llm=head.llm,
     )
+
+
+def read_story_state(store: Store, sources: Sources, story_id: str) -> StoryState | None:
+    """Of the story that has this id, or that took it in."""
+    if not is_event_id(story_id) or (view := open_view(store, sources)) is None:
+        return None
+    story = view.read_story(given := bytes.fromhex(story_id))
+    return story.state(view.story_now(given), sources) if story else None
 
 
 def look_up(store: Store, name: str) -> list[Finding]:

@@ -30,6 +30,10 @@ _WITHDRAWN = Decoder(bool | StandIn).decode
 _EVENT_ID_DIGITS = 24
 
 
+def is_event_id(id: str) -> bool:
+    return len(id) == _EVENT_ID_DIGITS and set(id) <= set(hexdigits)
+
+
 class View:
     def __init__(
         self, store: Store, head: Head, sources: Sources, cache: dict[Ref, StoredArticle] | None = None
@@ -109,7 +113,7 @@ class View:
 
     def read_ids(self, ids: Sequence[str]) -> None:
         """Fetch the articles that have these ids or event ids, for `with_id`."""
-        event_ids = [bytes.fromhex(id) for id in ids if len(id) == _EVENT_ID_DIGITS and set(id) <= set(hexdigits)]
+        event_ids = [bytes.fromhex(id) for id in ids if is_event_id(id)]
         self.read(verdicts=event_ids, pages=[digest("event", id) for id in ids])
         by_event_id = [stored.ref for event_id in event_ids if (stored := self.verdicts[event_id])]
         self.read(articles=by_event_id)

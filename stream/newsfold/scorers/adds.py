@@ -11,16 +11,22 @@ from newsfold.article import Article
 from newsfold.match.scorer import Published
 from newsfold.scorers.sentences import quotable_sentences
 from newsfold.text.clean import Text, clean, normal
-from newsfold.text.noise import is_caption, is_site_talk
+from newsfold.text.noise import is_caption, is_site_talk, starts_with_credit
 from newsfold.text.spelling import in_digits, in_simplified
 
 MOST = 3
 _LEAST_OF_BEST = 0.3
-_LONGEST_SIGN_OFF = 60
-"""In bytes. A sentence this short that speaks of the outlet or the reader is no news."""
 _LIKE_THE_HEADLINE = 80
 """In percent."""
-_ABOUT_A_PICTURE = re.compile(r"[图圖][为為]|사진은 |\((?:pictured|above|below|left|right)\b|file photo\b|^FILE\b")
+_ABOUT_A_PICTURE = re.compile(
+    r"""[图圖][为為] | 사진은\  | \((?:pictured|above|below|left|right)\b | file\ photo\b | ^FILE\b
+      | 사진\w*\ ?=  # a credit
+      | \d일\ .*[서해]\ ?있다\.$  # where someone is standing on a given day
+      | [A-Z][a-z]+\.?\ ?\d\d?,\ \d{4}\.$  # a caption ends with its full date, where a report names a weekday
+    """,
+    re.VERBOSE,
+)
+_QUOTATION = re.compile('["“「『]')
 
 
 class Sentence(NamedTuple):
@@ -58,12 +64,13 @@ def most_novel(sentences: Sequence[Sentence], novelty: Sequence[float], text: Te
 
 
 def _is_news(sentence: str, report: str, text: Text) -> bool:
-    """It stands in the `report`, which has no noise, and is not the headline, a caption or a sign-off."""
+    """It stands in the `report`, which has no noise, and is not the headline, a caption, a credit or a sign-off."""
     bare = sentence.replace(" ", "")
-    may_sign_off = report.endswith(bare) or len(sentence.encode()) <= _LONGEST_SIGN_OFF
+    may_sign_off = report.endswith(bare) or not _QUOTATION.search(sentence)
     return bare in report and not (
         ratio(sentence, text.news.headline.text, score_cutoff=_LIKE_THE_HEADLINE)
         or is_caption(sentence, text.language)
+        or starts_with_credit(sentence)
         or _ABOUT_A_PICTURE.search(sentence)
         or (may_sign_off and is_site_talk(sentence, text.language))
     )

@@ -125,6 +125,11 @@ def is_photo(text: str, language: Language) -> bool:
     return is_caption(text, language) or (len(text) < LONGEST_PHOTO and bool(_PHOTO_DATE.search(text[-40:])))
 
 
+def starts_with_credit(sentence: str) -> bool:
+    """Where a crawler has lost the line breaks, a picture's credit runs into the next sentence."""
+    return bool(_CREDIT.match(sentence))
+
+
 def is_site_talk(sentence: str, language: Language) -> bool:
     return bool(_patterns(language).site_talk.search(sentence))
 
@@ -150,7 +155,7 @@ def _without_links(sentences: list[str]) -> list[str]:
 def _without_caption(sentences: list[str]) -> list[str]:
     """Drop a photo's caption from the top of a report. Where the caption is the whole article, it stays."""
     for number, sentence in enumerate(sentences[:-1][:5]):
-        if is_caption(sentence, "ko") and _CREDIT.match(sentences[number + 1]):
+        if is_caption(sentence, "ko") and starts_with_credit(sentences[number + 1]):
             after = sentences[number + 1 :]
             if sum(map(len, after)) > _LONGEST_CAPTION:
                 return sentences[:number] + after[len(after[0]) < 25 :]
