@@ -94,7 +94,7 @@ def test_a_story_keeps_its_counts_through_a_revision_after_the_window():
 
 def test_best_comes_from_a_later_development_once_that_is_widely_carried():
     update = on_day(edited(copy_of(A, 50)), 0.1)
-    earlier = [A, *(copy_of(A, n) for n in range(8))]
+    earlier = [A, *(copy_of(A, n) for n in range(4))]
     assert story_of(*earlier, update, copy_of(update, 51)).best.id == A["id"]
     story = story_of(*earlier, update, copy_of(update, 51), copy_of(update, 52))
     assert (story.best.id, story.first.id) == (update["id"], A["id"])

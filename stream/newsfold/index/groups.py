@@ -10,6 +10,7 @@ from newsfold.index.records import Link, StoredArticle, StoredVerdict, Trace
 from newsfold.index.showing import best_of_clusters, refill, showable
 from newsfold.index.versions import Version
 from newsfold.index.view import View
+from newsfold.match.cards import Card
 from newsfold.match.clusters import Cluster, Member
 from newsfold.match.derived import Derived
 from newsfold.match.refs import Ref, slice_of
@@ -67,6 +68,7 @@ class Groups:
         story.enrol(card, cluster_id, (time, stored.sequence))
         if cluster:
             story.update(cluster, view.sources, [card])
+            self._note_terms(story, cluster.kept)
         elif not story.clusters:
             refill(story, view)
         self.save_story(story_id, story)
@@ -155,6 +157,15 @@ class Groups:
         """`kept_ref` is that of any kept article in the story."""
         return story.theme or self.theme_at(kept_ref).weights
 
+    def store_theme(self, story: Story) -> None:
+        """A story of one cluster has no theme of its own, and needs one before it takes in another."""
+        if not story.theme:
+            cards = [each.kept for each in story.clusters if each.kept]
+            self.view.read(articles=[card.ref for card in cards])
+            for card in cards:
+                story.theme = added(story.theme, self.theme_at(card.ref).weights)
+                self._note_terms(story, card)
+
     def save_cluster(self, cluster: Cluster) -> None:
         head, slice_id = self.view.head, slice_of(cluster.kept.ref)
         cluster.version = max(cluster.version + 1, head.sequence)
@@ -171,6 +182,7 @@ class Groups:
         self.view.stories.put(story_id, story, self.generation)
 
     def _add_cluster(self, story: Story, kept: StoredArticle, match: Link, *, is_revision: bool) -> None:
+        self.store_theme(story)
         theme = self.theme_of(story, match.ref)
         if is_revision:
             theme = removed(theme, self.theme_at(match.ref).weights)
@@ -180,6 +192,10 @@ class Groups:
                 self.view.clusters.put(match.ref, revised, slice_of(match.ref))
         story.theme = added(theme, self.theme_at(kept.card.ref).weights)
         story.cluster_count += 1
+
+    def _note_terms(self, story: Story, kept: Card) -> None:
+        if story.theme and (listed := story.listed(kept.event_id)) and not listed.terms:
+            listed.terms = self.theme_at(kept.ref).heaviest
 
     def _hide(self, trace: Trace, story: Story, cluster: Cluster | None) -> None:
         """The story stops showing the article, and chooses again among the rest."""

@@ -15,7 +15,6 @@ from newsfold.index.versions import Version
 from newsfold.index.view import View
 from newsfold.match.clusters import Cluster
 from newsfold.match.stories import Story
-from newsfold.match.themes import added
 
 
 class _Named(NamedTuple):
@@ -32,8 +31,8 @@ def merge(groups: Groups, story_id: bytes, into: bytes) -> bool:
     if story_id == into or not (known := story or target):
         return False
     story, target = story or _empty(known), target or _empty(known)
-    _store_theme(groups, story)
-    _store_theme(groups, target)
+    groups.store_theme(story)
+    groups.store_theme(target)
     target.absorb(story, view.sources)
     groups.save_story(into, target)
     groups.save_story(story_id, replace(_empty(story), version=story.version, merged_into=into, began=0))
@@ -102,15 +101,6 @@ def _empty(like: Story, cluster: Cluster | None = None) -> Story:
     return Story(like.key, like.first_seen, like.last_seen, 0, began=like.began)
 
 
-def _store_theme(groups: Groups, story: Story) -> None:
-    """A story of one cluster has no theme of its own, and needs one before it takes in another."""
-    if not story.theme:
-        refs = [each.kept.ref for each in story.clusters if each.kept]
-        groups.view.read(articles=refs)
-        for ref in refs:
-            story.theme = added(story.theme, groups.theme_at(ref).weights)
-
-
 def _clusters_of_page(groups: Groups, trace: Trace) -> list[Cluster]:
     """The article's cluster, and those that other versions of its kept article lead in the same story."""
     view = groups.view
@@ -138,7 +128,7 @@ def _transfer(groups: Groups, clusters: Sequence[Cluster], old: _Named, new: _Na
     articles = live_articles([*enrolled, *(member.ref for each in clusters for member in each.members)], view)
     pages = [(versions, groups.stories_of(versions)) for versions in _pages_of(articles, view)]
 
-    _store_theme(groups, new.story)
+    groups.store_theme(new.story)
     groups.save_story(*old)
     groups.save_story(*new)
     for cluster in clusters:

@@ -32,7 +32,7 @@ def showable(story: Story, cluster_id: bytes, cluster: Cluster | None, view: Vie
 def best_of_clusters(story: Story, kept_refs: Mapping[bytes, Ref], view: View) -> Card | None:
     """The best article in the index, in these clusters of the story. They go by their ids."""
     listed = [each for each in story.clusters if each.cluster_id in kept_refs]
-    cards = [each.best for each in ranked(listed, view.sources)]
+    cards = [each.best for each in ranked(listed, story.theme, view.sources)]
     for cluster_id, kept_ref in kept_refs.items():
         cards += showable(story, cluster_id, view.cluster(kept_ref), view)
     return max((card for card in cards if card and view.read_card(card.ref)), key=view.sources.rank, default=None)
@@ -56,7 +56,7 @@ def refill(story: Story, view: View) -> None:
         if articles and lacks_clusters and cluster_id not in shown:
             story.clusters = [each for each in story.clusters if each.cluster_id != cluster_id]
             story.clusters.append(_listing(cluster_id, articles, view))
-    story.clusters = shortened(story.clusters, view.sources)
+    story.clusters = shortened(story.clusters, story.theme, view.sources)
 
 
 def _listing(cluster_id: bytes, articles: list[StoredArticle], view: View) -> StoryCluster:

@@ -108,7 +108,7 @@ class Story(Struct, array_like=True, omit_defaults=True, gc=False):
             own.better = None if best == own.kept else best
         if self.last_seen - self.first_seen > _SHOWN_SECONDS:
             self.clusters = [x for x in self.clusters if x is own or self.last_seen - x.founded[0] <= _SHOWN_SECONDS]
-        self.clusters = shortened(self.clusters, sources)
+        self.clusters = shortened(self.clusters, self.theme, sources)
 
     def revise(self, event_id: bytes, ref: Ref, revision: Card) -> None:
         """A page takes two places, however often it is revised: that of its first cluster, and that of its last."""
@@ -144,13 +144,13 @@ class Story(Struct, array_like=True, omit_defaults=True, gc=False):
         for page in self.shared_pages.keys() & other.shared_pages.keys():
             self.count_page(self.shared_pages[page], -1)
         self.shared_pages |= other.shared_pages
-        self.clusters = shortened(self.clusters + other.clusters, sources)
+        self.theme = added(self.theme, other.theme)
+        self.clusters = shortened(self.clusters + other.clusters, self.theme, sources)
         self.outdated = (self.outdated + other.outdated)[-_OUTDATED:]
         self.roster |= other.roster
         self.first = min(filter(None, (self.first, other.first)), key=lambda first: first[0], default=None)
         for name, time in other.sources.items():
             self._note_source(name, time)
-        self.theme = added(self.theme, other.theme)
         self.pinned = self.pinned or other.pinned
         self.apart += other.apart
 
@@ -178,7 +178,7 @@ class Story(Struct, array_like=True, omit_defaults=True, gc=False):
 
     def state(self, story_id: bytes, sources: Sources) -> StoryState:
         """A story that has nothing to show counts nothing, even if it knows of articles that have left the index."""
-        best = self.pinned or next((each.best for each in ranked(self.clusters, sources)), None)
+        best = self.pinned or next((each.best for each in ranked(self.clusters, self.theme, sources)), None)
         latest = max((each for each in self.clusters if each.kept), key=attrgetter("founded"), default=None)
         return StoryState(
             story_id=story_id.hex(),

@@ -1,5 +1,6 @@
 """What an article or a whole story is about, and how well two of them fit together."""
 
+from itertools import islice
 from math import hypot
 from operator import itemgetter
 from typing import NamedTuple
@@ -9,6 +10,7 @@ TERMS = 64
 UNIT = 1000
 """The length of one article's weights. Whole numbers add up to the same sum in any batch."""
 
+_HEAVIEST = 12
 _SIZE_POWER = 0.1
 """A large story has many sides, so even an article that belongs to it is a little less like the whole."""
 _BRIDGE_POWER = 3
@@ -19,11 +21,16 @@ Weights = dict[int, int]
 
 
 class Theme(NamedTuple):
-    """An article's heaviest terms. It has none if its scorer does not judge stories as a whole."""
+    """An article's heaviest terms, heaviest first. It has none if its scorer does not judge stories as a whole."""
 
     weights: Weights
     scale: float = 1.0
     """Likeness is multiplied by this, because it runs higher in some languages than in others."""
+
+    @property
+    def heaviest(self) -> tuple[int, ...]:
+        """A few of its terms, most of them from its headline and its lead."""
+        return tuple(islice(self.weights, _HEAVIEST))
 
 
 def added(whole: Weights, part: Weights) -> Weights:
