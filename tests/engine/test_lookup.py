@@ -38,6 +38,12 @@ def test_it_lists_the_carriers_oldest_first_with_what_each_took():
     assert contents(feed.store) == before
 
 
+def test_the_share_taken_does_not_depend_on_the_order_of_the_paragraphs():
+    feed = Feed(MemoryStore())
+    feed.add([copy_of(RELEASE) | {"body": "\n".join(reversed(RELEASE["body"].split("\n")))}])
+    assert found(feed).matches[0].share > 0.95
+
+
 def test_it_finds_more_than_the_buckets_and_a_clusters_members_hold():
     feed = Feed(MemoryStore())
     events = feed.add((copy_of(RELEASE, n) if n % 2 else abridged(RELEASE, n) for n in range(120)), 50)

@@ -25,6 +25,8 @@ from newsfold.match.stories import MOST_ENROLLED
 
 _LEAST_COPIED = 0.3
 """An article on the same story carries the given one if this much of either text stands in the other."""
+_LEAST_SHARED = 0.1
+"""A duplicate of such an article needs only this much. With less, it repeats some other part of that article."""
 
 
 class Carrier(Struct, kw_only=True):
@@ -90,7 +92,8 @@ def look_up(engine: Engine, article: Article) -> Lookup:
 
     live = _live(view, [each for each in found if each.article.key == entry.key])
     clusters = {each.trace.kept for each in live if _carries(each, likeness)}
-    matches = [_carrier(each, likeness.get(each.text_ref)) for each in live if each.trace.kept in clusters]
+    members = [(each, likeness.get(each.text_ref)) for each in live if each.trace.kept in clusters]
+    matches = [_carrier(each, own) for each, own in members if not own or own.carries or own.share >= _LEAST_SHARED]
     sizes = [cluster.size for kept in clusters if (cluster := view.cluster(kept.ref))]
     return Lookup(matches, sum(max(size - MOST_ENROLLED, 0) for size in sizes))
 
@@ -129,13 +132,12 @@ def _compare(scorer: Scorer, given: bytes, found: Sequence[_Found]) -> dict[Ref,
     scores = scorer.score(Pairs(packed, np.zeros(2 * count, np.int64), new, np.roll(new, count)))
     policy = scorer.policy
 
-    def is_copied(score: Score) -> bool:
-        return score.story >= policy.related and score.copy >= _LEAST_COPIED
+    def likeness(text: bytes, after: Score, before: Score) -> _Likeness:
+        share, is_on_story = scorer.taken(text, given), max(after.story, before.story) >= policy.related
+        is_copied = is_on_story and (share >= _LEAST_COPIED or scorer.taken(given, text) >= _LEAST_COPIED)
+        return _Likeness(round(share, 2), after.match >= policy.duplicate or is_copied)
 
-    return {
-        ref: _Likeness(round(after.copy, 2), after.match >= policy.duplicate or is_copied(after) or is_copied(before))
-        for ref, after, before in zip(texts, scores[:count], scores[count:], strict=True)
-    }
+    return dict(zip(texts, map(likeness, texts.values(), scores[:count], scores[count:]), strict=True))
 
 
 def _carries(found: _Found, likeness: Mapping[Ref, _Likeness]) -> bool:

@@ -130,4 +130,7 @@ class Scorer(Protocol):
     def is_made_of(self, packed: bytes, earlier: bytes) -> bool:
         """Nearly all the words of a short body stand somewhere in the earlier article, as those of a summary do."""
 
+    def taken(self, new: bytes, source: bytes) -> float:
+        """How much of one text is taken from another, in whatever order. Both are packed fingerprints."""
+
     def facts(self, packed: bytes) -> Facts: ...

@@ -22,7 +22,7 @@ from newsfold.text.language import LANGUAGES
 from newsfold.text.terms import term_slots
 from newsfold.text.tokens import Tokens
 from newsfold.text.weights import COMMON
-from newsfold.text.wording import wordings
+from newsfold.text.wording import share_taken, wordings
 
 POLICY = Policy(duplicate=0.5, related=0.25, copy=0.8, chain_floor=0.25)
 _SKETCH = 128
@@ -64,6 +64,11 @@ class CosineScorer:
 
     def is_made_of(self, packed: bytes, earlier: bytes) -> bool:
         return is_made_of(Unpacked([packed, earlier]))
+
+    def taken(self, new: bytes, source: bytes) -> float:
+        articles, both = Unpacked([new, source]), np.arange(2)
+        (title, source_title), (body, source_body) = articles.titles(both), articles.bodies(both)
+        return share_taken(body or title, source_title + source_body)
 
     def facts(self, packed: bytes) -> Facts:
         return Unpacked([packed]).facts(0)

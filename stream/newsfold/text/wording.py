@@ -17,6 +17,8 @@ _LISTING: tuple[Language, ...] = ("en", "ko", "zh", "other")
 _WHOLE = 1200
 """Past this many tokens, only figures, negations, days and their neighbours are kept."""
 _LONGEST = 2400
+_PHRASE = 3
+"""Two reports of one event share single words and pairs of words, even if neither copied the other."""
 
 Codes = NDArray[np.uint16]
 
@@ -35,6 +37,13 @@ def wordings(tokens: Tokens, is_joined: NDArray[np.bool_]) -> list[str]:
         if end - start > _WHOLE:
             _abridge(codes[start:end])
     return _compact(codes, tokens.first, is_joined)
+
+
+def share_taken(wording: str, source: str) -> float:
+    """The share of its words that stand in a phrase which the source has too."""
+    size = min(_PHRASE, len(wording))
+    starts = [start for start in range(len(wording) - size + 1) if wording[start : start + size] in source]
+    return len({start + step for start in starts for step in range(size)}) / max(len(wording), 1)
 
 
 def upgraded(wording: str, is_joined: bool) -> str:

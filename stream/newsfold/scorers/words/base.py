@@ -67,6 +67,9 @@ class Method(ABC):
     def is_made_of(self, packed: bytes, earlier: bytes) -> bool:
         return self.compare(unpack(packed), unpack(earlier)).copy >= _MADE_OF_ITS_WORDS
 
+    def taken(self, new: bytes, source: bytes) -> float:
+        return min(max(self.compare(unpack(new), unpack(source)).copy, 0), 1)
+
     def facts(self, packed: bytes) -> Facts:
         return unpack(packed).facts
 
