@@ -12,7 +12,7 @@ from newsfold.index.entry import Entry
 from newsfold.index.items import Kinship
 from newsfold.index.pages import is_shared
 from newsfold.index.records import StoredArticle, Trace
-from newsfold.index.versions import Version, may_be_a_day
+from newsfold.index.versions import Version, are_different_times, may_be_a_day
 from newsfold.index.view import View
 from newsfold.match.scorer import Score, Scorer
 from newsfold.text.noise import is_site_talk
@@ -81,6 +81,8 @@ def _is_new_form(entry: Entry, version: Version, earlier: StoredArticle, score: 
     is_alike = score.body >= least or (has_like_title and not (earlier.card.is_whole and entry.is_whole))
     if kinship is Kinship.SAME or (has_same_date and not has_other_id and not may_be_a_day(entry.published)):
         return is_alike
+    if version.is_shortened_to(entry) and not (has_other_id or are_different_times(version.published, entry.published)):
+        return is_alike  # a notice in the page's place has few of its words, so its subject cannot be told
     if has_other_id and not has_like_title and score.body < _NEAR_COPY:
         return False
     return is_alike and not _has_other_subject(entry, earlier, score, scorer, has_other_id=has_other_id)
