@@ -121,6 +121,22 @@ def test_a_notice_that_an_outlet_puts_on_many_pages_is_a_revision_of_each():
     assert shown(Feed().add(pages + retracted, 1)) == texts(*retracted)
 
 
+@pytest.mark.parametrize(
+    ("notice", "is_shown"), [("요청에 따라 삭제된 기사입니다.", True), ("유료 상품 안내 화면", False)]
+)
+def test_with_no_time_of_edit_a_standard_retraction_is_told_from_a_standard_wall(notice, is_shown):
+    pages = [make_article(n) for n in range(12)]
+    changed = [each | {"body": notice} for each in pages]
+    now = shown(Feed().add(pages + changed, 1))
+    assert (texts(changed[-1])[0] in now, texts(pages[-1])[0] in now) == (is_shown, not is_shown)
+
+
+def test_a_long_excerpt_from_the_middle_of_a_page_does_not_replace_it():
+    page = make_article(3, sentences=40)
+    excerpt = page | {"body": "\n".join(page["body"].split("\n")[10:16])}
+    assert shown(Feed().add([page, excerpt])) == texts(page)
+
+
 def test_the_publishers_own_cut_is_delivered_but_a_missing_body_is_no_edit():
     whole, cut = A | {"updated_at": at(1)}, A | {"body": A["body"].split("\n")[0], "updated_at": at(2)}
     assert shown(Feed().add([whole, cut])) == texts(cut)

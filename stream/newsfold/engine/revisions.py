@@ -15,7 +15,7 @@ from newsfold.index.records import StoredArticle, Trace
 from newsfold.index.versions import Version, are_different_times, may_be_a_day
 from newsfold.index.view import View
 from newsfold.match.scorer import Score, Scorer
-from newsfold.text.noise import is_site_talk
+from newsfold.text.noise import is_retraction, is_site_talk
 
 _UNKNOWN = Score(match=0, story=0, copy=0, title=0, body=0)
 _ALIKE, _ALIKE_WITH_ID_AND_DATE = 0.3, 0.15
@@ -60,13 +60,17 @@ def _can_stand_for(entry: Entry, version: Version, earlier: StoredArticle | None
     """A missing body, a text that cannot be read, or a feed's summary must not take the place of the article."""
     if not entry.has_body and not version.lacks_body:
         return False
-    if entry.fingerprint and (flaw := entry.fingerprint.flaw):
-        # A notice that an outlet puts on every retracted page looks like a wall, but a wall is no edit.
-        is_notice = not all(is_site_talk(each, entry.text.language) for each in entry.news.sentences)
+    assert entry.fingerprint
+    flaw, sentences, language = entry.fingerprint.flaw, entry.news.sentences, entry.text.language
+    # A notice that an outlet puts on every retracted page looks like a wall, or like a footer.
+    if flaw in (None, "wall") and sentences and is_retraction(sentences[0], language):
+        return True
+    if flaw:
+        is_notice = not all(is_site_talk(each, language) for each in sentences)
         return flaw == "wall" and is_notice and version.is_edited_by(entry)
     if version.is_edited_by(entry) or not version.is_shortened_to(entry):
         return True
-    return not (earlier and entry.fingerprint and scorer.is_made_of(entry.fingerprint.packed, earlier.fingerprint))
+    return not (earlier and scorer.is_made_of(entry.fingerprint.packed, earlier.fingerprint))
 
 
 def _is_new_form(entry: Entry, version: Version, earlier: StoredArticle, score: Score, scorer: Scorer) -> bool:

@@ -19,6 +19,8 @@ Remover = Literal["", "database", "dated", "editor"]
 
 _MOST_OF_CUT, _MOST_OF_OPENING = 0.9, 0.6
 """A text's start is a cut-off form of it up to this share: if it breaks off, and if it ends with a whole sentence."""
+_MOST_OF_SUMMARY, _MOST_OF_LONG_SUMMARY = 0.5, 0.25
+"""A summary has up to this share of its page's length: if it is a few lines, and if it could be a report by itself."""
 _HALF_HOUR = 1800
 
 
@@ -150,8 +152,8 @@ class Version(Struct, array_like=True, omit_defaults=True, gc=False):
 
     def is_shortened_to(self, entry: Entry) -> bool:
         """The entry has this title over a few lines. They may be a summary of the text, or a notice in its place."""
-        is_short = not entry.is_whole and 2 * length(entry.outlines[1]) < length(self.outlines[1])
-        return is_short and self.has_title_of(entry)
+        most = _MOST_OF_LONG_SUMMARY if entry.is_whole else _MOST_OF_SUMMARY
+        return length(entry.outlines[1]) < most * length(self.outlines[1]) and self.has_title_of(entry)
 
     def is_continued_by(self, entry: Entry) -> bool:
         """The entry is an edit of this text, as far as checksums can tell.

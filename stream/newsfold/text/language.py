@@ -47,6 +47,8 @@ class Vocabulary(Struct, forbid_unknown_fields=True):
     """A line with one of these is the outlet's own. A full sentence must also start with it, or be `site_talk`."""
     site_talk: list[str] = []
     """A sentence with one of these may be the outlet's own, so it is not by itself a reason to deliver a copy."""
+    retractions: list[str] = []
+    """A site's words for taking a report back. Without them, its standard notice could not be told from a paywall."""
     link_headings: list[str] = []
     counters: list[str] = []
     """What a page counts, and relative times."""

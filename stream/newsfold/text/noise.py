@@ -41,6 +41,7 @@ class _Patterns(NamedTuple):
     signatures: re.Pattern[str]
     notices: re.Pattern[str]
     site_talk: re.Pattern[str]
+    retractions: re.Pattern[str]
     captions: re.Pattern[str]
     links: re.Pattern[str]
     """A heading with no full sentence after it."""
@@ -53,7 +54,7 @@ def _patterns(language: Language) -> _Patterns:
     for name, part in words.parts.items():
         bylines = bylines.replace(name, part)
     links = rf"(?:{any_of(words.link_headings)})[:\]】\s▶](?s:(?!{_FULL_STOP}).)*+\Z"
-    lists = words.signatures, words.notices, words.site_talk, words.captions
+    lists = words.signatures, words.notices, words.site_talk, words.retractions, words.captions
     return _Patterns(*map(re.compile, (bylines, *map(any_of, lists), links)))
 
 
@@ -132,6 +133,10 @@ def starts_with_credit(sentence: str) -> bool:
 
 def is_site_talk(sentence: str, language: Language) -> bool:
     return bool(_patterns(language).site_talk.search(sentence))
+
+
+def is_retraction(sentence: str, language: Language) -> bool:
+    return len(sentence) <= _LONGEST_NOTICE and bool(_patterns(language).retractions.search(sentence))
 
 
 def _without_tallies(sentences: list[str], body: str) -> list[str]:
