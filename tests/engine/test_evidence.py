@@ -238,3 +238,13 @@ def test_a_row_never_gets_the_body_of_its_neighbour_or_of_a_withdrawn_text():
     assert feed.add([change("u", id=2, body=LEFT_OUT)])[0].body == ""
     feed.add([change("d", id=1)])
     assert feed.add([change("u", id=1, body=LEFT_OUT)])[0].body == ""
+
+
+def test_the_members_of_a_withdrawn_cluster_do_not_keep_two_of_them_apart():
+    report = make_article(5, sentences=12)
+    lines = report["body"].split("\n")
+    short = [copy_of(report, n) | {"body": "\n".join(lines[:6] + lines[6 + n : 7 + n])} for n in range(6)]
+    whole = copy_of(report, 7)
+    events = Feed().add([report, *short, whole, {"deleted": True, "url": report["url"]}, whole, short[0]], 1)
+    assert [event.verdict for event in events] == ["unique", *["duplicate"] * 7, "withdrawn", "unique", "duplicate"]
+    assert len(shown(events)) == 1

@@ -52,10 +52,13 @@ class Comparisons:
         unchanged = [ref for ref, own in candidates.items() if self._candidates.get(ref) == own]
         close: Close = {ref: [] for ref in candidates} | {ref: self._close[ref] for ref in unchanged}
         is_changed, policy = ~np.isin(new, unchanged), self.policy
-        for pair, score in self._score(view, new[is_changed], earlier[is_changed], window=self._window):
-            if is_close(score, policy) or policy.against != "members":
-                self._scores[pair] = score
-                close[pair[0]].append(Scored(pair[1], score))
+        # A scorer weighs the candidates against each other. Those that can hide nothing must not crowd out the rest.
+        is_orphan = np.isin(earlier, _of_withdrawn_clusters(view, earlier))
+        for chosen in (is_changed & ~is_orphan, is_changed & is_orphan):
+            for pair, score in self._score(view, new[chosen], earlier[chosen], window=self._window):
+                if is_close(score, policy) or policy.against != "members":
+                    self._scores[pair] = score
+                    close[pair[0]].append(Scored(pair[1], score))
         self._candidates, self._close = candidates, close
         return close
 
@@ -106,6 +109,12 @@ class Comparisons:
 
 def is_close(score: Score, policy: Policy) -> bool:
     return score.match >= policy.duplicate or score.story >= policy.related
+
+
+def _of_withdrawn_clusters(view: View, refs: Refs) -> list[Ref]:
+    stored = filter(is_stored, set(refs.tolist())) if view.head.withdrawals else ()
+    kept = {ref: view.articles[article.cluster_ref] for ref in stored if (article := view.articles[ref])}
+    return [ref for ref, article in kept.items() if article and article.card.withdrawn]
 
 
 def _by_article(new: Refs, earlier: Refs) -> dict[Ref, list[Ref]]:

@@ -86,7 +86,9 @@ def find_candidates(articles: Sequence[Entry], view: View, window: int) -> Candi
     parts = view.store.stream(wanted) if wanted else ()
     outline_all(articles)  # while Redis looks for the buckets
     new, earlier = buckets.candidates(parts)
-    view.read(articles=list(filter(is_stored, set(earlier.tolist()))))
+    view.read(articles=(stored := list(filter(is_stored, set(earlier.tolist())))))
+    if view.head.withdrawals:
+        view.read(articles=[article.cluster_ref for ref in stored if (article := view.articles[ref])])
     return Candidates(new, earlier, buckets)
 
 
