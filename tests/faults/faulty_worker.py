@@ -56,7 +56,7 @@ def install(step, action):
         strike("before_redis_write", "judging")
         committed = commit(self, change)
         if committed:
-            state["admitted"] = state["judging"]
+            state["admitted"] |= state["judging"]
             strike("after_redis_write", "admitted")
         return committed
 

@@ -13,9 +13,12 @@ from dev.articles import START, abridged, copy_of, make_articles
 from dev.pipeline import NEWSFOLD
 from dev.topics import partitions_of
 from dev.waiting import wait_until
+from newsfold.corrections import Correction
 from newsfold.index.inspect import read_head
 from newsfold.store.redis import RedisStore
-from tests.faults.promise import by_id, edition, with_copies, withdrawal
+from newsfold.worker.editor import correct, correct_all
+from tests.faults.promise import by_id, edition, wait_for_log, with_copies, withdrawal
+from tests.worker.test_corrections import front_page
 from tests.worker.test_faust_agent import start_app
 
 pytestmark = pytest.mark.slow
@@ -71,6 +74,34 @@ def test_a_released_pipeline_goes_on_with_no_manual_step(make_pipeline, start_re
     logs = "".join(worker.output for worker in workers)
     assert ("converting" in logs, "rebuilt the index" in logs) == (way == "converted by workers", False)
     assert all(worker.running for worker in workers)
+
+
+def test_what_the_last_release_stored_and_corrected_can_be_corrected(make_pipeline):
+    pipeline = make_pipeline(partitions=None)
+    path = released.import_path(released.LATEST)
+    old = pipeline.start_worker("--partitions", "3", command=(*released.COMMAND, "worker"), env=path)
+    wait_for_log(old, "reading")
+    a, b, c, d = make_articles(4)
+    pipeline.produce([a, short := abridged(a), b, copy_of(b), c, d, withdrawal(d)], partition=0)
+    wait_until(lambda: pipeline.events(pipeline.topics.withdrawn), "the old worker's events")
+    assert pipeline.start([*released.COMMAND, "release", short["id"]], env=path).wait() == 0
+
+    new = pipeline.start_worker()
+    assert (old.wait(), "upgrade newsfold" in old.output) == (1, True)
+    asked = [
+        Correction("release", copy_of(b)["id"]),
+        Correction("fold", c["id"], into=a["id"]),
+        Correction("merge", story_id=b["id"], into=a["id"]),
+        Correction("pin", short["id"]),
+    ]
+    with closing(RedisStore(pipeline.settings.redis, pipeline.name)) as store:
+        assert correct(pipeline.settings, store, Correction("release", short["id"])).outcome == "unchanged"
+        assert {each.outcome for each in correct_all(pipeline.settings, store, asked)} == {"done"}
+        assert "rebuil" not in new.output
+        assert pipeline.run("rebuild").returncode == 0
+        assert {each.outcome for each in correct_all(pipeline.settings, store, asked)} == {"unchanged"}
+    articles, stories = front_page(pipeline)
+    assert (articles, list(stories)) == ({each["url"] for each in (a, short, b, copy_of(b))}, [short["url"]])
 
 
 def test_the_faust_agent_upgrades_an_index(pipeline):

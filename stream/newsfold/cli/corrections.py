@@ -37,18 +37,18 @@ def withdraw(
 ) -> None:
     """Take every version of a page out of the index, and tell readers to remove it."""
     from newsfold.store.redis import RedisStore
-    from newsfold.worker import editor
+    from newsfold.worker.editor import correct, find_withdrawal
 
     with closing(RedisStore(settings.redis, settings.name)) as store:
-        done = editor.withdraw(settings, store, page, wait=wait)
-    if not (count := len(done.event_ids)):
+        answer = correct(settings, store, Correction("withdraw", page), wait=wait)
+    if answer.id is None:
         raise NewsfoldError(
             f"the index knows no version of {page!r}: check the spelling. "
-            f"Readers that hold an older one are told all the same, by event {done.event_id}"
+            f"Readers that hold an older one are told all the same, by event {answer.event_id}"
         )
-    print(f"{done.id!r} is withdrawn, with {count} version{'s' * (count > 1)}, by event {done.event_id}")
-    if done.replacement:
-        print(f"{done.replacement.id!r} can take its place: {done.replacement.title!r}")
+    print(answer.detail.removesuffix("."))
+    if answer.outcome == "done" and (replacement := find_withdrawal(settings, answer).replacement):
+        print(f"{replacement.id!r} can take its place: {replacement.title!r}")
 
 
 @app.command()

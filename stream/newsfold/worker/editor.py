@@ -20,7 +20,7 @@ from newsfold.store.protocol import Store
 from newsfold.worker.lookup import CLOCK_SECONDS, FETCH_BYTES, find_events
 from newsfold.worker.naming import Naming
 
-__all__ = ["Release", "Unanswered", "correct", "correct_all", "release", "withdraw"]
+__all__ = ["Release", "Unanswered", "correct", "correct_all", "find_withdrawal", "release", "withdraw"]
 
 WAIT_SECONDS = 30
 
@@ -69,6 +69,11 @@ def withdraw(
 ) -> Withdrawal:
     """The withdrawal of a URL that is not known has no `event_ids`. A second withdrawal gives the first again."""
     corrected = correct(settings, store, Correction("withdraw", name), wait=wait, search=search)
+    return find_withdrawal(settings, corrected, search=search)
+
+
+def find_withdrawal(settings: Servers, corrected: Corrected, *, search: float = inf) -> Withdrawal:
+    """The event that tells readers of an editor's withdrawal."""
     with _searching(settings, search) as viewer:
         extents = viewer.extents(viewer.partitions([settings.topics.withdrawn]))
         recent = viewer.since(extents, max(corrected.filing.judged - CLOCK_SECONDS, 0))

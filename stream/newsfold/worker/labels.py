@@ -101,7 +101,7 @@ def _pairs(correction: Event | Corrected, articles: Mapping[str, Event]) -> Iter
         case "move" if article and (kept := articles.get(article.cluster_id)):
             followers = [each for each in articles.values() if each.match and each.match.event_id == kept.event_id]
             linked = _compared_with(kept, articles) + [each for each in followers if each.reason == "follow_up"]
-            yield from ((kept, other, _DIFFERENT) for other in linked)
+            yield from ((kept, other, _DIFFERENT) for other in (*linked, first) if other and other is not kept)
             if into and into is not kept:
                 yield kept, into, _RELATED
 
