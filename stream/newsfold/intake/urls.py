@@ -1,6 +1,7 @@
 """When two URLs are one, and what else a URL says about its page."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 _SCHEME = re.compile(r"(?:https?:)?//", re.IGNORECASE)
@@ -20,8 +21,11 @@ _HOME_PATH = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 """Nothing but a language such as `/zh-cn/`, or a name that servers give their first page, such as `index.html`."""
+_REMEMBERED_URLS = 1024
+"""Those of a batch, since several of its steps ask about each."""
 
 
+@lru_cache(_REMEMBERED_URLS)
 def canonical_url(url: str, *, keep_empty: bool = False) -> str:
     """The URL less its scheme, anchor, and tracking and empty parameters. It is for comparing, and cannot be opened."""
     url = url.strip()
@@ -31,7 +35,7 @@ def canonical_url(url: str, *, keep_empty: bool = False) -> str:
     url, _, query = url.partition("?")
     host, _, path = url.partition("/")
     canonical = f"{host.lower()}/{path}"
-    pairs = _UNTRACKED.findall(f"&{query}")
+    pairs = _UNTRACKED.findall(f"&{query}") if query else []
     if parameters := [pair for pair in pairs if keep_empty or pair.find("=") != len(pair) - 1]:
         canonical += "?" + "&".join(sorted(parameters))
     if fragment.startswith(_ROUTE_STARTS):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
+from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct, toml
@@ -80,6 +81,12 @@ def vocabulary(language: Language) -> Vocabulary:
 
 def any_of(patterns: Iterable[str]) -> str:
     return "|".join(patterns) or "(?!)"
+
+
+def any_word(words: Iterable[str]) -> str:
+    """Grouped by their first letter, so that `re` tries a few of them at each place and not all."""
+    groups = groupby(sorted(words), key=lambda word: word[0])
+    return any_of(f"{first}(?:{'|'.join(word[1:] for word in group)})" for first, group in groups)
 
 
 def in_any_language(entry: str) -> str:

@@ -80,6 +80,8 @@ def _cut_at(body: str) -> int | None:
 
 def _is_title_again(title: str, lines: str, source: str) -> bool:
     """Some feeds give the headline and the outlet's name as a summary."""
+    if not lines.lstrip().startswith(title[:1]):
+        return False
     body = " ".join(lines[:_LONGEST_SUMMARY].split())
     shared = Prefix.similarity(title, body)
     if 2 * shared <= len(title) or len(body) > len(title) + _BEFORE_HEADLINE:

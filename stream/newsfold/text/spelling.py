@@ -2,9 +2,9 @@
 
 import re
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
-from newsfold.text.language import Language, any_of, vocabulary
+from newsfold.text.language import Language, any_of, any_word, vocabulary
 
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _SPACED = re.compile(r" \.(?<=\d \.) (?=\d)| ,(?<=\d ,) (?=\d{3}(?!\d))")
@@ -22,6 +22,9 @@ _AMOUNT = re.compile(
     + "".join(f"(?:{_FIGURE}(?:{unit}){_BEFORE_MORE})?" for unit in ("조|万亿", "[억亿]", "[만万]"))
     + rf"(?:{_FIGURE})?(?![\d.]*\d)(?<=[\d조억만万亿])"
 )
+_MAY_HAVE_AMOUNTS = re.compile(r"\d(?<![\d.A-Za-z]\d)(?=\d{4}|[\d.]*+[조억만万亿])[\d. 조억만万亿년]*+")
+"""It starts with a plain digit, so `re` finds it several times faster than it finds an `_AMOUNT`."""
+_REMEMBERED_AMOUNTS = 4096
 _AMOUNT_PART = re.compile(rf"({_FIGURE})(万亿|[조억만万亿])?")
 _SPACE_AT_HAN = re.compile(r" (?:(?<=\d )(?=[一-鿿])|(?<=[一-鿿] )(?=\d))")
 
@@ -37,7 +40,7 @@ def _counted(language: Language) -> str:
 
 _EN_ONES, _EN_TENS = _numbered("en", "ones"), _numbered("en", "tens", 10)
 _EN = _EN_ONES | _EN_TENS | {"zero": 0}
-_EN_WORDS = any_of(form(word) for word in sorted(_EN) for form in (str.lower, str.title, str.upper))
+_EN_WORDS = any_word(form(word) for word in _EN for form in (str.lower, str.title, str.upper))
 _EN_NUMBER = re.compile(rf" (?=[zotfsendZOTFSEND])({_EN_WORDS})\b(?:(?<=ty|TY)[- ]((?i:{any_of(_EN_ONES)}))\b)?")
 _EN_UNITS = vocabulary("en").abbreviations
 _EN_MONEY = re.compile(r"(\$[\d.]+)([MBmb])\b")
@@ -49,7 +52,7 @@ _EN_FIGURE = re.compile(
 _KO_ONES, _KO_TENS, _KO_DAYS = _numbered("ko", "ones"), _numbered("ko", "tens", 10), _numbered("ko", "days")
 _KO_WORDS = _KO_ONES | _KO_TENS | _KO_DAYS
 _KO_NUMBER = re.compile(
-    rf" (?=[{''.join(word[0] for word in _KO_WORDS)}])(?={any_of(_KO_WORDS)})(?:({any_of(_KO_DAYS)})"
+    rf" (?=[{''.join(word[0] for word in _KO_WORDS)}])(?={any_word(_KO_WORDS)})(?:({any_of(_KO_DAYS)})"
     rf"|(?!한[번달]|세대|세곳)({any_of(_KO_TENS)})?({any_of(_KO_ONES)})? ?(?<! {{2}})(?={_counted('ko')}))"
 )
 _KO_MIXED = re.compile(r"천(?<=\d천)(?:(\d)백)?(\d{1,3}(?![\d.]))?")
@@ -95,19 +98,23 @@ def as_read_aloud(title: str) -> str:
 
 def _in_myriads(text: str, language: Language) -> str:
     """Write each large amount as the language mostly does: 41250 is 4만1250 in Korean, and 4.125万 in Chinese."""
+
+    def respelled(figures: re.Match[str]) -> str:
+        return _AMOUNT.sub(lambda amount: _spelled(amount[0], language), figures[0])
+
+    return _MAY_HAVE_AMOUNTS.sub(respelled, text)
+
+
+@lru_cache(_REMEMBERED_AMOUNTS)
+def _spelled(amount: str, language: Language) -> str:
     units = _MYRIADS[language]
-
-    def spelled(found: re.Match[str]) -> str:
-        parts = _AMOUNT_PART.findall(found[0])
-        rest = sum((Decimal(figure) * units.get(unit, 1) for figure, unit in parts), Decimal())
-        written = ""
-        for unit, size in units.items():
-            if rest >= size:
-                count, rest = divmod(rest, size) if language == "ko" else (rest / size, Decimal())
-                written += f"{count.normalize():f}{unit}"
-        return f"{written}{rest.normalize():f}" if rest or not written else written
-
-    return _AMOUNT.sub(spelled, text)
+    rest = sum((Decimal(figure) * units.get(unit, 1) for figure, unit in _AMOUNT_PART.findall(amount)), Decimal())
+    written = ""
+    for unit, size in units.items():
+        if rest >= size:
+            count, rest = divmod(rest, size) if language == "ko" else (rest / size, Decimal())
+            written += f"{count.normalize():f}{unit}"
+    return f"{written}{rest.normalize():f}" if rest or not written else written
 
 
 def in_simplified(text: str) -> str:
