@@ -52,6 +52,12 @@ def test_the_story_that_it_names_outranks_the_scorers():
     assert (decision.verdict, decision.candidate.ref, decision.rule) == ("related", 2, "llm")
 
 
-def test_a_pair_that_it_was_not_shown_keeps_the_scorers_verdict():
-    decision = decided([candidate(1), candidate(2, match=0.9)], {1: "follow_up"})
+@pytest.mark.parametrize("word", ["follow_up", "different", "unsure"])
+def test_an_article_that_it_keeps_is_not_dropped_as_a_rewrite_of_one_that_it_was_not_shown(word):
+    decision = decided([candidate(1), candidate(2, match=0.9)], {1: word})
+    assert (decision.verdict, decision.rule) == ("related", "llm")
+
+
+def test_a_copy_of_an_article_that_it_was_not_shown_is_still_dropped():
+    decision = decided([candidate(1), candidate(2, match=0.9, copy=0.8)], {1: "follow_up"})
     assert (decision.verdict, decision.candidate.ref, decision.rule) == ("duplicate", 2, None)

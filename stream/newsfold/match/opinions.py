@@ -73,7 +73,8 @@ def reconsider(
             return score
         if answer == "same" and may_overrule(score):
             return replace(score, match=1, story=1)
-        match = min(score.match, _NOT_A_MATCH) if answer else score.match
+        is_unshown_copy = answer is None and score.copy >= policy.copy  # a rewrite is dropped only on the model's word
+        match = score.match if is_unshown_copy else min(score.match, _NOT_A_MATCH)
         if answer in ("same", "follow_up"):
             return replace(score, match=match, story=1)
         return replace(score, match=match, story=0 if has_link else score.story)
