@@ -73,6 +73,31 @@ def test_a_folded_repeat_stands_in_when_the_article_that_it_repeats_is_withdrawn
     assert shown(desk.results) == []
 
 
+def test_a_folded_stand_in_gives_way_when_its_page_is_delivered_again():
+    desk = Desk()
+    a, b = desk.add([A, B])
+    desk.correct("fold", b, into=a)
+    desk.add([withdrawal(A), B], batch=1)
+    assert shown(desk.results) == [(B["title"], B["body"])]
+
+
+def test_a_released_article_is_not_replaced_from_the_cluster_that_it_has_left():
+    desk = Desk()
+    _, copy = desk.add([A, copy_of(A)])
+    desk.correct("release", copy)
+    assert desk.add([withdrawal(copy_of(A))])[0].replacement is None
+
+
+def test_a_revised_page_that_was_folded_and_released_does_not_move_with_its_former_host():
+    desk = Desk()
+    a, _, b = desk.add([A, edition(B, 1), edition(B, 2)])
+    desk.correct("fold", b, into=a)
+    desk.correct("release", b)
+    story_id = desk.correct("move", a).into
+    desk.add([withdrawal(B)])
+    assert desk.stories[story_id].article_count == desk.rebuilt().stories[story_id].article_count == 1
+
+
 def test_an_old_version_stands_for_the_page_as_readers_now_have_it():
     desk = Desk()
     a, b, new_a, new_b = desk.add([edition(A, 1), edition(B, 1), edition(A, 2), edition(B, 2)])

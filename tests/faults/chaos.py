@@ -1,4 +1,4 @@
-"""`make chaos`: three workers, a steady load, and a seeded mix of faults that overlap."""
+"""`make chaos`: three workers, a steady load with corrections, and a seeded mix of faults that overlap."""
 
 import argparse
 import shutil
@@ -6,6 +6,8 @@ import signal
 import sys
 import tempfile
 import time
+from collections import Counter
+from contextlib import closing, suppress
 from pathlib import Path
 from random import Random
 from typing import get_args
@@ -18,7 +20,11 @@ from dev.pipeline import NEWSFOLD, Pipeline
 from dev.redis_cluster import RedisCluster
 from dev.redis_server import Redis
 from dev.waiting import wait_until
+from newsfold.corrections import Action, Correction
+from newsfold.errors import NewsfoldError
 from newsfold.llm.question import Answer
+from newsfold.store.redis import RedisStore
+from newsfold.worker.editor import correct_all
 from tests.faults.promise import Audit, audit, changing_news, family, restart_broker, wait_for_members
 
 CHUNK = 1_000
@@ -41,6 +47,24 @@ def opinion(new, earlier):
     if family(new["id"]) != family(earlier["id"]):
         return "different"
     return Random().choice(get_args(Answer)) if new["source"] == REWRITER else "same"
+
+
+def correct_some(pipeline, sent, random):
+    """Sends one correction of each kind, some of them twice. The next fault strikes while they are on their way."""
+    published = sent[-2 * CHUNK : -CHUNK // 2]
+    ids = [each["id"] for each in published if isinstance(each, dict) and "id" in each]
+    few = random.choices(ids, k=6)  # so that corrections meet
+    for action in random.sample(get_args(Action), len(get_args(Action))):
+        one, other = random.sample(few, 2)
+        forms = {
+            "merge": [Correction(action, story_id=one, into=other)],
+            "move": [Correction(action, one), Correction(action, one, into=other)],
+            "fold": [Correction(action, one, into=other)],
+            "pin": [Correction(action, one), Correction(action, one), Correction(action, story_id=one)],
+        }
+        corrections = [random.choice(forms.get(action, [Correction(action, one)]))] * random.choice([1, 1, 2])
+        with suppress(NewsfoldError), closing(RedisStore(pipeline.redis.url, pipeline.name)) as store:
+            correct_all(pipeline.settings, store, corrections, wait=0, search=1)
 
 
 class Faults:
@@ -171,7 +195,8 @@ def run(pipeline, model, count, random):
 
     def load():
         positions.extend(pipeline.produce(stream[len(positions) : len(positions) + CHUNK]))
-        time.sleep(random.uniform(0, 0.5))
+        correct_some(pipeline, stream[: len(positions)], random)
+        time.sleep(random.uniform(0, 0.3))
 
     kinds = [name for name in dir(type(faults)) if not name.startswith("_")]
     plan = []
@@ -186,6 +211,10 @@ def run(pipeline, model, count, random):
     for worker in faults.workers:
         assert worker.running, f"a worker gave up:\n{worker.tail()}"
     assert model.questions, "the language model was never asked"
+    answers = pipeline.events(pipeline.settings.corrected)
+    done = Counter(each["action"] for each in answers if each["outcome"] == "done")
+    print(f"{len(answers)} corrections, of which these changed something: {dict(done)}")
+    assert done, "no correction was carried out"
     return audit(pipeline, positions)
 
 

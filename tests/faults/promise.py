@@ -113,8 +113,8 @@ def audit_published(published):
     withdrawals = [each for each in published.withdrawals if each["reason"] != "repeat"]
     folded = {id for each in published.withdrawals if each["reason"] == "repeat" for id in each["event_ids"]}
     as_published = [event for event in events if event["reason"] != "recrawl"]
-    articles = regrouped(as_published, published.corrected)
     withdrawn = {id: each for each in sorted(withdrawals, key=sequence, reverse=True) for id in each["event_ids"]}
+    articles = regrouped(as_published, published.corrected, withdrawn)
     standing = [event for event in articles if event["event_id"] not in withdrawn and "is_released" not in event]
     gone = withdrawn.keys() | {event["revision_of"] for event in events}
     last = {event["url"]: event for event in sorted(articles, key=sequence)}
@@ -200,8 +200,9 @@ def _wrong_stories(states, standing, gone):
         members[event["story_id"]].append(event)
 
     def holds(state, own):
-        counts = [len({event[name] for event in own}) for name in ("url", "cluster_id", "source")]
-        counts[2] = min(counts[2], 1_000)  # the documented limit of `source_count`
+        pages = [event for event in own if "is_left_behind" not in event]
+        outlets = min(len({event["source"] for event in pages}), 1_000)  # the documented limit of `source_count`
+        counts = [len({event["url"] for event in pages}), len({event["cluster_id"] for event in own}), outlets]
         shown = [state[name]["event_id"] for name in ("best", "latest") if state[name]]
         current = {event["event_id"] for event in own} - gone
         return (

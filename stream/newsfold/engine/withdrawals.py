@@ -49,11 +49,11 @@ def withdrawal_answered_by(entry: Entry, view: View, matched_clusters: Iterable[
     """
     page, known = view.pages[entry.page], view.texts[entry.digest] if entry.digest else None
     for version in reversed(page.versions_for(entry)) if page else ():
-        if version.trace and (stand_in := view.stand_in(version.trace.kept.event_id)):
+        if version.trace and (stand_in := view.stand_in(view.current(version.trace).kept.event_id)):
             is_its_page = stand_in.event_id == version.trace.article.event_id
             if is_its_page or version.has_text_of(entry):
                 return stand_in.withdrawal
-    clusters = [*([known.trace.kept.event_id] if known else []), *matched_clusters]
+    clusters = [*([view.current(known.trace).kept.event_id] if known else []), *matched_clusters]
     return next((stand_in.withdrawal for each in clusters if (stand_in := view.stand_in(each))), b"")
 
 

@@ -11,7 +11,7 @@ from newsfold.index.pages import Page, Repeat, Tombstone, is_shared
 from newsfold.index.records import WITHDRAWAL, KnownText, Link, StoredArticle, StoredVerdict, Trace, encode, kind_of
 from newsfold.index.regroup import merge
 from newsfold.index.replacements import replace_withdrawn
-from newsfold.index.versions import Remover, Version
+from newsfold.index.versions import Remover, Version, still_counted
 from newsfold.index.view import View
 from newsfold.match.refs import Ref, ref_at, slice_of
 from newsfold.match.scorer import Scorer
@@ -116,7 +116,7 @@ class Draft:
                 item = versions[-1].item if versions else entry.item
                 page.bury(Tombstone(entry.stamp, item, entry.edited, _remover(entry)))
             view.read_around(traces)
-            erased += [each.trace for each in versions if each.trace and not each.withdrawn]
+            erased += [each.trace for each in still_counted(versions) if each.trace and not each.withdrawn]
             self._erase(page, [each for each in versions if not each.withdrawn])
             for version in versions:
                 version.withdraw(_remover(entry), entry.edited)

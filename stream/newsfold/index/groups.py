@@ -8,7 +8,7 @@ from newsfold.events import ClusterState, StoryState
 from newsfold.index.pages import Page
 from newsfold.index.records import Link, StoredArticle, StoredVerdict, Trace
 from newsfold.index.showing import best_of_clusters, refill, showable
-from newsfold.index.versions import Version
+from newsfold.index.versions import Version, still_counted
 from newsfold.index.view import View
 from newsfold.match.cards import Card
 from newsfold.match.clusters import Cluster, Member
@@ -101,7 +101,7 @@ class Groups:
 
     def uncount_page(self, page: Page, withdrawn: Sequence[Version]) -> None:
         """These versions have left. Their stories stop counting the page, unless they have another version of it."""
-        located = [(self.locate(each.trace), each) for each in withdrawn if each.trace and not each.was_released]
+        located = [(self.locate(each.trace), each) for each in still_counted(withdrawn) if each.trace]
         stories = {trace.story_id: (story, version) for (trace, story, _), version in reversed(located) if story}
         for story_id, (story, version) in stories.items():
             if story_id not in self.stories_of(page.live_versions(version.item)):
@@ -135,9 +135,7 @@ class Groups:
 
     def stories_of(self, versions: Sequence[Version]) -> dict[bytes, Ref]:
         """The stories that count a page with these versions, each with the ref of a kept article in it."""
-        numbers = {each.number for each in versions}
-        counted = (each for each in versions if not (each.was_released and each.replaced_by in numbers))
-        if not (traces := [each.trace for each in counted if each.trace]):
+        if not (traces := [each.trace for each in still_counted(versions) if each.trace]):
             return {}
         self.view.read_stories_of(traces)
         return {trace.story_id: trace.kept.ref for trace in map(self.view.current, traces)}

@@ -1,7 +1,7 @@
 """Finds the copy that readers are to show in place of a withdrawn article, and remembers that they do."""
 
 from newsfold.index.groups import Groups
-from newsfold.index.records import Link, StandIn, Trace
+from newsfold.index.records import Link, StandIn, StoredArticle, Trace
 from newsfold.index.view import View
 
 
@@ -9,6 +9,7 @@ def replace_withdrawn(
     erased: list[Trace], withdrawal: bytes, view: View, groups: Groups, generation: int
 ) -> Link | None:
     """The best remaining copy of the articles that this withdrawal has just erased."""
+    erased = list(map(view.current, erased))
     view.read(withdrawn=[trace.kept.event_id for trace in erased])
     was_shown = any(_is_shown(trace, view) for trace in erased)
     around = _taken_over_by(erased, view) + erased
@@ -17,10 +18,18 @@ def replace_withdrawn(
     if replacement and was_shown:
         view.read(articles=[replacement.ref])
         member = view.articles[replacement.ref]
-        kept = member and view.articles.get(member.cluster_ref)
+        kept = member and _kept_article(member, view)
         if kept and kept.card.withdrawn:
             view.withdrawn.put(kept.card.event_id, StandIn(replacement.event_id, withdrawal), generation)
     return replacement
+
+
+def _kept_article(member: StoredArticle, view: View) -> StoredArticle | None:
+    """That of the cluster which the member is in now, after any fold."""
+    view.read(articles=[member.cluster_ref])
+    if first := view.articles[member.cluster_ref]:
+        view.read_around([Trace.of(Link.to(first.card), None, first.story_id)])
+    return view.kept_now(member)[0]
 
 
 def _is_shown(trace: Trace, view: View) -> bool:

@@ -1,6 +1,7 @@
 """One text that a link has had, and what it is to a new article on the same link. Pure."""
 
 import zlib
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -179,3 +180,12 @@ def are_different_times(first: int, second: int) -> bool:
     earlier, later = sorted((first, second))
     is_its_day = may_be_a_day(earlier) and not may_be_a_day(later) and later - earlier < DAY
     return 0 < earlier < later and not is_its_day
+
+
+def still_counted(versions: Sequence[Version]) -> list[Version]:
+    """Without those that a release has left behind: the dropped version, and those that it had revised."""
+    numbers, left_behind = {each.number for each in versions}, set()
+    for each in reversed(versions):
+        if each.replaced_by in left_behind or (each.was_released and each.replaced_by in numbers):
+            left_behind.add(each.number)
+    return [each for each in versions if each.number not in left_behind]

@@ -92,10 +92,13 @@ class Naming:
         standing = [event for event, answer in answered if answer.outcome != "refused"]
         if not standing:
             raise NewsfoldError(f"the page of {name!r} was withdrawn, so it cannot be released")
+        had = [event for event, answer in answered if answer.outcome == "unchanged" and not event.released_from]
+        delivered = {(_page_of(event), event.id): event.filing.sequence for event in had}
         lacking = {
             (_page_of(event), event.title, event.body): event
             for event, answer in answered
             if answer.outcome == "done" and self._earlier_release(view, event) is None
+            if event.filing.sequence > delivered.get((_page_of(event), event.id), -1)  # or readers have a later text
         }
         _require_one(name, "different dropped articles", [event.event_id for event in lacking.values()])
         return next(iter(lacking.values()), None) or self._earlier_release(view, standing[-1]) or standing[-1]

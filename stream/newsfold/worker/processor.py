@@ -92,7 +92,7 @@ class Processor:
             if is_correction:
                 content = Received(read_request(value), origin, event_id, produced, lane)
             else:
-                article = self._read_article(value)
+                article = self._read_article(key, value)
                 content = Arrival(
                     article=article, origin=origin, event_id=event_id, received=produced, lane=lane, position=offset
                 )
@@ -157,8 +157,9 @@ class Processor:
                 message.origin, message.key, message.value, refusal, self._settings, self._dead_letter_room
             )
 
-    def _read_article(self, value: bytes | None) -> Article:
-        article = self._reader.read(self._registry.decode(value) if self._registry else decode_payload(value))
+    def _read_article(self, key: bytes | None, value: bytes | None) -> Article:
+        decode = self._registry.decode if self._registry else decode_payload
+        article = self._reader.read(decode(value), read_key=lambda: decode(key))
         require_room(article, self._event_room)
         return article
 
