@@ -150,9 +150,13 @@ def test_the_most_doubtful_come_first_and_a_narrower_band_asks_only_those():
 
 
 def test_the_users_own_settings_outrank_it():
-    for settings in ({"drop": "copies"}, {"avoid_sources": FIRST["source"]}):
+    for rule, settings in {
+        "drop_copies": {"drop": "copies"},
+        "avoided_source": {"avoid_sources": FIRST["source"]},
+    }.items():
         feed, _ = advised("same", **settings)
-        assert feed.verdicts(FIRST, REWRITE) == ["unique", "related"]
+        _, event = feed.add([FIRST, REWRITE])
+        assert (event.verdict, event.rule) == ("related", rule)
 
 
 def test_a_replay_gets_the_stored_verdict_and_asks_nothing():
@@ -192,6 +196,17 @@ def test_only_kept_articles_have_an_opening_and_a_withdrawal_erases_it():
     assert len(opening) < len(feed.store.everything) - len(plain.store.everything) < 1000
     feed.add([{"deleted": True, "url": FIRST["url"]}])
     assert opening not in feed.store.everything
+
+
+def test_a_withdrawal_erases_the_opening_of_every_version():
+    revision = make_article(1) | {name: FIRST[name] for name in ("id", "title", "url", "source")}
+    revision["body"] += "\n" + FIRST["body"]
+    feed, _ = advised("different", Recording())
+    assert feed.add([FIRST, revision])[1].reason == "revision"
+    starts = [" ".join(each["body"].split()[:8]).encode() for each in (FIRST, revision)]
+    assert all(start in feed.store.everything for start in starts)
+    feed.add([{"deleted": True, "url": FIRST["url"]}])
+    assert not any(start in feed.store.everything for start in starts)
 
 
 def test_others_write_while_the_model_thinks_and_a_lost_attempt_asks_nothing_again(redis, cleanup, monkeypatch):

@@ -33,7 +33,8 @@ def decided(candidates, answers, *, was_read_whole=True):
 )
 def test_it_overrules_a_rule_only_on_a_rewrite_that_it_has_read_whole(alike, was_read_whole, verdict):
     changed = candidate(1, match=0, rule="changed_figure", **alike)
-    assert decided([changed], {1: "same"}, was_read_whole=was_read_whole).verdict == verdict
+    decision = decided([changed], {1: "same"}, was_read_whole=was_read_whole)
+    assert (decision.verdict, decision.rule) == (verdict, "llm" if verdict == "duplicate" else "changed_figure")
 
 
 @pytest.mark.parametrize("match", [0, 1])

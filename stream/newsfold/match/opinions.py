@@ -90,7 +90,8 @@ def reconsider(
     is_models = is_confirmed(decision.candidate) if decision.candidate else "unsure" not in answers.values()
     if not (is_changed or is_models):
         return own
-    return decision if decision.rule == "avoided_source" else replace(decision, rule=RULE)
+    is_outranked = decision.verdict == "related" and decision.candidate and answer_on(decision.candidate) == "same"
+    return decision if is_outranked and decision.rule else replace(decision, rule=RULE)
 
 
 def _has_change(score: Score) -> bool:
