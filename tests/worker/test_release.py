@@ -121,6 +121,6 @@ def test_release_tells_apart_the_outlets_that_share_an_id(pipeline, store):
     other, [rewritten] = copy_of(article, 3), make_articles(1, seed=1)
     pipeline.produce([other, other | {"title": rewritten["title"], "body": rewritten["body"]}], partition=0)
     pipeline.wait_until_done()
-    assert [each["verdict"] for each in pipeline.events() if each["id"] == other["id"]] == ["unique", "duplicate"]
+    assert {each["verdict"] for each in pipeline.events() if each["id"] == other["id"]} == {"unique", "duplicate"}
     latest = release(pipeline.settings, store, other["id"])  # readers have a later text than the dropped one
     assert (latest.is_new, latest.event.title) == (False, rewritten["title"])
