@@ -36,6 +36,8 @@ from newsfold.settings import Settings
 
 _DAY = 86_400
 _REPEATS = 5
+_OLD_WORD = "zyxwv"
+"""It is in every body of the first two days, and in no later one, as the name of last month's storm would be."""
 
 
 def main() -> None:
@@ -120,6 +122,7 @@ def _requests(events: list[Event]) -> dict[str, str]:
         "A whole headline": {"q": event.title},
         "A URL": {"q": f"https://0.example/{event.event_id}"},
         "The closest drops with a common word": {"order": "closest", "q": common},
+        "The closest drops with a rare word": {"order": "closest", "q": rare},
     }
     stories: dict[str, dict[str, object]] = {
         "Top stories": {},
@@ -129,6 +132,8 @@ def _requests(events: list[Event]) -> dict[str, str]:
         "Top stories with a common word": {"q": common},
         "Top stories with a less common word": {"q": usual},
         "Top stories with a rare word": {"q": rare},
+        "Top stories with a word of the first days": {"q": _OLD_WORD},
+        "Top stories of the first week": {"until": day + 7 * _DAY},
     }
     paths = {name: f"/v1/articles?{urlencode(query)}" for name, query in articles.items()}
     paths |= {name: f"/v1/stories?{urlencode(query | {'order': 'top'})}" for name, query in stories.items()}
@@ -148,6 +153,7 @@ def _records_of_day(
         moved = replace(
             renamed(event, "event_id", "cluster_id", "story_id"),
             id=f"{event.id}-{day}",
+            body=f"{event.body} {_OLD_WORD}" if day < 2 else event.body,
             url=f"https://{day}.example/{event.event_id}",
             match=renamed(event.match, "event_id"),
             compared=renamed(event.compared, "event_id"),

@@ -12,11 +12,12 @@ from msgspec.structs import replace
 from newsfold import dedupe
 from newsfold.errors import NewsfoldError
 from newsfold.events import Compared, Match, Pick, Scores, StoryState, Withdrawal
-from newsfold.web import articles, panels, stories
+from newsfold.web import articles, database, panels, stories
 from newsfold.web.database import Database
 from newsfold.web.history import LagHistory
 from newsfold.web.mirror import ClusterLink, Mirror, Place, forget_old
 from newsfold.web.previews import preview_dead_letter
+from newsfold.web.stories import StoryQuery
 
 [EVENT] = dedupe([{"id": "a", "title": "A title"}])
 HOUR, NOW = 3600, 2_000_000_000
@@ -45,8 +46,8 @@ def add(db, event_id, sequence=None, repeats=None, date=0, time=NOW, produced=0,
     write(db, "add_event", replace(EVENT, event_id=event_id, filing=filing, **fields), Place("lane", offset, time))
 
 
-def add_story(db, story_id, version=1, title="", **fields):
-    best, seen = Pick(story_id, story_id, title, None, None), datetime.fromtimestamp(0, UTC)
+def add_story(db, story_id, version=1, title="", date=0, **fields):
+    best, seen = Pick(story_id, story_id, title, None, None), datetime.fromtimestamp(date, UTC)
     counts = {"article_count": 1, "cluster_count": 1, "source_count": 1}
     fields = {"key": "", "best": best, "latest": best, "first_seen": seen, "last_seen": seen} | counts | fields
     write(db, "add_story", StoryState(story_id=story_id, version=version, **fields), NOW)
@@ -73,8 +74,8 @@ def ids(db, *arguments, **options):
     return page(db, *arguments, **options)[0]
 
 
-def story_ids(db, words="", *narrowing):
-    return [story.story_id for story in stories.list_stories(db, "top", words, list(narrowing), None, 100)[0]]
+def story_ids(db, words="", **filters):
+    return [each.story_id for each in stories.list_stories(db, "top", StoryQuery(words, **filters), None, 100)[0]]
 
 
 def test_the_newest_are_kept_whatever_order_they_are_read_in():
@@ -197,22 +198,24 @@ def test_sources_are_ranked_by_how_often_they_repeat_others(db):
     ]
 
 
-@pytest.mark.parametrize("few", [1, 1000])
+@pytest.mark.parametrize("few", [0, 1000])
 def test_top_stories_weigh_outlets_by_age_and_are_narrowed_by_their_articles(db, monkeypatch, few):
-    monkeypatch.setattr(articles, "_FEW_ARTICLES", few)
+    monkeypatch.setattr(database, "_FEW_ROWS", few)
     for story_id, outlets, hours in (
         ("last week", 30, 150),
         ("this morning", 6, 8),
         ("now", 2, 0),
         ("one outlet", 1, 0),
     ):
-        add_story(db, story_id)
+        add_story(db, story_id, date=NOW - hours * HOUR)
         for number in range(max(outlets, 5)):
             fields = {"source": str(number % outlets), "category": "World" if number == 5 else None}
             add(db, f"{story_id} {number}", date=NOW - hours * HOUR, story_id=story_id, body=story_id, **fields)
     assert story_ids(db) == ["this morning", "now", "one outlet", "last week"]
-    assert story_ids(db, "", ("a.category = ?", ["world"])) == ["this morning", "last week"]
-    assert story_ids(db, "week") == story_ids(db, "title", ("a.date < ?", [NOW - 9 * HOUR])) == ["last week"]
+    assert story_ids(db, category="world") == ["this morning", "last week"]
+    assert story_ids(db, "week") == story_ids(db, "title", until=NOW - 8 * HOUR) == ["last week"]
+    assert story_ids(db, since=NOW - 8 * HOUR, until=NOW, language="en") == ["this morning"]
+    assert story_ids(db, "week", since=NOW) == []
 
 
 def test_merges_moves_and_folds_give_the_same_stories_in_any_order():

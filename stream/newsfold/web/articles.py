@@ -7,7 +7,7 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from newsfold.events import Verdict
-from newsfold.web.database import Condition, Database, all_of, wrong_after
+from newsfold.web.database import Condition, Database, all_of, given, wrong_after
 from newsfold.web.previews import ArticlePreview, DeadLetterPreview
 from newsfold.web.words import Texts, digest, plain_url
 
@@ -23,7 +23,6 @@ _COLUMNS = (
     f"a.preview, a.story, a.cluster, ({_RELEASE} iif(a.reason = 'recrawl', a.original, a.event_id)), "
     "(SELECT folded_into FROM folds WHERE folds.event_id = a.event_id)"
 )
-_FEW_ARTICLES = 5_000
 _NEWEST = "a.position, a.time, a.rowid"
 _IS_SCORED_DROP = "verdict = 'duplicate' AND reason NOT IN ('recrawl', 'exact_copy') AND NOT withdrawn"
 
@@ -65,16 +64,6 @@ def is_named(name: str) -> Condition:
     return "a.id = ? OR a.event_id = ? OR a.link IS ?", [name, name, digest(plain_url(name))]
 
 
-def few_articles(db: Database, tables: str, conditions: list[Condition]) -> list[int] | None:
-    """The rows that meet the conditions, or None if they are many.
-
-    A few are quickest found first and then sorted. Many are soon met when a list is walked in its own order.
-    """
-    where, values = all_of(conditions)
-    found = db.column(f"SELECT a.rowid FROM {tables} WHERE {where} LIMIT {_FEW_ARTICLES}", *values)
-    return found if len(found) < _FEW_ARTICLES else None
-
-
 def articles_where(db: Database, condition: Condition, order: str = "a.position") -> list[ArticlePreview]:
     where, values = condition
     return _previews(db.run(f"SELECT {_COLUMNS} FROM articles a WHERE {where} ORDER BY {order}", *values))
@@ -108,7 +97,7 @@ def _selections(db: Database, query: Query) -> Iterator[tuple[str, list[Conditio
     Each selection is its tables, its conditions and its order.
     """
     text, source, (named, names) = query.text, query.source, is_named(query.text)
-    narrowing: list[Condition] = [(f"a.{n} = ?", [v]) for n, v in (("source", source), ("verdict", query.verdict)) if v]
+    narrowing = given({"a.source =": source, "a.verdict =": query.verdict})
     listed = [*narrowing, (f"a.shelf != 'found' AND {IS_CURRENT}", [])]
     if text or source:
         listed.append(("a.reason != 'recrawl'", []))
@@ -120,10 +109,8 @@ def _selections(db: Database, query: Query) -> Iterator[tuple[str, list[Conditio
         return
     headlines, wholes = Texts(db, "headline"), Texts(db, "article")
     if query.order == "closest":
-        tables, listed = "articles a INDEXED BY articles_closest", [*listed, (_IS_SCORED_DROP, [])]
-        if text and few_articles(db, wholes.articles, [wholes.candidates(text)]) is not None:
-            tables, listed = wholes.articles, [*listed, wholes.candidates(text)]
-        yield tables, [*listed, wholes.has("a.position", text)] if text else listed, "a.doubt, a.rowid"
+        listed += [(_IS_SCORED_DROP, []), *(wholes.filters("a.position", text) if text else [])]
+        yield "articles a INDEXED BY articles_closest", listed, "a.doubt, a.position"
     elif text:
         for texts in (headlines, wholes):
             has, words = texts.has("f.rowid", text)
@@ -137,7 +124,7 @@ def letters_with(
     db: Database, words: str, cause: str = "", after: str | None = None, limit: int = 20
 ) -> tuple[list[DeadLetterPreview], str | None]:
     texts = Texts(db, "letter")
-    conditions: list[Condition] = [("cause = ?", [cause])] if cause else []
+    conditions = given({"cause =": cause})
     if words:
         where, values = all_of([texts.candidates(words), texts.has("f.rowid", words)])
         conditions.append((f"position IN (SELECT f.rowid FROM {texts.terms} f WHERE {where})", values))

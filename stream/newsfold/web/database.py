@@ -1,7 +1,7 @@
 """The SQLite file in which `serve` keeps what it has read. Kafka is the truth, so the file can always be made anew."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -19,6 +19,8 @@ Condition = tuple[str, Sequence[Any]]
 
 _SCHEMA = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
 _APPLICATION_ID = int.from_bytes(b"nfld")
+_FEW_ROWS = 30_000
+"""So many can be gathered from an index in about 50 ms."""
 _SETUP = "PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32768"
 
 
@@ -52,6 +54,11 @@ class Database:
     def value(self, sql: str, *values: Any) -> Any:
         """None if there is no row."""
         return next(iter(self.column(sql, *values)), None)
+
+    def are_few(self, tables: str, conditions: Sequence[Condition]) -> bool:
+        """A few rows are quickest found first. Many are soon met when a list is walked in its own order."""
+        where, values = all_of(conditions)
+        return not self.run(f"SELECT 1 FROM {tables} WHERE {where} LIMIT 1 OFFSET {_FEW_ROWS}", *values)
 
     def page(
         self, columns: str, tables: str, conditions: Sequence[Condition], order: str, after: str | None, limit: int
@@ -105,6 +112,11 @@ class Database:
 
 def all_of(conditions: Sequence[Condition]) -> Condition:
     return " AND ".join(f"({sql})" for sql, _ in conditions) or "1", [v for _, values in conditions for v in values]
+
+
+def given(tests: Mapping[str, Any]) -> list[Condition]:
+    """The conditions, such as `{"date <": 7}`, that have a value."""
+    return [(f"{test} ?", [value]) for test, value in tests.items() if value not in (None, "")]
 
 
 def wrong_after() -> HTTPException:

@@ -14,12 +14,11 @@ from newsfold.pair.sides import SideBySide, others_of
 from newsfold.text.language import Language
 from newsfold.web import articles as listing
 from newsfold.web.articles import ArticleOrder, DeadLetterPage, Reach
-from newsfold.web.database import Condition
 from newsfold.web.finder import WholeDeadLetter
 from newsfold.web.previews import ArticlePreview, DeadLetterPreview
 from newsfold.web.services import Services
 from newsfold.web.shapes import FROM_KAFKA, answers, json_response
-from newsfold.web.stories import Story, StoryOrder, WholeStory, list_stories
+from newsfold.web.stories import Story, StoryOrder, StoryQuery, WholeStory, list_stories
 from newsfold.withdrawn import version_id
 
 QueryText = Annotated[str, Query(max_length=4096)]
@@ -120,15 +119,9 @@ def list_routes(services: Services) -> APIRouter:
 
         With filters, the stories that have an article which meets all of them.
         """
-        filters = {
-            "date >=": epoch(since),
-            "date <": epoch(until),
-            "category =": category or None,
-            "language =": language,
-        }
-        narrowing: list[Condition] = [(f"a.{test} ?", [value]) for test, value in filters.items() if value is not None]
+        query = StoryQuery(q.strip(), epoch(since), epoch(until), category, language)
         with feed.view() as db:
-            page, last = list_stories(db, order, q.strip(), narrowing, after, limit)
+            page, last = list_stories(db, order, query, after, limit)
             return json_response(StoryPage(page, last, feed.shortfall()))
 
     @router.get("/v1/stories/{id}", responses=answers(WholeStory, FROM_KAFKA))

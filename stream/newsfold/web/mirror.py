@@ -106,9 +106,9 @@ class Mirror:
     def add_story(self, story: StoryState, time: float) -> None:
         if self._db.run("SELECT 1 FROM stories WHERE story_id = ? AND version > ?", story.story_id, story.version):
             return
-        figures = (story.source_count, story.article_count, story.last_seen.timestamp())
+        figures = (story.source_count, story.article_count, story.first_seen.timestamp(), story.last_seen.timestamp())
         values = (story.story_id, story.version, time, story.merged_into, *figures, json.encode(story))
-        self._db.run("REPLACE INTO stories VALUES (?, ?, ?, ?, 0, ?, ?, ?, 0, ?)", *values)
+        self._db.run("REPLACE INTO stories VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, 0, ?)", *values)
         self._stories.add(story.story_id)
         if story.merged_into:
             self._clusters.update(self._db.column("SELECT cluster FROM articles WHERE story = ?", story.story_id))

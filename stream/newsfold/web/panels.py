@@ -15,7 +15,7 @@ from newsfold.web.database import Database
 from newsfold.web.feed import Feed
 from newsfold.web.history import LagHistory, LagPoint, Throughput, throughput
 from newsfold.web.previews import ArticlePreview, DeadLetterPreview, TitlePreview
-from newsfold.web.stories import list_stories, whole_story
+from newsfold.web.stories import StoryQuery, list_stories, whole_story
 
 _COUNTED = f"{IS_CURRENT} ORDER BY position DESC LIMIT 10000"
 _ARTICLES, _DEAD_LETTERS, _STORIES, _CLUSTERS, _SOURCES, _NAMES, _CATEGORIES = 20, 5, 4, 3, 6, 6, 30
@@ -82,7 +82,9 @@ def overview(feed: Feed, status: Status, lag: LagHistory, verdict: Verdict | Non
             verdicts=count_verdicts(db),
             articles=search(db, Query(verdict=verdict), limit=_ARTICLES)[0],
             stories=[
-                _preview(db, s) for s in list_stories(db, "biggest", "", [], None, _STORIES)[0] if s.article_count > 1
+                _preview(db, s)
+                for s in list_stories(db, "biggest", StoryQuery(), None, _STORIES)[0]
+                if s.article_count > 1
             ],
             sources=notable_sources(db),
             dead_letters=letters_with(db, "", limit=_DEAD_LETTERS)[0],

@@ -15,30 +15,32 @@ CREATE TABLE articles (
   withdrawn INT DEFAULT 0,
   preview BLOB
 );
-CREATE INDEX articles_newest ON articles (position, time);
+-- Some indexes end in columns that a filter needs, so that it can pass over rows without reading them.
+CREATE INDEX articles_newest ON articles (position, time, story);
 CREATE INDEX articles_by_shelf ON articles (shelf, position, time);
 CREATE INDEX articles_by_verdict ON articles (verdict, position, time);
 CREATE INDEX articles_by_source ON articles (source, position, time);
-CREATE INDEX articles_closest ON articles (doubt) WHERE verdict = 'duplicate' AND reason NOT IN ('recrawl', 'exact_copy');
+CREATE INDEX articles_closest ON articles (doubt, position)
+  WHERE verdict = 'duplicate' AND reason NOT IN ('recrawl', 'exact_copy') AND NOT withdrawn;
 CREATE INDEX articles_by_offset ON articles (lane, offset);
 CREATE INDEX articles_by_id ON articles (id);
 CREATE INDEX articles_by_link ON articles (link);
 CREATE INDEX articles_by_original ON articles (original) WHERE original IS NOT NULL;
 CREATE INDEX articles_by_match ON articles (match) WHERE match IS NOT NULL;
 CREATE INDEX articles_by_compared ON articles (compared) WHERE compared IS NOT NULL;
-CREATE INDEX articles_by_story ON articles (story);
+CREATE INDEX articles_by_story ON articles (story, position);
 CREATE INDEX articles_by_cluster ON articles (cluster);
-CREATE INDEX articles_by_date ON articles (date);
-CREATE INDEX articles_by_category ON articles (category, date);
-CREATE INDEX articles_by_language ON articles (language, date);
+CREATE INDEX articles_by_date ON articles (date, story);
+CREATE INDEX articles_by_category ON articles (category, date, story);
+CREATE INDEX articles_by_language ON articles (language, date, story);
 
 CREATE TABLE stories (
   story_id TEXT PRIMARY KEY, version INT, time REAL, merged_into TEXT,
-  is_shown INT, source_count INT, article_count INT, last_seen REAL, weight REAL DEFAULT 0, state BLOB
+  is_shown INT, source_count INT, article_count INT, first_seen REAL, last_seen REAL, weight REAL DEFAULT 0, state BLOB
 );
-CREATE INDEX stories_top ON stories (weight) WHERE is_shown;
-CREATE INDEX stories_biggest ON stories (source_count, article_count, last_seen) WHERE is_shown;
-CREATE INDEX stories_newest ON stories (last_seen) WHERE is_shown;
+CREATE INDEX stories_top ON stories (weight, last_seen, first_seen, story_id) WHERE is_shown;
+CREATE INDEX stories_biggest ON stories (source_count, article_count, last_seen, first_seen, story_id) WHERE is_shown;
+CREATE INDEX stories_newest ON stories (last_seen, first_seen, story_id) WHERE is_shown;
 CREATE INDEX stories_by_time ON stories (time);
 CREATE INDEX stories_by_merge ON stories (merged_into) WHERE merged_into IS NOT NULL;
 

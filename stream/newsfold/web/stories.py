@@ -1,24 +1,37 @@
 """Lists of stories, and one story whole, from the database."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, json, structs
 
 from newsfold.events import StoryState
 from newsfold.scorers.adds import report_sentences
-from newsfold.web.articles import IS_CURRENT, articles_where, few_articles
-from newsfold.web.database import Condition, Database, all_of
+from newsfold.web.articles import IS_CURRENT, articles_where
+from newsfold.web.database import Condition, Database, all_of, given
 from newsfold.web.mirror import present_story
 from newsfold.web.previews import ArticlePreview
 from newsfold.web.words import Texts
 
 StoryOrder = Literal["top", "biggest", "newest"]
 
-_ORDERS = {"top": "weight", "biggest": "source_count, article_count, last_seen", "newest": "last_seen"}
+_ORDERS = {"top": "weight, ", "biggest": "source_count, article_count, ", "newest": ""}
+"""What decides before the dates do."""
+_IS_LIVE = "a.reason != 'recrawl' AND NOT a.withdrawn"
 _ENOUGH_EXCERPT = 160
 """An excerpt takes whole sentences until it has this many characters."""
+
+
+class StoryQuery(NamedTuple):
+    """A story is listed if one of its articles meets all that is given."""
+
+    words: str = ""
+    since: float | None = None
+    until: float | None = None
+    category: str | None = None
+    language: str | None = None
 
 
 class Story(StoryState, kw_only=True):
@@ -54,13 +67,12 @@ class WholeStory(Struct):
 
 
 def list_stories(
-    db: Database, order: StoryOrder, words: str, narrowing: list[Condition], after: str | None, limit: int
+    db: Database, order: StoryOrder, query: StoryQuery, after: str | None, limit: int
 ) -> tuple[list[Story], str | None]:
-    """Those that have an article with these words, and which meets these conditions too."""
-    conditions: list[Condition] = [("is_shown", [])]
-    if words or narrowing:
-        conditions.append(_has_article(db, words, narrowing))
-    rows, last = db.page("state", "stories s", conditions, f"{_ORDERS[order]}, s.rowid", after, limit)
+    dates = given({"last_seen >=": query.since, "first_seen <": query.until})
+    conditions = [("is_shown", []), *dates, *_has_article(db, query)]
+    keys = f"{_ORDERS[order]}last_seen, first_seen, s.rowid"
+    rows, last = db.page("state", f"stories s INDEXED BY stories_{order}", conditions, keys, after, limit)
     return [_story(db, packed) for (packed,) in rows], last
 
 
@@ -68,7 +80,7 @@ def whole_story(db: Database, story_id: str) -> WholeStory:
     """The id of a merged story leads to the story that took it in."""
     story_id = present_story(db, story_id)
     packed = db.value("SELECT state FROM stories WHERE story_id = ?", story_id)
-    is_member = f"a.story = ? AND a.reason != 'recrawl' AND NOT a.withdrawn AND {IS_CURRENT}"
+    is_member = f"a.story = ? AND {_IS_LIVE} AND {IS_CURRENT}"
     articles = articles_where(db, (is_member, [story_id]), "a.date, a.position")
     clusters = defaultdict(list)
     for article in articles:
@@ -82,19 +94,24 @@ def merged_ids(db: Database, story_id: str) -> list[str]:
     return db.column(f"WITH RECURSIVE parts (id) AS ({merged}) SELECT id FROM parts", present_story(db, story_id))
 
 
-def _has_article(db: Database, words: str, narrowing: list[Condition]) -> Condition:
-    texts, conditions = Texts(db, "article"), [*narrowing, ("a.reason != 'recrawl' AND NOT a.withdrawn", [])]
-    if words:
-        found = few_articles(db, texts.articles, [texts.candidates(words), *conditions])
-        conditions.append(texts.has("a.position", words))
-    else:
-        found = few_articles(db, "articles a", conditions)
+def _has_article(db: Database, query: StoryQuery) -> Iterator[Condition]:
+    """The last condition decides. One before it only spares most stories that test."""
+    words, since, until, category, language = query
+    tests = given({"a.date >=": since, "a.date <": until, "a.category =": category, "a.language =": language})
+    texts = Texts(db, "article")
+    if words and db.are_few(texts.terms, [texts.candidates(words)]):
+        yield _among(texts.articles, [texts.candidates(words)])
+    elif tests and db.are_few("articles a", tests):
+        yield _among("articles a", tests)
+    if tests := tests + (texts.filters("a.position", words) if words else []):
+        where, values = all_of([(_IS_LIVE, []), *tests])
+        members = "articles a INDEXED BY articles_by_story WHERE a.story = s.story_id"
+        yield f"EXISTS (SELECT 1 FROM {members} AND {where})", values
+
+
+def _among(tables: str, conditions: list[Condition]) -> Condition:
     where, values = all_of(conditions)
-    if found is None:
-        members = "articles a INDEXED BY articles_by_story WHERE story = s.story_id"
-        return f"EXISTS (SELECT 1 FROM {members} AND {where})", values
-    among = "json_each(?) found CROSS JOIN articles a ON a.rowid = found.value"
-    return f"s.story_id IN (SELECT story FROM {among} WHERE {where})", [json.encode(found).decode(), *values]
+    return f"s.story_id IN (SELECT story FROM {tables} WHERE {where})", values
 
 
 def _story(db: Database, packed: bytes) -> Story:
