@@ -69,8 +69,45 @@ def test_a_drop_is_released_once_from_its_recrawl_and_a_withdrawal_asks_first(sh
     expect(page.get_by_text(dropped["title"], exact=True)).to_have_count(0)
 
 
+def test_of_two_drops_with_one_id_the_open_one_is_released_and_a_late_release_says_so(url, page):
+    kept = make_article(6)
+    copies = [copy_of(kept, number) | {"id": "1001"} for number in (1, 2)]
+    _, first, second = events_of(url, kept, *copies)
+    open_view(page, url, "Dropped", article=first["event_id"])
+    correct(page, "Release")
+    expect(page.locator(".state.done")).to_have_text("The article is released to readers.")
+    open_view(page, url, "Dropped", article=second["event_id"])
+    assert request("POST", f"{url}/v1/releases", json={"id": second["event_id"]}).json()["is_new"]
+    correct(page, "Release")
+    expect(page.locator(".state.done")).to_contain_text("Nothing was changed")
+
+    [recrawl] = events_of(url, copies[0])
+    page.goto(f"{url}/#id=1001")
+    expect(page.locator("#reader .badge").first).to_be_visible()
+    assert "duplicate" not in page.locator("#reader .badge").all_text_contents()
+    page.goto(f"{url}/#article={recrawl['event_id']}")
+    expect(page.locator("#reader .state")).to_contain_text("readers have")
+    expect(page.get_by_role("button", name="Release")).to_have_count(0)
+
+
+def test_a_later_page_keeps_its_rows_while_a_colleague_releases(url, page):
+    kept = make_article(7)
+    _, *drops = events_of(url, kept, *(copy_of(kept, number) for number in range(1, 28)))
+    page.goto(url)
+    page.get_by_role("button", name="Duplicate").click()
+    expect(page.locator("#stream .duplicate")).to_have_count(25)
+    page.get_by_role("button", name="Next").click()
+    first_row = page.locator("#stream a").first
+    expect(first_row).to_have_attribute("href", f"#article={drops[1]['event_id']}")
+    first_row.focus()
+    for released in (drops[2], drops[1]):  # the last row of the first page, and the first row of this one
+        assert request("POST", f"{url}/v1/releases", json={"id": released["event_id"]}).status_code == 200
+    expect(first_row).to_have_attribute("href", f"#article={drops[0]['event_id']}")
+    expect(first_row).to_be_focused()
+
+
 def test_an_open_view_and_a_paused_list_lose_what_a_colleague_withdraws(url, page):
-    [event] = events_of(url, make_article(2))
+    event, other = events_of(url, *make_articles(2, seed=2))
     page.goto(url)
     page.get_by_role("button", name="Pause").click()
     page.get_by_role("link", name=event["title"]).click()
@@ -80,12 +117,21 @@ def test_an_open_view_and_a_paused_list_lose_what_a_colleague_withdraws(url, pag
     page.keyboard.press("Escape")
     expect(page.locator("#stream a").first).to_be_focused()
 
+    [third] = events_of(url, make_article(2))
+    open_view(page, url, "Kept", article=third["event_id"])
+    page.get_by_role("button", name="Fold").click()
+    page.get_by_label("Search for another").fill(other["title"])
+    expect(page.locator(".confirm label")).to_contain_text(other["title"])
+    assert request("POST", f"{url}/v1/withdrawals", json={"id": other["id"]}).status_code == 200
+    expect(page.locator(".confirm label")).to_have_count(0)
+
 
 def test_two_stories_are_merged_and_an_article_is_moved_out_again(url, page):
     one, other = make_articles(2, seed=3)
     first, second, copy = events_of(url, one, other, copy_of(other))
     open_view(page, url, "Story", story=second["story_id"])
     correct(page, "Merge", one["title"], words=one["title"])
+    expect(page.locator("#reader")).to_contain_text("The two stories are now one.")
     expect(page.locator("#reader")).to_contain_text("3 articles")
     merged = story_of(url, second)
     assert merged["story"]["story_id"] == first["story_id"]

@@ -15,7 +15,7 @@ from newsfold.events import Compared, Match, Pick, Scores, StoryState, Withdrawa
 from newsfold.web import articles, database, panels, stories
 from newsfold.web.database import Database
 from newsfold.web.history import LagHistory
-from newsfold.web.mirror import ClusterLink, Mirror, Place, forget_old
+from newsfold.web.mirror import ClusterLink, Mirror, Place, forget_old, forget_states
 from newsfold.web.previews import preview_dead_letter
 from newsfold.web.stories import StoryQuery
 
@@ -97,10 +97,12 @@ def test_recrawls_push_out_no_other_article():
 
 def test_what_kafka_has_deleted_is_forgotten(db):
     add(db, "old")
+    add_story(db, "old")
     start = next(offsets)
-    add(db, "new")
+    add(db, "new", time=NOW + HOUR)
     forget_old(db, {"lane": start})
-    assert ids(db) == ids(db, "title") == ["new"]
+    forget_states(db)
+    assert (ids(db), ids(db, "title"), story_ids(db)) == (["new"], ["new"], [])
 
 
 @pytest.mark.parametrize("query", [{}, {"text": "title"}, {"order": "closest"}])

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from dev.articles import abridged, copy_of, make_article, make_articles
 from dev.waiting import wait_until
 from newsfold.pair.wording import rule_in_words
-from tests.ops.observing import get, start_serve
+from tests.ops.observing import get, request, start_serve
 from tests.web.asking import events_of
 
 HOSTILE = '<img src=x onerror="window.hacked=1"></a><script>window.hacked=1</script> \u202e속보'
@@ -43,7 +43,7 @@ def test_hostile_text_stays_text_everywhere(shared, url, page):
     kept = make_article(1) | {"id": HOSTILE, "title": escaped, "source": "W" * 200, "url": "javascript:window.hacked=1"}
     dropped = copy_of(kept) | {"source": HOSTILE, "body": kept["body"] + "\n무단 전재 및 재배포 금지"}
     requests, messages = [], []
-    page.on("request", lambda request: requests.append(request.url))
+    page.on("request", lambda sent: requests.append(sent.url))
     page.on("console", lambda message: messages.append(message.text))
     events_of(url, kept, dropped)
     shared.produce([HOSTILE.encode()])
@@ -155,8 +155,19 @@ def test_a_story_shows_its_developments_with_what_each_adds_and_their_copies(url
     expect(page.locator("#reader")).to_contain_text("3 articles · 3 outlets · 2 developments")
     expect(page.locator(".development").first).to_contain_text("2 copies: outlet 1, outlet 2")
     expect(page.locator(".development").last.locator(".adds")).to_contain_text("1,200명")
-    page.goto(f"{url}/#stories=biggest")
-    expect(page.locator("#reader .story", has_text=first["title"])).to_contain_text("3 outlets")
+
+
+def test_a_long_story_first_shows_its_start_its_end_and_what_most_outlets_carried(url, page):
+    articles = list(make_articles(14, seed=13))
+    first, *events, _ = events_of(url, *articles, copy_of(articles[1]))
+    for event in events:
+        merge = {"action": "merge", "story_id": event["story_id"], "into": first["story_id"]}
+        assert request("POST", f"{url}/v1/corrections", json=merge).status_code == 200
+    page.goto(f"{url}/#story={first['story_id']}")
+    shown, titles = page.locator(".development:visible > .article .title"), [each["title"] for each in articles]
+    expect(shown).to_have_text(titles[:2] + titles[6:])
+    page.get_by_role("button", name="Show all 14 developments").click()
+    expect(shown).to_have_text(titles)
 
 
 def test_dead_letters_have_a_total_pages_and_a_filter_and_open_whole(shared, url, page):

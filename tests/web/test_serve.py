@@ -186,6 +186,18 @@ def test_a_server_started_later_shows_the_past_and_finds_what_lies_further_back(
     assert titles("no such id") == []
 
 
+def test_a_request_waits_for_no_backlog_and_no_article_is_read_before_the_withdrawals(pipeline, monkeypatch):
+    monkeypatch.setattr("newsfold.web.feed._STEP", 1)
+    monkeypatch.setattr("newsfold.web.feed._PATIENCE_SECONDS", 0.001)
+    pipeline.produce([b"not a withdrawal"] * 20, topic=pipeline.topics.withdrawn, partition=0)
+    with closing(Feed(pipeline.settings)) as feed:
+        with pytest.raises(NewsfoldError, match="still being read"), feed.view(with_withdrawals=True):
+            pass
+        feed.follow()
+        with feed.view(with_withdrawals=True) as db:
+            assert db.value("SELECT max(high) FROM lanes") == 20
+
+
 def test_a_kept_file_goes_on_where_it_stopped_and_is_filled_again_if_it_is_deleted(pipeline, monkeypatch):
     def titles(feed):
         feed.fill()

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from newsfold.events import Verdict
 from newsfold.web.database import Condition, Database, all_of, given, wrong_after
+from newsfold.web.mirror import oldest_time
 from newsfold.web.previews import ArticlePreview, DeadLetterPreview
 from newsfold.web.words import Texts, digest, plain_url
 
@@ -55,8 +56,7 @@ class DeadLetterPage(Struct):
 
 
 def reach(db: Database) -> Reach:
-    oldest = db.value("SELECT time FROM articles WHERE shelf = 'article' ORDER BY position LIMIT 1")
-    return Reach(db.value("SELECT size FROM shelves WHERE shelf = 'article'"), oldest)
+    return Reach(db.size("article"), oldest_time(db, "article") or None)
 
 
 def is_named(name: str) -> Condition:

@@ -55,6 +55,9 @@ class Database:
         """None if there is no row."""
         return next(iter(self.column(sql, *values)), None)
 
+    def size(self, shelf: str) -> int:
+        return int(self.value("SELECT size FROM shelves WHERE shelf = ?", shelf))
+
     def are_few(self, tables: str, conditions: Sequence[Condition]) -> bool:
         """A few rows are quickest found first. Many are soon met when a list is walked in its own order."""
         where, values = all_of(conditions)

@@ -16,7 +16,7 @@ from newsfold.kafka.viewer import Partition, Viewer, time_of
 from newsfold.settings import Settings
 from newsfold.settings.redaction import redact
 from newsfold.web.database import Database
-from newsfold.web.mirror import ClusterLink, Mirror, Place, forget_old, horizon
+from newsfold.web.mirror import ClusterLink, Mirror, Place, forget_old, forget_states, horizon
 from newsfold.web.previews import decode, preview_dead_letter
 from newsfold.worker.lookup import FETCH_BYTES, Published
 
@@ -53,6 +53,7 @@ class Feed:
         self._fill_trouble: str | None = None
         self._is_closed = False
         self._read_at = 0.0
+        """When the last reading began. It is 0 while withdrawals are unread."""
         self._reading = threading.Lock()
 
     def close(self) -> None:
@@ -137,6 +138,8 @@ class Feed:
             self._is_filling = bool(steps)
             self.counted_since = min(max([limits["article"], *(lanes[at].low_time for at in steps)]), time.time())
             if not steps:
+                with self.db.transaction() as db:
+                    forget_states(db)
                 return
             times = self._take(self._old.read(steps))
             with self.db.transaction() as db:
@@ -167,19 +170,23 @@ class Feed:
                 if db.run("INSERT OR IGNORE INTO lanes VALUES (?1, ?2, ?2, ?3) RETURNING 1", names[at], start, inf):
                     self._is_filling |= start > extent.start
             unread = {at: range(max(e.high, extents[at].start), extents[at].stop) for at, e in self._lanes(db).items()}
-        self._read_forward({at: unread.pop(at) for at in extents if at[0] == self._topics.withdrawn})
-        while any(unread.values()) and time.monotonic() < began + _PATIENCE_SECONDS:
-            size = _shared(unread)
-            self._read_forward({at: offsets[:size] for at, offsets in unread.items()})
-            unread = {at: offsets[size:] for at, offsets in unread.items()}
-        self._is_behind, self._read_at = any(unread.values()), began
+        self._read_forward(unread)
+        self._is_behind, self._read_at = any(unread.values()), 0 if self._withdrawals_in(unread) else began
 
-    def _read_forward(self, steps: Mapping[Partition, range]) -> None:
-        self._take(self._new.read(steps))
-        with self.db.transaction() as db:
-            for at, step in steps.items():
-                if step:
+    def _read_forward(self, unread: dict[Partition, range]) -> None:
+        """Takes what it reads out of `unread`. Withdrawals come first, so that no withdrawn text is ever stored."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while any(unread.values()) and time.monotonic() < deadline:
+            due = self._withdrawals_in(unread) or unread
+            steps = {at: offsets[: _shared(due)] for at, offsets in due.items() if offsets}
+            self._take(self._new.read(steps))
+            with self.db.transaction() as db:
+                for at, step in steps.items():
                     db.run("UPDATE lanes SET high = ? WHERE lane = ?", step.stop, self._names[at])
+                    unread[at] = unread[at][len(step) :]
+
+    def _withdrawals_in(self, unread: Mapping[Partition, range]) -> dict[Partition, range]:
+        return {at: offsets for at, offsets in unread.items() if offsets and at[0] == self._topics.withdrawn}
 
     def _lanes(self, db: Database) -> dict[Partition, Lane]:
         known = {row[0]: Lane(*row) for row in db.run("SELECT * FROM lanes")}

@@ -168,12 +168,14 @@ def present_story(db: Database, story_id: str) -> str:
 
 def horizon(db: Database, shelf: str) -> float:
     """The time before which a full shelf needs no record. It is 0 while there is room."""
-    if db.value("SELECT size FROM shelves WHERE shelf = ?", shelf) < db.limit:
+    if db.size(shelf) < db.limit:
         return 0
-    if shelf == "letter":
-        return float(db.value("SELECT min(time) FROM letters"))
-    oldest = db.value("SELECT time FROM articles WHERE shelf = ? ORDER BY position LIMIT 1", shelf)
-    return float(oldest - _BATCH_SECONDS)
+    return db.value("SELECT min(time) FROM letters") if shelf == "letter" else oldest_time(db, shelf) - _BATCH_SECONDS
+
+
+def oldest_time(db: Database, shelf: str) -> float:
+    """When the verdict of the shelf's oldest article was published, or 0."""
+    return float(db.value("SELECT time FROM articles WHERE shelf = ? ORDER BY position LIMIT 1", shelf) or 0)
 
 
 def forget_old(db: Database, starts: dict[str, int]) -> None:
@@ -187,8 +189,12 @@ def forget_old(db: Database, starts: dict[str, int]) -> None:
         else:
             oldest = "SELECT rowid FROM articles WHERE shelf = ? ORDER BY position, time LIMIT ?"
             _remove_articles(db, f"rowid IN ({oldest})", shelf, excess)
+
+
+def forget_states(db: Database) -> None:
+    """Remove the stories and clusters that last changed before the oldest article. Call it when none is unread."""
     for table in ("stories", "clusters"):
-        db.run(f"DELETE FROM {table} WHERE time < ?", horizon(db, "article"))
+        db.run(f"DELETE FROM {table} WHERE time < ?", oldest_time(db, "article") - _BATCH_SECONDS)
 
 
 def _original_of(event: Event) -> str | None:

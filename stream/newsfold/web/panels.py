@@ -88,7 +88,7 @@ def overview(feed: Feed, status: Status, lag: LagHistory, verdict: Verdict | Non
             ],
             sources=notable_sources(db),
             dead_letters=letters_with(db, "", limit=_DEAD_LETTERS)[0],
-            dead_letter_count=db.value("SELECT size FROM shelves WHERE shelf = 'letter'"),
+            dead_letter_count=db.size("letter"),
             incomplete=feed.shortfall(),
             categories=[name for name, _ in _count(db, "category").most_common(_CATEGORIES) if name],
             erasures=sum(db.value(f"SELECT max(rowid) FROM withdrawn_{kind}") or 0 for kind in ("events", "pages")),

@@ -17,7 +17,6 @@ RecordOffset = tuple[str, int, int]
 _LONGEST_TITLE = 200
 _LONGEST_NAME = 80
 _LONGEST_URL = 500
-_LONGEST_SENTENCE = 300
 
 
 class TitlePreview(Struct, gc=False):
@@ -106,7 +105,7 @@ def preview_article(event: Event, time: float) -> ArticlePreview:
         compared=_quote(event.compared),
         score=event.scores.match if event.scores else None,
         rule=event.rule,
-        adds=tuple([_clip(sentence, _LONGEST_SENTENCE) for sentence in event.adds]),
+        adds=tuple(event.adds),
         flaw=event.flaw,
         revision_of=event.revision_of,
         released_from=event.released_from,

@@ -13,12 +13,13 @@ from confluent_kafka import KafkaException
 from msgspec import Struct, json
 
 from newsfold.errors import NewsfoldError, Unreachable
-from newsfold.kafka.clients import kafka_errors, make_admin
+from newsfold.kafka.clients import kafka_errors, make_admin, position_of
 from newsfold.kafka.outgoing import OutputRecord
 from newsfold.kafka.topics import create_missing
 from newsfold.kafka.transactions import Publisher, TooLarge
 from newsfold.kafka.viewer import Partition, Viewer
 from newsfold.settings import Settings
+from newsfold.web.finder import SEARCH_SECONDS
 from newsfold.web.previews import decode
 from newsfold.worker.lookup import FETCH_BYTES
 
@@ -137,7 +138,10 @@ class Receipts:
             for at, extent in extents.items()
             if self._positions.get(at) != extent.stop
         }
+        self._viewer.deadline = time.monotonic() + SEARCH_SECONDS  # the next request goes on from there
         for message in self._viewer.read(unread):
+            topic, partition, offset = position_of(message)
+            self._positions[topic, partition] = offset + 1
             if receipt := decode(message.value(), Receipt):
                 self._remember(receipt, message.value() or b"")
         self._positions = {at: extent.stop for at, extent in extents.items()}

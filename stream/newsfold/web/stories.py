@@ -120,7 +120,7 @@ def _story(db: Database, packed: bytes) -> Story:
     if state.best and (opening := db.value(of_article, state.best.event_id)):
         for sentence in report_sentences(state.best.title, opening):
             if len(excerpt) < _ENOUGH_EXCERPT:
-                excerpt = f"{excerpt} {sentence}".lstrip()
+                excerpt = f"{excerpt} {sentence}".lstrip().replace("。 ", "。")
     return Story(**structs.asdict(state), excerpt=excerpt)
 
 

@@ -29,8 +29,8 @@ export function bytes(value) {
   return value < 2 ** 30 ? `${number(value / 2 ** 20)} MiB` : `${number(value / 2 ** 30)} GiB`;
 }
 
-// Swedish writes dates as ISO 8601 does.
-export const dateAndTime = (date) => date.toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
+// Swedish writes dates as ISO 8601 does. Midnight is left out, as it mostly means that only the day is known.
+export const dateAndTime = (date) => date.toLocaleString("sv", { dateStyle: "short", timeStyle: "short" }).replace(" 00:00", "");
 
 /** The time of day, with the date if that is not today. */
 export function clock(epochSeconds) {

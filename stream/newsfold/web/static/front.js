@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { byId, el, showRows } from "./dom.js";
 import { storyRow } from "./rows.js";
 
-const STORIES = 21;
+const STORIES = 20;
 const REFRESH_MS = 30000; // a front page that moved every few seconds could not be read
 
 const form = byId("front-filters");

@@ -59,7 +59,7 @@ async function refresh({ lists, isAsked = false }) {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   try {
     const overview = await get("v1/overview", {}, signal);
-    const hasErased = overview.erasures > latest?.erasures;
+    const hasErased = latest && overview.erasures !== latest.erasures;
     latest = overview;
     if (hasErased) dropWithdrawnText();
     document.body.dataset.writing = latest.writing;

@@ -47,6 +47,7 @@ async function follow() {
 
 /** Call it when some page has been withdrawn. A view that this does not change stays as it is. */
 export async function dropWithdrawnText() {
+  body.querySelector(".confirm [type=search]")?.dispatchEvent(new Event("input")); // its choices are read again
   const view = reader.open && (await load());
   if (view && (view.textContent !== shownText || body.querySelector("[data-is-extended]"))) show(view);
 }

@@ -3,9 +3,9 @@
 import { get, getElement } from "./api.js";
 import { button, el, link, note, problem, quoted, shortfall, titleLink } from "./dom.js";
 import { clock, count, dateAndTime, number } from "./format.js";
-import { articleRow, byline, deadLetterRow, storyCounts, storyRow } from "./rows.js";
+import { articleRow, byline, deadLetterRow, storyCounts } from "./rows.js";
 
-const SHORT_TIMELINE = 12;
+const MAIN_DEVELOPMENTS = 8;
 
 const view = (title, ...content) => el("div", { class: "view", "data-title": title }, ...content);
 
@@ -34,15 +34,6 @@ async function paged(path, query, field, makeRow, signal) {
   return [first, [shortfall(first), list, more]];
 }
 
-function choices(name, current, labels) {
-  const links = labels.map(([value, label]) => {
-    const node = link({ [name]: value }, label);
-    if (value === current) node.ariaCurrent = "true";
-    return node;
-  });
-  return el("nav", { class: "choices" }, links);
-}
-
 async function search(query, signal) {
   const [answer, rows] = await paged("v1/articles", query, "articles", articleRow, signal);
   const { articles, next, reach, next_skip, dead_letters, incomplete } = answer;
@@ -53,7 +44,7 @@ async function search(query, signal) {
   const reached = query.id ? everywhere : `Matches in headlines come first. The search covers the last ${count(reach.articles, "article")}${back}.`;
   const further = (next_skip || (query.q && !articles.length && !dead_letters.length)) && link({ scan: text }, "Search older articles for it as an id or a URL");
   const letters = dead_letters.length > 0 && [
-    el("p", { class: "state" }, "It is also in messages that could not be used, and so were never judged. ", link({ letters: "", about: text }, "All such dead letters")),
+    el("p", { class: "state" }, "It was found in messages that could not be used, and so were never judged. ", link({ letters: "", about: text }, "All such dead letters")),
     el("ol", { class: "rows" }, dead_letters.map(deadLetterRow)),
   ];
   return view("Search", el("p", { class: "best" }, quoted(text)), el("p", { class: "note" }, `${found} ${reached} `, further), rows, letters);
@@ -63,7 +54,7 @@ async function search(query, signal) {
 function development({ event_id }, members) {
   const first = members.find((member) => member.event_id === event_id);
   const copies = members.filter((member) => member !== first);
-  const adds = first.adds.filter((sentence) => sentence !== first.title);
+  const { adds } = first;
   const outlets = [...new Set(copies.map((copy) => copy.source).filter(Boolean))];
   const row = (article, tag) => articleRow(article, { tag, time: article.published_at ?? article.time });
   const head = row({ ...first, match: first.reason === "follow_up" ? null : first.match }, "div");
@@ -77,14 +68,14 @@ function development({ event_id }, members) {
   );
 }
 
-/** A long story first shows its start, its end, and the developments that several outlets carried. */
+/** A long story first shows its start, its end, and the developments that the most outlets carried. */
 function timeline(developments, articles) {
   const members = Map.groupBy(articles, (article) => article.cluster_id);
   const rows = developments.map((each) => development(each, members.get(each.cluster_id)));
-  const isMinor = (_, at) => developments[at].source_count < 2 && at > 0 && at < rows.length - 3;
-  const minor = rows.length > SHORT_TIMELINE ? rows.filter(isMinor) : [];
+  const lesser = new Set(developments.slice(1, -1).reverse().sort((a, b) => b.source_count - a.source_count).slice(MAIN_DEVELOPMENTS));
+  const minor = rows.filter((_, at) => lesser.has(developments[at]));
   for (const row of minor) row.hidden = true;
-  const all = button(`Show ${number(minor.length)} more, each from one outlet`, () => {
+  const all = button(`Show all ${number(rows.length)} developments`, () => {
     for (const row of minor) row.hidden = false;
     minor[0].querySelector("a").focus();
     all.remove();
@@ -118,17 +109,13 @@ async function story(id, signal) {
   return element;
 }
 
-async function stories(order, signal) {
-  const [, rows] = await paged("v1/stories", { order }, "stories", storyRow, signal);
-  return view("Stories", choices("stories", order, [["top", "Top"], ["biggest", "Biggest"], ["newest", "Newest"]]), rows);
-}
-
 async function letters(cause, signal, address) {
   const q = address.get("about");
   const [{ total, causes }, rows] = await paged("v1/dead-letters", { cause, q }, "dead_letters", deadLetterRow, signal);
-  const labels = Object.entries(causes).map(([name, letters]) => [name, `${name} ${number(letters)}`]);
+  const choice = ([name, letters]) => Object.assign(link({ letters: name }, `${name || "All"} ${number(letters)}`), { ariaCurrent: name === cause || null });
+  const choices = el("nav", { class: "choices" }, [["", total], ...Object.entries(causes)].map(choice));
   const advice = note(el("span", {}, "These messages could not be used as articles. ", el("code", {}, "newsfold dead-letters"), " can send them again."));
-  return view("Dead letters", advice, q ? el("p", { class: "best" }, quoted(q)) : choices("letters", cause, [["", `All ${number(total)}`], ...labels]), rows);
+  return view("Dead letters", advice, q ? el("p", { class: "best" }, quoted(q)) : choices, rows);
 }
 
 async function letter(id, signal) {
@@ -151,7 +138,6 @@ export const VIEWS = {
   scan: (id, signal) => search({ id, skip: 1 }, signal),
   source: (source, signal) => search({ source }, signal),
   story,
-  stories,
   letters,
   letter,
 };
