@@ -7,7 +7,7 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from newsfold.events import Verdict
-from newsfold.web.database import Condition, Database, all_of, given, wrong_after
+from newsfold.web.database import Condition, Database, given, wrong_after
 from newsfold.web.mirror import oldest_time
 from newsfold.web.previews import ArticlePreview, DeadLetterPreview
 from newsfold.web.words import Texts, digest, plain_url
@@ -109,7 +109,9 @@ def _selections(db: Database, query: Query) -> Iterator[tuple[str, list[Conditio
         return
     headlines, wholes = Texts(db, "headline"), Texts(db, "article")
     if query.order == "closest":
-        listed += [(_IS_SCORED_DROP, []), *(wholes.filters("a.position", text) if text else [])]
+        if text and wholes.is_rare(text):
+            listed.append(wholes.is_candidate("a.position", text))
+        listed += [(_IS_SCORED_DROP, []), *([wholes.has("a.position", text)] if text else [])]
         yield "articles a INDEXED BY articles_closest", listed, "a.doubt, a.position"
     elif text:
         for texts in (headlines, wholes):
@@ -126,8 +128,7 @@ def letters_with(
     texts = Texts(db, "letter")
     conditions = given({"cause =": cause})
     if words:
-        where, values = all_of([texts.candidates(words), texts.has("f.rowid", words)])
-        conditions.append((f"position IN (SELECT f.rowid FROM {texts.terms} f WHERE {where})", values))
+        conditions += [texts.is_candidate("letters.position", words), texts.has("letters.position", words)]
     rows, last = db.page("preview", "letters", conditions, "time, offset, position", after, limit)
     return [json.decode(packed, type=DeadLetterPreview) for (packed,) in rows], last
 

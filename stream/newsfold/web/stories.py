@@ -99,11 +99,14 @@ def _has_article(db: Database, query: StoryQuery) -> Iterator[Condition]:
     words, since, until, category, language = query
     tests = given({"a.date >=": since, "a.date <": until, "a.category =": category, "a.language =": language})
     texts = Texts(db, "article")
-    if words and db.are_few(texts.terms, [texts.candidates(words)]):
+    if words and texts.is_rare(words):
         yield _among(texts.articles, [texts.candidates(words)])
+        tests.append(texts.is_candidate("a.position", words))
     elif tests and db.are_few("articles a", tests):
         yield _among("articles a", tests)
-    if tests := tests + (texts.filters("a.position", words) if words else []):
+    if words:
+        tests.append(texts.has("a.position", words))
+    if tests:
         where, values = all_of([(_IS_LIVE, []), *tests])
         members = "articles a INDEXED BY articles_by_story WHERE a.story = s.story_id"
         yield f"EXISTS (SELECT 1 FROM {members} AND {where})", values

@@ -88,11 +88,13 @@ class Texts:
         """The tables for a query that starts from `candidates`."""
         return f"{self.terms} f CROSS JOIN articles a INDEXED BY articles_newest ON a.position = f.rowid"
 
-    def filters(self, position: str, query: str) -> list[Condition]:
-        """For a list in an order of its own. Where candidates are few, no other text is read."""
-        matches, terms = candidates = self.candidates(query)
-        is_candidate = f"+{position} IN (SELECT rowid FROM {self.terms} WHERE {matches})", terms
-        return [is_candidate] * self._db.are_few(self.terms, [candidates]) + [self.has(position, query)]
+    def is_rare(self, query: str) -> bool:
+        return self._db.are_few(self.terms, [self.candidates(query)])
+
+    def is_candidate(self, position: str, query: str) -> Condition:
+        """Put it before `has` for a rare query, so that no other text is read. The plus keeps the list's own order."""
+        matches, terms = self.candidates(query)
+        return f"+{position} IN (SELECT rowid FROM {self.terms} WHERE {matches})", terms
 
     def has(self, position: str, query: str) -> Condition:
         """The text at this position has every word of the query.
