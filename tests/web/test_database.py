@@ -142,7 +142,7 @@ def test_the_file_levels_off(db):
 
 
 def test_a_search_takes_words_in_any_order_case_width_script_spacing_and_punctuation(db):
-    add(db, "ko", title="해원시 물류 센터에 ‘큰불’", body="한국 회사의 창고에서 3일 화재가 났다.")
+    add(db, "ko", title="해원시 물류 센터에 ‘큰불’", body="한국 회사의 창고에서 3일 화재가 났다. 여·야가 찾았다.")
     add(db, "zh", title="青屿大桥今日通车", body="市长出席了仪式。")
     english = {
         "source": "Ombry Post",
@@ -151,7 +151,7 @@ def test_a_search_takes_words_in_any_order_case_width_script_spacing_and_punctua
     }
     add(db, "en", title="Dale Bridge “shuts” for 30 days", **english)
     for found, queries in {
-        "ko": ["큰불 물류센터", "화재", "창고 3일", "'큰불'", "불", "한국회사"],
+        "ko": ["큰불 물류센터", "화재", "창고 3일", "'큰불'", "불", "한국회사", "여·야"],
         "zh": ["大橋 通车", "市長", "「仪式」", "式", "桥"],
         "en": ["３０ BRIDGE dale", "ombry post", '"shuts"', "it's 1200", "brid", "ombry.example/b"],
         None: [

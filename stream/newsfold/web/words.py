@@ -75,7 +75,7 @@ class Texts:
         """For the table of terms: the texts that may have the query's words."""
         terms = []
         for sought in _sought_in(query):
-            pieces = sought.split()
+            pieces = sought.replace("_", "").split()
             for at, piece in enumerate(pieces, 1):
                 if _IS_UNSPACED(piece):
                     terms += [f'"{pair}"' for pair in map(add, piece, piece[1:])] or [f'"{piece}"*']
@@ -100,9 +100,10 @@ class Texts:
         """The text at this position has every word of the query.
 
         Outlets do not agree on where Korean takes a space, so spaces are ignored. But two characters with a space
-        between them are mostly the end of one word and the start of another.
+        between them are mostly the end of one word and the start of another, so those are found only if
+        the query parts them too.
         """
-        found = "instr(iif(length(value) > 2, replace(words, '_', ''), words), value)"
+        found = "instr(iif(length(value) > 2, replace(words, '_', ''), words), replace(value, '_', ''))"
         has_all = f"NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT {found})"
         sought = json.encode(_sought_in(query) or ["?"]).decode()  # No text's words hold a question mark.
         return f"EXISTS (SELECT 1 FROM {self._texts} t WHERE t.position = {position} AND {has_all})", [sought]
@@ -111,5 +112,5 @@ class Texts:
 def _sought_in(query: str) -> list[str]:
     """Each word of a query, as it stands in a text's words."""
     parts = [part for word in query.split() for part in (re.split("[?&]", plain_url(word)) if "/" in word else [word])]
-    sought = (words_of(part).replace("_", "") for part in parts)
+    sought = (words_of(part).rstrip("_") for part in parts)
     return [re.sub(rf"(?<=[^\s\d]{{{_SHORTEST_PREFIX}}}) $", "", each) for each in dict.fromkeys(sought) if each]
