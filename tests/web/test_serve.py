@@ -97,7 +97,7 @@ def test_every_route_refuses_an_unknown_parameter(idle):
         for method in operations:
             answer = request(method, idle.url + path.replace("{id}", "0-0"), params={"colour": "red"})
             assert (answer.status_code, answer.json()["detail"][:25]) == (422, "colour: unknown parameter"), path
-    for wrong in ("since=soon", "language=fr", "after=a", "after=1_2_3_4_5", "category=a&category=b"):
+    for wrong in ("since=soon", "language=fr", "after=a", "after=1_2", "category=a&category=b"):
         assert request("GET", f"{idle.url}/v1/stories?{wrong}").status_code == 422
 
 
