@@ -134,8 +134,10 @@ def _compare(scorer: Scorer, given: bytes, found: Sequence[_Found]) -> dict[Ref,
 
     def likeness(text: bytes, after: Score, before: Score) -> _Likeness:
         share, is_on_story = scorer.taken(text, given), max(after.story, before.story) >= policy.related
-        is_copied = is_on_story and (share >= _LEAST_COPIED or scorer.taken(given, text) >= _LEAST_COPIED)
-        return _Likeness(round(share, 2), after.match >= policy.duplicate or is_copied)
+        carries = after.match >= policy.duplicate or (
+            is_on_story and (share >= _LEAST_COPIED or scorer.taken(given, text) >= _LEAST_COPIED)
+        )
+        return _Likeness(round(share, 2), carries)
 
     return dict(zip(texts, map(likeness, texts.values(), scores[:count], scores[count:]), strict=True))
 
