@@ -80,9 +80,8 @@ class Matcher:
             return self.score(entry, candidate.kept_ref, only_body=self._only_body)
 
         def among(candidates: list[Candidate]) -> Decision:
-            return decide(
-                candidates, with_kept, partial(self._stories.fit, entry), policy, "reports" if must_keep else self._drop
-            )
+            fit = partial(self._stories.fit, entry, candidates)
+            return decide(candidates, with_kept, fit, policy, "reports" if must_keep else self._drop)
 
         def may_hide(candidate: Candidate) -> bool:
             kept = self._view.card(candidate.kept_ref)

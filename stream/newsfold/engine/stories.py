@@ -24,7 +24,7 @@ class StoryJudge:
     def __init__(self, groups: Groups, policy: Policy) -> None:
         self._groups, self._policy = groups, policy
 
-    def fit(self, entry: Entry, candidate: Candidate) -> float:
+    def fit(self, entry: Entry, close: Sequence[Candidate], candidate: Candidate) -> float:
         """How well the entry fits the candidate's story. Where that cannot be told, the link's own score counts."""
         link = candidate.score.story
         if link >= 1:  # a label or a language model says so
@@ -33,7 +33,9 @@ class StoryJudge:
             return link
         story = self._story(candidate)
         whole = self._groups.theme_of(story, candidate.kept_ref)
-        return fit(self._theme(entry), whole, story.cluster_count, link) if whole else link
+        on_story = (x for x in close if x.story_id == candidate.story_id and x.score.story >= self._policy.related)
+        linked = len({each.kept_ref for each in on_story})
+        return fit(self._theme(entry), whole, link, clusters=story.cluster_count, linked=linked) if whole else link
 
     def place(self, entry: Entry, decision: Decision, close: Sequence[Candidate]) -> Placement:
         """An article that is close to two stories may show that they are one. The one that began first remains.
@@ -54,7 +56,8 @@ class StoryJudge:
             if candidate.story_id in united or not apart.isdisjoint(story.apart):
                 continue
             other = groups.theme_of(story, candidate.kept_ref)
-            if oneness(whole, other, scale, candidate.score.story) >= policy.merge:
+            pause = abs(own.last_seen - story.last_seen)
+            if oneness(whole, other, candidate.score.story, scale=scale, seconds_apart=pause) >= policy.merge:
                 united[candidate.story_id], whole = story, added(whole, other)
                 apart.update(story.apart)
         first, *later = sorted(united, key=lambda id: (united[id].began, united[id].first_seen))

@@ -5,16 +5,24 @@ from math import hypot
 from operator import itemgetter
 from typing import NamedTuple
 
-TERMS = 64
+ARTICLE_TERMS, _STORY_TERMS = 64, 128
 """A theme keeps only so many of its heaviest terms."""
 UNIT = 1000
 """The length of one article's weights. Whole numbers add up to the same sum in any batch."""
 
+LEAST_FIT, LEAST_ONENESS = 0.175, 0.21
+"""For the default scorer. Lower ones let strangers into stories, and higher ones split them."""
+
 _HEAVIEST = 12
+_LINK_POWER = 2
 _SIZE_POWER = 0.1
 """A large story has many sides, so even an article that belongs to it is a little less like the whole."""
+_SUPPORT_POWER = 0.2
+"""A link to several of a story's clusters is less often chance than a link to one."""
 _BRIDGE_POWER = 3
 """A wrong merge spoils two stories, so it needs a much surer link than a follow-up does."""
+_PAUSE_SECONDS, _PAUSE_POWER = 12 * 3600, -0.15
+"""Two stories on one event are in the news together. One that has gone quiet is more often an earlier, similar event."""
 
 Weights = dict[int, int]
 """The weight of each term, by its hash. A story's weights are the sum of its kept articles' weights."""
@@ -37,7 +45,9 @@ def added(whole: Weights, part: Weights) -> Weights:
     summed = whole | part
     for term in whole.keys() & part.keys():
         summed[term] += whole[term]
-    return summed if len(summed) <= TERMS else dict(sorted(summed.items(), key=itemgetter(1), reverse=True)[:TERMS])
+    if len(summed) <= _STORY_TERMS:
+        return summed
+    return dict(sorted(summed.items(), key=itemgetter(1), reverse=True)[:_STORY_TERMS])
 
 
 def removed(whole: Weights, part: Weights) -> Weights:
@@ -50,12 +60,19 @@ def likeness(one: Weights, other: Weights) -> float:
     return product / hypot(*one.values()) / hypot(*other.values()) if product else 0.0
 
 
-def fit(article: Theme, story: Weights, clusters: int, link: float) -> float:
-    """How well an article fits a story of so many clusters. `link` is its `story` score with the closest member."""
-    size_allowance: float = max(clusters, 1) ** _SIZE_POWER
-    return link * likeness(article.weights, story) * article.scale * size_allowance
+def fit(article: Theme, story: Weights, link: float, *, clusters: int, linked: int) -> float:
+    """How well an article fits a story of so many `clusters`, of which it is close to `linked`.
+
+    `link` is its `story` score with the closest member.
+    """
+    allowance: float = max(clusters, 1) ** _SIZE_POWER * max(linked, 1) ** _SUPPORT_POWER
+    return link**_LINK_POWER * likeness(article.weights, story) * article.scale * allowance
 
 
-def oneness(own: Weights, other: Weights, scale: float, link: float) -> float:
-    """How surely two stories are one. An article of the first has the score `link` with a member of the other."""
-    return link**_BRIDGE_POWER * likeness(own, other) * scale
+def oneness(own: Weights, other: Weights, link: float, *, scale: float, seconds_apart: int) -> float:
+    """How surely two stories are one, whose latest articles are so far apart.
+
+    An article of the first has the score `link` with a member of the other.
+    """
+    timeliness: float = (1 + seconds_apart / _PAUSE_SECONDS) ** _PAUSE_POWER
+    return link**_BRIDGE_POWER * likeness(own, other) * scale * timeliness
