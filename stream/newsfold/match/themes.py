@@ -22,7 +22,7 @@ _SUPPORT_POWER = 0.2
 _BRIDGE_POWER = 3
 """A wrong merge spoils two stories, so it needs a much surer link than a follow-up does."""
 _PAUSE_SECONDS, _PAUSE_POWER = 12 * 3600, -0.15
-"""Two stories on one event are in the news together. One that has gone quiet is more often an earlier, similar event."""
+"""Two stories on one event are in the news together. One that has gone quiet is more often a similar event."""
 
 Weights = dict[int, int]
 """The weight of each term, by its hash. A story's weights are the sum of its kept articles' weights."""
