@@ -57,10 +57,6 @@ def busy() -> HTTPException:
     return HTTPException(429, BUSY[429], {"Retry-After": "1"})
 
 
-async def read_body(request: Request) -> bytes:
-    return b"".join([chunk async for chunk in _chunks(request)])
-
-
 async def _chunks(request: Request) -> AsyncIterator[bytes]:
     # A page on another site cannot send this type without asking first, and we never agree.
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":

@@ -14,7 +14,7 @@ from newsfold.events import Event, Result, Withdrawal
 from newsfold.settings.redaction import redact
 from newsfold.store.redis import RedisStore
 from newsfold.web.access import WRITE_REFUSALS, require_writer
-from newsfold.web.bodies import REFUSALS, parse_body, read_body
+from newsfold.web.bodies import BUSY, REFUSALS, Uploads, parse_body
 from newsfold.web.finder import SEARCH_SECONDS
 from newsfold.web.services import Services
 from newsfold.web.shapes import Refusal, answers, json_response, takes
@@ -27,6 +27,7 @@ T = TypeVar("T")
 _WAIT_SECONDS = 15
 _REFUSALS = (
     REFUSALS
+    | BUSY
     | WRITE_REFUSALS
     | {
         202: "No worker answered in time. The correction is made when one gets to it.",
@@ -48,7 +49,7 @@ class Released(Struct):
 
 
 def correction_routes(services: Services) -> APIRouter:
-    router, settings = APIRouter(), services.settings
+    router, settings, uploads = APIRouter(), services.settings, Uploads()
 
     async def answer(
         request: Request, shape: type[T], example: str, act: Callable[[RedisStore, T], object]
@@ -58,7 +59,8 @@ def correction_routes(services: Services) -> APIRouter:
                 return act(store, asked)
 
         require_writer(request, settings)
-        asked = await run_in_threadpool(parse_body, await read_body(request), shape, example)
+        async with uploads.body(request) as body:
+            asked = await run_in_threadpool(parse_body, body, shape, example)
         try:
             return json_response(await run_in_threadpool(run, asked))
         except UnicodeError:
