@@ -12,6 +12,7 @@ from dev import ROOT
 from dev.stage import SAMPLE, UNUSABLE, read_sample
 from newsfold.events import ClusterState, Event, Reason, StoryState, Withdrawal
 from newsfold.intake.payload import CAUSES
+from newsfold.kafka.corrections import NOT_A_CORRECTION
 from newsfold.settings import Settings
 from newsfold.worker.processor import ENGINE_ERROR
 
@@ -94,7 +95,7 @@ def test_every_field_is_described(name, struct):
 
 
 def test_every_reason_cause_and_topic_is_described():
-    reasons, causes, topics = {*get_args(Reason)}, {*CAUSES, ENGINE_ERROR}, Settings().topics
+    reasons, causes, topics = {*get_args(Reason)}, {*CAUSES, NOT_A_CORRECTION, ENGINE_ERROR}, Settings().topics
     assert set(schema("verdict")["properties"]["reason"]["examples"]) == reasons
     assert set(schema("dead-letter-headers")["properties"]["cause"]["examples"]) == causes
     assert {role: channel["address"] for role, channel in ASYNCAPI["channels"].items()} == topics._asdict()

@@ -107,6 +107,20 @@ def test_corrections_that_a_worker_dies_over_happen_once(pipeline, store, step, 
     assert stories(pipeline)[story_id]["article_count"] == 3
 
 
+def test_a_correction_counts_only_on_its_own_topic_where_nothing_else_does(pipeline):
+    a, b = make_articles(2)
+    pipeline.start_worker()
+    pipeline.produce([a], partition=0)
+    request = {"correction": {"action": "withdraw", "id": a["url"]}, "page": {"url": a["url"]}}
+    pipeline.produce([request])
+    pipeline.produce(
+        [b, b"\xff", {"correction": {"action": "pin", "id": a["id"]}}], topic=pipeline.settings.corrections
+    )
+    assert front_page(pipeline)[0] == {a["url"]}
+    causes = sorted(letter.headers["cause"] for letter in pipeline.read(pipeline.topics.dead_letter))
+    assert causes == ["no_text", *["not_a_correction"] * 3]
+
+
 def test_a_merge_by_the_engine_holds_for_another_worker_and_after_a_rebuild(pipeline):
     for _ in range(2):
         pipeline.start_worker()

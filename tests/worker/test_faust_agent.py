@@ -69,6 +69,7 @@ def test_bad_input_is_dead_lettered_and_a_lost_redis_is_rebuilt(make_pipeline, s
         (b"\xff", "not_utf8"),
         (None, "tombstone"),
     ]
+    assert "is released" in pipeline.run("release", copy_of(article)["id"]).stdout
     assert app.stop() == 0
 
 

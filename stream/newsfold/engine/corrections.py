@@ -30,7 +30,8 @@ def apply_correction(engine: Engine, received: Received, *, now: float, progress
     if received.request.correction.action == "withdraw":
         arrival = _as_arrival(received)
         if (answer := _already_withdrawn(engine, arrival, now, progress)) is None:
-            effects = engine.judge([arrival], now=now, progress=progress)
+            # It may have passed a backlog, so its time says nothing of how far the stream has come.
+            effects = engine.judge([arrival], now=now, progress=progress, evict=False)
             [withdrawal] = effects.withdrawals
             return Applied(_corrected(received, _answer_of(withdrawal), withdrawal.filing), effects)
     return engine.index.retry(partial(_attempt, engine, received, answer, now, progress))

@@ -10,6 +10,7 @@ from confluent_kafka import Consumer, KafkaError, Message, TopicPartition
 from newsfold.article import Arrival, Origin
 from newsfold.corrections import Received
 from newsfold.kafka.clients import Partition, position_of, raise_error_of
+from newsfold.settings import Servers
 from newsfold.worker.offsets import PartitionOffsets
 from newsfold.worker.processor import InputMessage, Processor
 
@@ -32,11 +33,12 @@ class Inbox:
         consumer: Consumer,
         positions: Mapping[str, PartitionOffsets],
         processor: Processor,
-        group: str,
+        settings: Servers,
     ) -> None:
-        self._consumer, self._group = consumer, group
+        self._consumer, self._group = consumer, settings.group
         self._processor = processor
         self._lanes = {position.at: lane for lane, position in positions.items()}
+        self.article_lanes = frozenset(lane for at, lane in self._lanes.items() if at[0] != settings.corrections)
         self._queues: dict[Partition, deque[Message]] = {at: deque() for at in self._lanes}
         self._next = {
             each.at: each.next_offset if each.next_offset <= each.latest else each.earliest  # a log can be cut short
@@ -74,8 +76,8 @@ class Inbox:
         return {lane: self._taken_up_to(at) for at, lane in self._lanes.items()}
 
     def behind(self) -> frozenset[str]:
-        """The lanes that have more to come."""
-        return frozenset(lane for at, lane in self._lanes.items() if self._queues[at] or self._unread(at))
+        """The lanes that have more articles to come."""
+        return self.article_lanes & {lane for at, lane in self._lanes.items() if self._queues[at] or self._unread(at)}
 
     def _taken_up_to(self, at: Partition) -> int:
         queue = self._queues[at]

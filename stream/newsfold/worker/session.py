@@ -110,10 +110,10 @@ class Session:
         self._member.wait_for_assignment(self._beat)
         self._member.watch()()
         own = {lane: each for lane, each in self._positions().items() if each.at in self._member.partitions}
-        self._inbox = inbox = Inbox(self._member.consumer, own, self._processor, self._settings.group)
+        self._inbox = inbox = Inbox(self._member.consumer, own, self._processor, self._settings)
         ledger = Ledger(own, time.time())
         if spans := ledger.first_spans():
-            self._process(ledger, [], spans, frozenset(own))
+            self._process(ledger, [], spans, inbox.article_lanes)
             self._outbox.require_published()
             self._monitor.counts.add_deleted(own.values())
         self._monitor.set_index_open(True)
