@@ -108,6 +108,12 @@ def test_the_first_article_and_the_outlets_go_by_date_and_not_by_arrival():
     assert (story.sources, story.source_count) == ([f"outlet {n}" for n in range(68, 4, -1)], 69)
 
 
+def test_a_late_copy_does_not_inherit_the_time_of_a_withdrawn_first_article():
+    early, late = on_day(copy_of(A, 1), 0.1), on_day(copy_of(A, 2), 0.2)
+    story = story_of(A, early, late, {"deleted": True, "url": A["url"]}, prefer_sources=("outlet 2",))
+    assert (story.best.id, story.first.id, story.sources) == (late["id"], early["id"], ["outlet 1", "outlet 2"])
+
+
 def test_each_withdrawn_article_is_replaced_until_none_of_its_cluster_is_left():
     feed = Feed()
     shown, *_ = feed.add([A, *(copy_of(A, n) for n in range(80))])

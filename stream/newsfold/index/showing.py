@@ -46,8 +46,9 @@ def refill(story: Story, view: View) -> None:
     if story.first and not (lacks_clusters or lacks_sources):
         return
     view.read(articles=[ref for refs in story.roster.values() for ref in refs])
-    for each in story.clusters:  # these may have left the index
-        if card := each.kept or each.better:
+    for each in story.clusters:  # these may have left the index. A cluster's time is that of its kept article.
+        card = each.kept or each.better
+        if card and (each.kept or slice_of(card.ref) not in view.head.slices):
             story.note_time(card, each.founded)
     for cluster_id, refs in story.roster.items():
         articles = live_articles(refs, view)
