@@ -1,4 +1,4 @@
-"""The last steps of a batch: wording its events, and gathering the change that admits it to the index."""
+"""What a batch needs before its commit: the events to publish, and the change to the index."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -24,7 +24,8 @@ class Outcome(NamedTuple):
     stories: list[StoryState]
 
 
-def word_outcome(batch: Batch, follow_ups: Sequence[FollowUp], view: View, scorer: Scorer) -> Outcome:
+def make_outcome(batch: Batch, follow_ups: Sequence[FollowUp], view: View, scorer: Scorer) -> Outcome:
+    """This also stores each related article's `adds` in the view, so call it before `prepare_change`."""
     _note_what_is_added(follow_ups, view, scorer)
     verdicts = [(entry, view.verdict(entry)) for entry in batch.entries]
     by_event_id = {result.event_id: result for result in results_of(verdicts, view)}

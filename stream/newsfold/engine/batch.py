@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from newsfold.article import Arrival
-from newsfold.engine.admit import prepare_change, word_outcome
+from newsfold.engine.admit import prepare_change, make_outcome
 from newsfold.engine.ahead import PreparedTexts, fingerprint_entries
 from newsfold.engine.bodies import with_bodies
 from newsfold.engine.comparisons import Comparisons
@@ -103,7 +103,7 @@ class Engine:
 
         def attempt() -> Judged | None:
             decided = self._decide(batch, comparisons, opinion.answers if opinion else {}, stopwatch)
-            return decided and self._admit(batch, decided, opinion, stopwatch)
+            return self._admit(batch, decided, opinion, stopwatch) if decided else None
 
         judged = self.index.retry(attempt)
         return judged._replace(conflicts=self.index.conflicts - conflicts_before)
@@ -112,11 +112,12 @@ class Engine:
         """Share the term counts that were learnt since they were last shared."""
 
         def attempt() -> bool | None:
+            """False if there is no open index to share them with, and None to be tried again."""
             head = self.index.begin()
             if head is None or head.rebuild_beat is not None or head.is_old or head.shape != self.index.shape:
                 return False
             self.index.sync_counts(head)
-            return self.index.commit(head, Change(), share=True) or None
+            return True if self.index.commit(head, Change(), share=True) else None
 
         if self.index.counts.unshared:
             self.index.retry(attempt)
@@ -171,13 +172,14 @@ class Engine:
         """None if another worker committed first."""
         recalled, articles, clock, candidates, _, draft, follow_ups = decided
         index, scorer, view = self.index, self.scorer, draft.view
-        if usage := opinion and opinion.usage_after(view):
+        usage = opinion.usage_after(view) if opinion else None
+        if usage:
             view.head.llm = (view.head.llm or Usage()).plus(usage)
         elif view.head.llm and not self.adviser:  # it was turned off, so its trouble is no longer worth a warning
             view.head.llm.problem = None
 
-        # 7. Word the events, and commit the draft unless another worker has written since step 1.
-        outcome = word_outcome(batch, follow_ups, view, scorer)
+        # 7. Make the events, and commit the draft unless another worker has written since step 1.
+        outcome = make_outcome(batch, follow_ups, view, scorer)
         change = prepare_change(batch, recalled, candidates.buckets, draft, clock, index)
         stopwatch.lap("admit")
         if batch.progress:
@@ -189,7 +191,7 @@ class Engine:
         index.note_committed(view, entered)
         stopwatch.lap("admit")
 
-        horizon = clock.horizon if batch.progress else clock.forgotten
+        horizon = clock.horizon if batch.progress else clock.forgotten  # only a worker evicts as it goes
         return Judged(
             *outcome,
             replays=len(batch.arrivals) - len(recalled.fresh),

@@ -17,6 +17,9 @@ from newsfold.index.view import View
 from newsfold.match.refs import Refs, batch_ref, is_stored
 from newsfold.match.scorer import Policy
 
+_LIKELY_REPEATED = 8
+"""A re-crawl nearly always repeats one of its page's latest versions. Any other is read when its event is made."""
+
 
 class Batch(NamedTuple):
     """What the engine was asked to judge."""
@@ -97,9 +100,11 @@ def read_surroundings(articles: Sequence[Entry], close: Close, view: View, polic
     refs = {candidate.ref for candidates in close.values() for candidate in candidates}
     candidates = [article for ref in filter(is_stored, refs) if (article := view.articles[ref])]
     originals = [known.trace for known in view.texts.values() if known]
-    held = [version.trace for entry in articles if (page := view.pages[entry.page]) for version in page.held()]
-    named = originals + _page_traces(view, latest=8) + list(filter(None, held))
-    pages = filter(None, (view.pages[entry.page] for entry in articles))
+    pages = [page for entry in articles if (page := view.pages[entry.page])]
+    revisable = [version.trace for page in pages for version in page.held() if version.trace]
+    # An event names the original of an exact copy, the version that it repeats, or the one that it revises.
+    named = originals + _page_traces(view, latest=_LIKELY_REPEATED) + revisable
+    # An article changes the story that it joins, and those that its page's earlier versions are in.
     changing = originals + [version.trace for page in pages for version in page.versions if version.trace]
     view.read(
         articles=[trace.article.ref for trace in named],

@@ -14,34 +14,44 @@ from newsfold.index.view import View
 
 def new_texts(fresh: Sequence[Entry], view: View) -> list[Entry]:
     """The entries that may go into the index: all but the withdrawals and the certain re-crawls."""
-    articles: list[Entry] = []
-    changed: set[bytes] = set()  # the pages that an earlier entry may have changed
-    only_version: dict[bytes, Entry] = {}  # of those, the new pages that have had one text so far
-    after_withdrawal = False
+    articles, so_far = [], _BatchSoFar(view)
     for entry in fresh:
         if entry.article.deleted:
-            changed.update(
-                [entry.page]
-                if entry.article.url
-                else [entry.page, *(each.page for each in view.with_id(entry.article.id))]
-            )
-            only_version.clear()
-            after_withdrawal = True
-            continue
-        if entry.page in changed:
-            first = only_version.get(entry.page)
-            is_certain = first is not None and _is_sent_again(first, entry)
-        else:
-            repeat = repeat_of(entry, view)
-            is_certain = repeat is not None and not (after_withdrawal and repeat.rests_on_another_page)
-        if is_certain:
-            continue
-        articles.append(entry)
-        only_version.pop(entry.page, None)
-        if not (entry.page in changed or view.pages[entry.page]):
-            only_version[entry.page] = entry
-        changed.add(entry.page)
+            so_far.note_withdrawal(entry)
+        elif not so_far.is_certain_recrawl(entry):
+            so_far.note_text(entry)
+            articles.append(entry)
     return articles
+
+
+class _BatchSoFar:
+    """What the earlier entries of a batch may have done to the pages. The view does not show that yet."""
+
+    def __init__(self, view: View) -> None:
+        self._view, self._has_withdrawal = view, False
+        self._changed: set[bytes] = set()
+        self._only_text: dict[bytes, Entry] = {}
+        """Of the changed pages, the new ones that have had one text so far."""
+
+    def note_withdrawal(self, entry: Entry) -> None:
+        with_its_id = [] if entry.article.url else self._view.with_id(entry.article.id)
+        self._changed.update([entry.page, *(each.page for each in with_its_id)])
+        self._only_text.clear()
+        self._has_withdrawal = True
+
+    def note_text(self, entry: Entry) -> None:
+        if entry.page in self._changed or self._view.pages[entry.page]:
+            self._only_text.pop(entry.page, None)
+        else:
+            self._only_text[entry.page] = entry
+        self._changed.add(entry.page)
+
+    def is_certain_recrawl(self, entry: Entry) -> bool:
+        if entry.page in self._changed:
+            first = self._only_text.get(entry.page)
+            return first is not None and _is_sent_again(first, entry)
+        repeat = repeat_of(entry, self._view)
+        return repeat is not None and not (self._has_withdrawal and repeat.rests_on_another_page)
 
 
 def _is_sent_again(first: Entry, entry: Entry) -> bool:

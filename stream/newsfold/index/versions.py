@@ -32,6 +32,7 @@ class Version(Struct, array_like=True, omit_defaults=True, gc=False):
     raw: bytes
     outlines: Outlines
     outlet: int
+    """A checksum of its source or, without one, its host. Unlike its card, this outlasts the window."""
     stamp: Stamp | None
     """Of its latest crawl."""
     age: int = 0
