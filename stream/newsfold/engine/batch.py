@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from newsfold.article import Arrival
-from newsfold.engine.admit import prepare_change, make_outcome
+from newsfold.engine.admit import make_outcome, prepare_change
 from newsfold.engine.ahead import PreparedTexts, fingerprint_entries
 from newsfold.engine.bodies import with_bodies
 from newsfold.engine.comparisons import Comparisons
