@@ -112,13 +112,21 @@ def test_it_cannot_hide_a_near_copy_with_a_changed_figure():
     assert (event.verdict, event.rule) == ("related", "changed_figure")
 
 
-@pytest.mark.parametrize("batch", [1, 10])
-def test_it_is_shown_the_article_that_readers_got_and_not_a_dropped_one(batch):
+def test_it_is_shown_the_article_that_readers_got_and_not_a_dropped_one():
     feed, script = advised("same", threshold=SCORER_DROPS)
     later = rewritten(REWRITE, 2)
-    *_, event = feed.add([FIRST, REWRITE, later], batch)
+    feed.add([FIRST, REWRITE])
+    *_, event = feed.add([abridged(FIRST, 3), later])
     assert script.shown[later["id"]] == [FIRST["id"]]
     assert event.duplicate_of == FIRST["id"]
+
+
+@pytest.mark.parametrize("batch", [1, 10])
+def test_it_drops_the_repeat_of_an_article_that_only_it_has_kept(batch):
+    feed, script = advised(lambda new, old: "follow_up" if old == FIRST["id"] else "same", threshold=SCORER_DROPS)
+    _, kept, event = feed.add([FIRST, REWRITE, rewritten(REWRITE, 2)], batch)
+    assert (kept.verdict, event.duplicate_of) == ("related", REWRITE["id"])
+    assert [bool(each.opening) for each in script.questions[-1].earlier] == [True, True]
 
 
 @pytest.mark.parametrize(("on_first", "verdict"), [("same", "duplicate"), ("follow_up", "related")])

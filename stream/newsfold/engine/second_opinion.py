@@ -19,6 +19,7 @@ from newsfold.llm.advisers import Adviser
 from newsfold.llm.question import Excerpt, Question
 from newsfold.llm.usage import Usage
 from newsfold.match.opinions import certainty, to_show
+from newsfold.match.refs import Ref
 from newsfold.match.scorer import Policy
 
 _OPEN_TO_DOUBT: tuple[Reason, ...] = ("new", "follow_up", "same_report")
@@ -50,15 +51,20 @@ def close_calls(
     articles: Sequence[Entry], view: View, matcher: Matcher, policy: Policy, band: float
 ) -> list[CloseCall]:
     """The most doubtful come first. The view holds the trial's verdicts."""
-    calls = []
+    calls: list[CloseCall] = []
+    undecided: dict[Ref, StoredArticle] = {}
     for entry in articles:
         stored = view.verdict(entry)
         if stored.reason not in _OPEN_TO_DOUBT or stored.flaw or not view.card(stored.ref):
             continue
         candidates = list(matcher.candidates(entry))
-        if earlier := [article for ref in to_show(candidates, policy) if (article := view.articles[ref])]:
-            calls.append(CloseCall(entry, earlier, stored.verdict == "duplicate", certainty(candidates, policy)))
-    return sorted((call for call in calls if call.certainty <= band), key=lambda call: call.certainty)
+        shown = to_show(candidates, policy, undecided)
+        earlier = [article for ref in shown if (article := undecided.get(ref) or view.articles[ref])]
+        if earlier and (sure := certainty(candidates, policy)) <= band:
+            calls.append(CloseCall(entry, earlier, stored.verdict == "duplicate", sure))
+            if stored.verdict == "duplicate" and (own := view.articles[stored.ref]):
+                undecided[stored.ref] = replace(own, opening=entry.opening)  # a dropped article is stored without one
+    return sorted(calls, key=lambda call: call.certainty)
 
 
 def ask(adviser: Adviser, calls: list[CloseCall]) -> Opinion:

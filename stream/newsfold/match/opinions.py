@@ -1,6 +1,6 @@
 """Which articles are close calls, and what a language model's answers do to their candidates. Pure."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -12,7 +12,7 @@ from newsfold.match.scorer import Policy, Score
 RULE = "llm"
 """The `rule` of an event that the model decided."""
 
-_WORTH_ASKING, _WORTH_SHOWING = 0.65, 0.3
+_WORTH_ASKING, _WORTH_SHOWING = 0.75, 0.3
 """A rewrite in quite other words may not even look related, so these are shares of the threshold for that. One
 candidate must reach the first for a question to be asked. It then costs little to show others from the second on."""
 _NEARLY_THE_SAME_WORDS = 0.65
@@ -26,14 +26,19 @@ def widened(policy: Policy) -> Policy:
     return policy._replace(related=policy.related * _WORTH_SHOWING)
 
 
-def to_show(candidates: Sequence[Candidate], policy: Policy) -> list[Ref]:
-    """The kept articles to set a new one against, closest first. There are none if it is no close call."""
+def to_show(candidates: Sequence[Candidate], policy: Policy, undecided: Container[Ref] = ()) -> list[Ref]:
+    """The kept articles to set a new one against, closest first. There are none if it is no close call.
+
+    Places that are left go to the `undecided`: those that the scorer would drop, and the model may yet keep.
+    """
     scores = [each.score for each in candidates]
     is_close = any(each.story >= policy.related * _WORTH_ASKING or each.match >= policy.duplicate for each in scores)
     if not is_close or any(_is_settled(each, policy) for each in scores):
         return []
     closest_first = sorted(candidates, key=lambda each: each.score.match + each.score.story, reverse=True)
-    return list(dict.fromkeys(each.kept_ref for each in closest_first))[:MOST_EARLIER]
+    kept = [each.kept_ref for each in closest_first]
+    may_be_kept = [each.ref for each in closest_first if each.ref in undecided]
+    return list(dict.fromkeys(kept + may_be_kept))[:MOST_EARLIER]
 
 
 def certainty(candidates: Sequence[Candidate], policy: Policy) -> float:
