@@ -41,7 +41,7 @@ _DATELINE = re.compile(
 """What may stand before a sentence: a label, a reporter's name, or a place and an agency."""
 _START = re.compile(r"""["'“‘「『《$£€]?[^\W_a-z]""")
 _CAPITAL = re.compile(r"""["'“‘]?[A-Z][a-z ]""")
-_NO_PROSE = re.compile(r"[ⓒ©]| {4}|[가-힣](?<![다요죠까])\.$")
+_NO_PROSE = re.compile(r"[ⓒ©]| {4}|\.(?<=[가-힣].)(?<![다요죠까].)$")
 """A credit or a wide gap shows that lines have run together. A Korean label ends in a noun, not in a verb."""
 _ELLIPSIS = re.compile(r"\.\.\.|…")
 
@@ -83,6 +83,8 @@ def _is_label(line: str) -> bool:
 
 def _ends_in_a_credit(paragraph: str, *, may_be_cut: bool) -> bool:
     """A few words with no stop follow its last sentence. At the body's end, they may also be a cut sentence."""
+    if paragraph.endswith(("다.", "。")):
+        return False
     ends = list(_END.finditer(paragraph, max(len(paragraph) - _LONGEST_CREDIT, 0)))
     rest = paragraph[ends[-1].end() :].strip() if ends else ""
     return bool(rest) and not _is_cut(rest) and (not may_be_cut or rest.startswith("（"))
