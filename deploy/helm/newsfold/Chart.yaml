@@ -2,5 +2,5 @@ apiVersion: v2
 name: newsfold
 description: newsfold's workers and web page, on your own Kafka and Redis
 type: application
-version: 0.2.0
-appVersion: 0.2.0
+version: 0.3.0
+appVersion: 0.3.0
