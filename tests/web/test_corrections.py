@@ -99,7 +99,7 @@ def test_a_later_page_keeps_its_rows_while_a_colleague_releases(url, page):
     page.get_by_role("button", name="Next").click()
     first_row = page.locator("#stream a").first
     expect(first_row).to_have_attribute("href", f"#article={drops[1]['event_id']}")
-    first_row.focus()
+    expect(first_row).to_be_focused()
     for released in (drops[2], drops[1]):  # the last row of the first page, and the first row of this one
         assert request("POST", f"{url}/v1/releases", json={"id": released["event_id"]}).status_code == 200
     expect(first_row).to_have_attribute("href", f"#article={drops[0]['event_id']}")
@@ -165,6 +165,14 @@ def test_an_article_is_pinned_and_unpinned(url, page):
     expect(page.locator("#reader .best")).to_have_text(short["title"])
     correct(page, "Unpin")
     expect(page.locator("#reader .best")).to_have_text(kept["title"])
+
+
+def test_a_correction_that_waits_for_a_worker_is_not_shown_as_failed(url, page):
+    [event] = events_of(url, make_article(9))
+    page.route("**/v1/corrections", lambda route: route.fulfill(status=202, json={"detail": "no worker answered"}))
+    open_view(page, url, "Kept", article=event["event_id"])
+    correct(page, "Pin")
+    expect(page.locator(".state.done")).to_contain_text("saved, but has not taken effect")
 
 
 def test_a_correction_that_cannot_be_made_says_why(url):

@@ -220,6 +220,16 @@ def test_top_stories_weigh_outlets_by_age_and_are_narrowed_by_their_articles(db,
     assert story_ids(db, "week", since=NOW) == []
 
 
+def test_equal_stories_have_one_order_however_they_were_read():
+    orders = set()
+    for names in permutations("abc"):
+        db = Database(None, 100)
+        for name in names:
+            add_story(db, name)
+        orders.add(tuple(story_ids(db)))
+    assert len(orders) == 1
+
+
 def test_merges_moves_and_folds_give_the_same_stories_in_any_order():
     def articles_come(db):
         for event_id, story_id in ("aa", "bb", "cc", "db", "ea"):

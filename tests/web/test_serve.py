@@ -99,6 +99,7 @@ def test_every_route_refuses_an_unknown_parameter(idle):
             assert (answer.status_code, answer.json()["detail"][:25]) == (422, "colour: unknown parameter"), path
     for wrong in ("since=soon", "language=fr", "after=a", "after=1_2", "category=a&category=b"):
         assert request("GET", f"{idle.url}/v1/stories?{wrong}").status_code == 422
+    assert get(f"{idle.url}/v1/articles", id="a", q="b").status_code == 422
 
 
 @pytest.mark.parametrize(

@@ -76,6 +76,8 @@ def list_routes(services: Services) -> APIRouter:
         `q` takes words of a title, a body, a source or a URL, or a whole id. `id` takes an id, an event id or a URL,
         and reads all the verdict topics if it must.
         """
+        if id and (q or order == "closest"):
+            raise HTTPException(422, "id: it cannot be given together with q or order=closest")
         name, trouble, next_skip = id or q.strip(), None, None
         if not feed.holds_all("article", "recrawl") and name and not after:
             trouble = finder.ask_index(name)

@@ -2,6 +2,7 @@
 
 from math import log2
 from typing import NamedTuple
+from zlib import crc32
 
 from msgspec import Struct, json
 
@@ -107,8 +108,8 @@ class Mirror:
         if self._db.run("SELECT 1 FROM stories WHERE story_id = ? AND version > ?", story.story_id, story.version):
             return
         figures = (story.source_count, story.article_count, story.first_seen.timestamp(), story.last_seen.timestamp())
-        values = (story.story_id, story.version, time, story.merged_into, *figures, json.encode(story))
-        self._db.run("REPLACE INTO stories VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, 0, ?)", *values)
+        values = (story.story_id, story.version, time, story.merged_into, *figures, crc32(story.story_id.encode()))
+        self._db.run("REPLACE INTO stories VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, ?, 0, ?)", *values, json.encode(story))
         self._stories.add(story.story_id)
         if story.merged_into:
             self._clusters.update(self._db.column("SELECT cluster FROM articles WHERE story = ?", story.story_id))

@@ -36,11 +36,13 @@ CREATE INDEX articles_by_language ON articles (language, date, story);
 
 CREATE TABLE stories (
   story_id TEXT PRIMARY KEY, version INT, time REAL, merged_into TEXT,
-  is_shown INT, source_count INT, article_count INT, first_seen REAL, last_seen REAL, weight REAL DEFAULT 0, state BLOB
+  is_shown INT, source_count INT, article_count INT, first_seen REAL, last_seen REAL,
+  tie INT,   -- A hash of its id, so that equal stories have one order on every server
+  weight REAL, state BLOB
 );
-CREATE INDEX stories_top ON stories (weight, last_seen, first_seen, story_id) WHERE is_shown;
-CREATE INDEX stories_biggest ON stories (source_count, article_count, last_seen, first_seen, story_id) WHERE is_shown;
-CREATE INDEX stories_newest ON stories (last_seen, first_seen, story_id) WHERE is_shown;
+CREATE INDEX stories_top ON stories (weight, article_count, last_seen, first_seen, tie, story_id) WHERE is_shown;
+CREATE INDEX stories_biggest ON stories (source_count, article_count, last_seen, first_seen, tie, story_id) WHERE is_shown;
+CREATE INDEX stories_newest ON stories (last_seen, first_seen, tie, story_id) WHERE is_shown;
 CREATE INDEX stories_by_time ON stories (time);
 CREATE INDEX stories_by_merge ON stories (merged_into) WHERE merged_into IS NOT NULL;
 

@@ -17,7 +17,7 @@ from newsfold.web.words import Texts
 
 StoryOrder = Literal["top", "biggest", "newest"]
 
-_ORDERS = {"top": "weight, ", "biggest": "source_count, article_count, ", "newest": ""}
+_ORDERS = {"top": "weight, article_count, ", "biggest": "source_count, article_count, ", "newest": ""}
 """What decides before the dates do."""
 _IS_LIVE = "a.reason != 'recrawl' AND NOT a.withdrawn"
 _ENOUGH_EXCERPT = 160
@@ -71,7 +71,7 @@ def list_stories(
 ) -> tuple[list[Story], str | None]:
     dates = given({"last_seen >=": query.since, "first_seen <": query.until})
     conditions = [("is_shown", []), *dates, *_has_article(db, query)]
-    keys = f"{_ORDERS[order]}last_seen, first_seen, s.rowid"
+    keys = f"{_ORDERS[order]}last_seen, first_seen, tie"
     rows, last = db.page("state", f"stories s INDEXED BY stories_{order}", conditions, keys, after, limit)
     return [_story(db, packed) for (packed,) in rows], last
 

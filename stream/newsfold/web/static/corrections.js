@@ -5,6 +5,7 @@ import { button, el, note, problem, quoted, showRows } from "./dom.js";
 import { count } from "./format.js";
 
 const CHOICES = 10;
+const WAITING = "Your correction is saved, but has not taken effect yet. It will when a worker is running and gets to it.";
 
 /** Other stories, as [id, title, remark]. */
 async function otherStories(q, { story }) {
@@ -76,18 +77,19 @@ function ask(pressed, onDone) {
     if (find && into === null) return choices[0].focus();
     const given = password.value.trim() || token;
     form.querySelector(".problem")?.remove();
-    submit.disabled = true;
+    submit.disabled = cancel.disabled = true;
     try {
       const { outcome, detail } = await post("v1/corrections", { action, [field]: pressed.value, into: into || undefined }, given);
       token = given;
       await onDone(outcome === "done" ? done : `Nothing was changed. ${detail}`);
     } catch (error) {
+      if (error.status === 202) return onDone(WAITING);
       if ([401, 403].includes(error.status)) {
         token = password.value = "";
         password.hidden = document.body.dataset.writing !== "needs_token";
       }
       form.append(problem(error.message));
-      submit.disabled = false;
+      submit.disabled = cancel.disabled = false;
       (password.hidden ? submit : password).focus();
     }
   });

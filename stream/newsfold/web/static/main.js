@@ -88,10 +88,12 @@ async function keepRefreshing() {
   setTimeout(keepRefreshing, REFRESH_MS);
 }
 
-function turnTo(pages) {
+async function turnTo(pages) {
   stream.pages = pages;
   byId("stream").scrollTop = 0;
-  refresh({ lists: true });
+  const pressed = document.activeElement;
+  await refresh({ lists: true });
+  if (pressed.disabled) byId("stream").querySelector("a")?.focus(); // a button loses the focus at the list's end
 }
 
 offerChoices("span", drawCharts);
