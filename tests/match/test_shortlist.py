@@ -7,8 +7,8 @@ THEME = {1: 900, 2: 800, 3: 700, 4: 100}
 ON_THEME, OFF_THEME = (1, 2, 3), (3, 4, 5)
 
 
-def cluster(name, hour, outlets, terms=ON_THEME):
-    card = Card(0, name.encode(), name, is_whole=True)
+def cluster(name, hour, outlets, terms=ON_THEME, is_whole=True):
+    card = Card(0, name.encode(), name, is_whole=is_whole)
     return StoryCluster(card.event_id, (int(hour * 3600), int(hour * 100)), outlets, card, None, outlets, terms)
 
 
@@ -21,6 +21,13 @@ def test_a_result_replaces_a_forecast_but_a_remark_on_it_does_not():
     assert best(forecast, cluster("result", 2, 9)) == "forecast"
     assert best(forecast, result) == "result"
     assert best(forecast, result, cluster("remark", 3, 20, OFF_THEME)) == "result"
+
+
+def test_a_widely_carried_flash_replaces_an_earlier_report_until_a_whole_text_follows():
+    forecast, flash = cluster("forecast", 0, 4), cluster("flash", 2, 8, is_whole=False)
+    assert best(forecast, *(cluster(f"photo {n}", 1 + n / 10, 2, is_whole=False) for n in range(5))) == "forecast"
+    assert best(forecast, flash) == "flash"
+    assert best(forecast, flash, cluster("result", 3, 1)) == "result"
 
 
 def test_outlets_that_each_write_their_own_report_count_together():

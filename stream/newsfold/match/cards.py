@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -52,6 +53,15 @@ def outlet_of(source: str | None, url: str | None) -> str:
     return source.strip().casefold() if source else _host(url)
 
 
+class Rank(NamedTuple):
+    """How good an article is to show. Higher is better, field by field."""
+
+    is_allowed: bool
+    """Its source is not an avoided one."""
+    is_whole: bool
+    preference: int
+
+
 class Sources:
     """The user's preferred and avoided sources. Each name is a `source` or a URL's host."""
 
@@ -65,10 +75,9 @@ class Sources:
     def may_hide(self, kept: Card, outlet: str) -> bool:
         return not self.avoids(kept) or kept.outlet == outlet
 
-    def rank(self, card: Card) -> tuple[bool, bool, int]:
-        """Higher is better."""
+    def rank(self, card: Card) -> Rank:
         place = max(self._places.get(name, 0) for name in _names(card)) if self._places else 0
-        return not self.avoids(card), card.is_whole, place
+        return Rank(not self.avoids(card), card.is_whole, place)
 
 
 def _plain(names: Iterable[str]) -> list[str]:

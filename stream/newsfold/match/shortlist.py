@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from newsfold.match.cards import Card, Sources
+from newsfold.match.cards import Card, Rank, Sources
 from newsfold.match.themes import Weights
 
 _BEST, _NEWEST = 12, 4
@@ -49,7 +49,7 @@ class StoryCluster(Struct, array_like=True, gc=False):
 class _Standing(NamedTuple):
     """Higher is better, field by field."""
 
-    source_rank: tuple[bool, bool, int]
+    rank: Rank
     weight: float
     size: int
     earliness: int
@@ -63,7 +63,7 @@ def ranked(clusters: Sequence[StoryCluster], theme: Weights, sources: Sources) -
     if len(clusters) < 2:
         return [each for each in clusters if each.best]
     standings = _standings(clusters, theme, sources)
-    rivals = [(own, each) for own, each in standings if own.source_rank == standings[0][0].source_rank]
+    rivals = [(own, each) for own, each in standings if _is_rival(own, each, standings[0][0])]
     latest = _latest_development(rivals) if rivals else set()
     return sorted((each for _, each in standings), key=lambda each: each.cluster_id not in latest)
 
@@ -91,6 +91,13 @@ def _standings(clusters: Sequence[StoryCluster], theme: Weights, sources: Source
             weight *= (on_theme / most_on_theme) ** _THEME_POWER
         standings.append((_Standing(sources.rank(best), weight, each.size, -sequence), each))
     return sorted(standings, key=itemgetter(0), reverse=True)
+
+
+def _is_rival(own: _Standing, cluster: StoryCluster, highest: _Standing) -> bool:
+    """Its source is as good as any. A flash must also have several outlets, to stand against a whole text."""
+    rank, best = own.rank, highest.rank
+    has_as_good_a_source = rank.is_allowed == best.is_allowed and rank.preference >= best.preference
+    return has_as_good_a_source and (rank.is_whole == best.is_whole or cluster.reach >= _FEWEST_OUTLETS)
 
 
 def _latest_development(rivals: Sequence[_Ranked]) -> set[bytes]:
