@@ -75,6 +75,8 @@ def test_a_sentence_is_not_cut_inside_brackets_or_quotation_marks(sentence):
         (KOREAN, "해경이 사고 해역에서 수색을 하고 있다. 사진=통영해경\n(통영=누리신문) 한서진 기자 = {body}"),
         (KOREAN, "{body}\n누리뉴스 한서진 기자입니다."),
         (CHINESE, "其中一处积水点。\n\u200b{body}\n救援人员在现场清理积水。（林晓摄）"),
+        (CHINESE, "海川网消息：{body}"),
+        (KOREAN, "현장에 나가 있는 취재진, 제 말 들리시나요?\n{body}"),
         (CHINESE, "救援人员在现场清理积水。（林晓摄）\n海川网3月8日电 {body}"),
     ],
 )

@@ -64,11 +64,12 @@ def most_novel(sentences: Sequence[Sentence], novelty: Sequence[float], text: Te
 
 
 def _is_news(sentence: str, report: str, text: Text) -> bool:
-    """It stands in the `report`, which has no noise, and is not the headline, a caption, a credit or a sign-off."""
+    """It is in the `report`, which has no noise, and is no headline, caption, credit, question or sign-off."""
     bare = sentence.replace(" ", "")
     may_sign_off = report.endswith(bare) or not _QUOTATION.search(sentence)
     return bare in report and not (
         ratio(sentence, text.news.headline.text, score_cutoff=_LIKE_THE_HEADLINE)
+        or sentence.endswith("?")
         or is_caption(sentence, text.language)
         or starts_with_credit(sentence)
         or _ABOUT_A_PICTURE.search(sentence)
