@@ -34,7 +34,9 @@ def lesson_of(source: Source, corpus: list[Source]) -> Lesson:
     fingerprinter, window = unseen_by(source, corpus), source.settings.window_seconds
     stream = source.stream._replace(labels=[*source.stream.labels, *source.more_labels])
     whole = Fingerprinted(stream.articles, fingerprinter, window)
-    lesson = Lesson([labelled_examples(stream, whole), variant_examples(stream, fingerprinter)], [])
+    lesson = Lesson([variant_examples(stream, fingerprinter)], [])
+    if stream.labels or stream.piles:
+        lesson.examples.append(labelled_examples(stream, whole))
     if stories := source.stories:
         relations: dict[tuple[int, int], Relation] = {
             (new, earlier): "same story" if stories[new] == stories[earlier] else "other story"

@@ -38,9 +38,9 @@ def evaluate(
     encoding: Encoding = None,
     columns: Columns = None,
 ) -> None:
-    """Measure verdicts against labels: precision, recall, lost stories, each rule's calls and the worst errors."""
+    """Measure verdicts against labels: news hidden, repeats delivered, precision, recall and the worst errors."""
     from newsfold.evaluation.plot import check_plot, save_plot
-    from newsfold.evaluation.report import error_lines, rivals_of, rule_lines, run_trials, table_lines
+    from newsfold.evaluation.report import error_lines, hidden_lines, rivals_of, rule_lines, run_trials, table_lines
     from newsfold.files.terminal import open_terminal
     from newsfold.llm.advisers import patient_adviser
 
@@ -48,12 +48,15 @@ def evaluate(
     if plot:
         check_plot(plot)
     streams = _read(files, settings, encoding, columns)
+    if plot and not any(stream.labels for stream in streams):
+        raise NewsfoldError("--plot needs labels with a `label`: those with a `report` give no precision or recall")
     with open_terminal() as terminal:
         trials = {
             name: run_trials(streams, own, patient_adviser(own, terminal.count_answers)) for name, own in rivals.items()
         }
     own = next(iter(trials.values()))
-    print(*table_lines(trials), *rule_lines(own), *error_lines(own, errors), sep="\n")
+    wrong = *hidden_lines(own.readings, errors), *error_lines(own.outcomes, errors)
+    print(*table_lines(trials), *rule_lines(own.outcomes), *wrong, sep="\n")
     if plot:
         save_plot(trials, plot)
 
@@ -84,7 +87,8 @@ def train(
             draft.write_text(format_model(model))
     except OSError as error:
         raise NewsfoldError(f"cannot write {output}: {error.strerror}") from None
-    print(f"Fitted on {sum(len(stream.labels) for stream in streams):,} labelled articles. Use: --weights {output}")
+    labelled = sum(len({*stream.piles, *(label.article for label in stream.labels)}) for stream in streams)
+    print(f"Fitted on {labelled:,} labelled articles. Use: --weights {output}")
     if model.corrections:
         print(f"{len(model.corrections):,} pairs still went against their labels, and are remembered one by one.")
     print("Judge the new weights with `newsfold evaluate` on other days than these.")

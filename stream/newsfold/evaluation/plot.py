@@ -24,7 +24,7 @@ def save_plot(trials: Trials, path: Path) -> None:
 
     figure = Figure(figsize=(7, 4.5), layout="constrained")
     axes = figure.subplots()
-    for number, (name, outcomes) in enumerate(trials.items()):
+    for number, (name, (outcomes, _)) in enumerate(trials.items()):
         points, got = trade_off(outcomes), figures(outcomes)
         [line] = axes.plot([point[1] for point in points], [point[2] for point in points], label=name)
         axes.plot(got["recall"] or 0, got["precision"] or 0, "o", color=line.get_color())

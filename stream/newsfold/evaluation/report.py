@@ -7,16 +7,17 @@ from typing import Any, get_args, get_type_hints
 
 from newsfold.engine.batch import Engine
 from newsfold.errors import NewsfoldError
-from newsfold.evaluation.figures import FIGURES, Outcome, figures, rule_calls, worst_errors
+from newsfold.evaluation import readers
+from newsfold.evaluation.figures import Outcome, figures, rule_calls, worst_errors
 from newsfold.evaluation.labels import Stream, Truth
-from newsfold.evaluation.trial import run_trial
+from newsfold.evaluation.trial import Trial, pooled, run_trial
 from newsfold.llm.advisers import Adviser
 from newsfold.printing import printable
 from newsfold.settings import Settings
 from newsfold.store.memory import MemoryStore
 
-Trials = Mapping[str, Sequence[Outcome]]
-"""Outcomes, by the scorer's name."""
+Trials = Mapping[str, Trial]
+"""By the scorer's name."""
 
 _ERRORS: dict[Truth, str] = {"new": "lost", "related": "hidden", "duplicate": "missed"}
 
@@ -35,19 +36,41 @@ def rivals_of(settings: Settings, names: Sequence[str]) -> dict[str, Settings]:
     return rivals
 
 
-def run_trials(streams: Sequence[Stream], settings: Settings, adviser: Adviser | None = None) -> list[Outcome]:
-    return [outcome for stream in streams for outcome in run_trial(stream, Engine(settings, MemoryStore(), adviser))]
+def run_trials(streams: Sequence[Stream], settings: Settings, adviser: Adviser | None = None) -> Trial:
+    return pooled([run_trial(stream, Engine(settings, MemoryStore(), adviser)) for stream in streams])
 
 
 def table_lines(trials: Trials) -> Iterator[str]:
-    truths = Counter(outcome.label.truth for outcome in next(iter(trials.values())))
-    yield f"{truths.total():,} labelled articles: " + ", ".join(f"{truths[truth]:,} {truth}" for truth in _ERRORS)
+    """A table for each form that the labels have. What readers get comes first."""
+    first = next(iter(trials.values()))
+    if first.readings:
+        yield f"{sum(each.articles for each in first.readings):,} articles sorted into reports"
+        yield from _table({name: readers.figures(own.readings) for name, own in trials.items() if own.readings})
+    if first.readings and first.outcomes:
+        yield ""
+    if truths := Counter(outcome.label.truth for outcome in first.outcomes):
+        yield f"{truths.total():,} labelled articles: " + ", ".join(f"{truths[truth]:,} {truth}" for truth in _ERRORS)
+        yield from _table({name: figures(own.outcomes) for name, own in trials.items() if own.outcomes})
+
+
+def _table(rows: Mapping[str, Mapping[str, float | None]]) -> Iterator[str]:
+    heads = list(next(iter(rows.values())))
+    width, widths = max(map(len, ["scorer", *rows])), [max(len(head), 5) for head in heads]
+    cells = {name: ["-" if x is None else f"{x:.3f}" for x in own.values()] for name, own in rows.items()}
     yield ""
-    width = max(map(len, ["scorer", *trials]))
-    widths = [max(len(figure), 5) for figure in FIGURES]
-    rows = {name: ["-" if x is None else f"{x:.3f}" for x in figures(own).values()] for name, own in trials.items()}
-    for name, cells in {"scorer": list(FIGURES), **rows}.items():
-        yield "  ".join([name.ljust(width), *map(str.rjust, cells, widths)])
+    for name, row in {"scorer": heads, **cells}.items():
+        yield "  ".join([name.ljust(width), *map(str.rjust, row, widths)])
+
+
+def hidden_lines(readings: Sequence[readers.Reading], most: int) -> Iterator[str]:
+    """The reports that no reader got, the most widely carried first."""
+    hidden = [report.events for each in readings for report in each.reports if report.is_hidden]
+    if hidden and most:
+        yield f"\n{min(most, len(hidden))} of {len(hidden):,} hidden reports, each with its count of articles"
+    for events in sorted(hidden, key=len, reverse=True)[:most]:
+        event = events[0]
+        yield printable(f"{len(events):4}  {event.id}  {event.title or event.body[:60]}")
+        yield printable(f"{'as':>4}  {event.duplicate_of}  {(event.match and event.match.title) or ''}")
 
 
 def rule_lines(outcomes: Sequence[Outcome]) -> Iterator[str]:

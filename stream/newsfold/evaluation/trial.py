@@ -3,16 +3,28 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from newsfold.article import Arrival, Article, Origin
 from newsfold.engine.batch import Engine
 from newsfold.evaluation.figures import Outcome
 from newsfold.evaluation.labels import Stream
+from newsfold.evaluation.readers import Reading, reading_of
 from newsfold.events import Event
 from newsfold.match.scorer import Fingerprint, Pairs, Score, Scorer
 from newsfold.text.clean import Text, clean
 from newsfold.text.counts import TermCounts
+
+
+class Trial(NamedTuple):
+    """The results for each of the two forms of labels."""
+
+    outcomes: list[Outcome]
+    readings: list[Reading]
+
+
+def pooled(trials: Sequence[Trial]) -> Trial:
+    return Trial([x for each in trials for x in each.outcomes], [x for each in trials for x in each.readings])
 
 
 def judge_all(articles: Sequence[Article], engine: Engine) -> list[Event]:
@@ -25,7 +37,7 @@ def judge_all(articles: Sequence[Article], engine: Engine) -> list[Event]:
     return [event for batch in batches for event in engine.judge(batch, now=now).events]
 
 
-def run_trial(stream: Stream, engine: Engine) -> list[Outcome]:
+def run_trial(stream: Stream, engine: Engine) -> Trial:
     """`engine` starts empty, and is of no use afterwards."""
     watched = _Watched(engine.scorer)
     engine.scorer = cast(Scorer, watched)
@@ -42,7 +54,7 @@ def run_trial(stream: Stream, engine: Engine) -> list[Outcome]:
         closest = max(scores.values(), key=lambda score: score.body, default=None)
         rule = closest.rule if closest and not (event.match or event.rule) else event.rule
         outcomes.append(Outcome(label, event, next(iter(partners), None), found, best, rule))
-    return outcomes
+    return Trial(outcomes, [reading_of(stream, events)] if stream.piles else [])
 
 
 def _key(text: Text) -> int:
