@@ -17,7 +17,7 @@ from newsfold.text.language import LEAD, language_of
 from refit.corpus import Source, unseen_by
 from refit.variants import outcome_examples, variant_examples
 
-SHIFTS = {"ko": 0.2, "zh": 0.65, "en": 0.3, "short": 0.1}
+SHIFTS = {"ko": 0.2, "zh": 0.55, "en": 0.42, "short": 0.05}
 STORY_SHIFTS = {"zh": -0.35, "en": -0.3, "korean_headlines": 0.6}
 """Chosen on streams left out, so that the default thresholds are about as safe in every language."""
 _SAMPLED_ARTICLES = 700
@@ -53,7 +53,7 @@ def lesson_of(source: Source, corpus: list[Source]) -> Lesson:
     return lesson
 
 
-def learn(lessons: Sequence[Lesson], starts: int = 6) -> Model:
+def learn(lessons: Sequence[Lesson], starts: int = 4) -> Model:
     """A first model judges the whole articles behind the fragments, and the second learns from that too."""
     examples = [part for lesson in lessons for part in lesson.examples]
     examples.append(outcome_examples(fingerprinter_of(Settings())))

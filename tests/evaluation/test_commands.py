@@ -58,6 +58,18 @@ def test_evaluate_sets_scorers_side_by_side_with_the_worst_errors_and_a_plot(new
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_evaluate_counts_what_readers_miss_and_see_twice(newsfold, tmp_path):
+    """The rewrite is sorted as news of its own and the changed toll as a repeat, so each is an error."""
+    reports = {"first": "a", "rewrite": "b", "toll": "a", "leak": "c", "trimmed": "c", "stranger": "d"}
+    (tmp_path / "labels.jsonl").write_text(lines({"id": id, "report": report} for id, report in reports.items()))
+    done = newsfold("evaluate")
+    rows = {words[0]: words[1:] for words in map(str.split, done.stdout.splitlines()) if words}
+    assert done.stdout.startswith("6 articles sorted into reports")
+    assert rows["learned"][:3] == ["0.250", "0.000", "0.500"]
+    assert (rows["1"][0], rows["as"][0]) == ("rewrite", "first")
+    assert "--plot needs labels with a `label`" in newsfold("evaluate", "--plot", "curve.png").stderr
+
+
 def test_evaluate_warns_of_a_key_that_no_article_has(newsfold):
     assert "no article has the --key field 'desk'" in newsfold("evaluate", "--key", "desk").stderr
 
@@ -146,3 +158,21 @@ def test_a_correction_carries_over_to_the_next_such_article(newsfold, tmp_path):
     newsfold("train")
     like = KOREAN.rewrite | {"body": KOREAN.rewrite["body"].replace("당시 ", "그때 ")}
     assert dedupe([KOREAN.whole(), like], Settings(weights=str(tmp_path / "weights.json")))[-1].verdict == "related"
+
+
+def test_a_few_corrections_fix_their_own_pairs_and_leave_the_rest(newsfold, tmp_path):
+    originals = list(make_articles(150, sentences=8))
+    stream = [*originals, *map(abridged, originals), *(each | {"id": id} for id, each in ARTICLES.items())]
+    (tmp_path / "stream.jsonl").write_text(lines(stream))
+    labels = [
+        {"id": "rewrite", "label": "related", "earlier": {"first": "R"}},
+        {"id": "toll", "label": "duplicate", "earlier": {"first": "C"}},
+        {"id": stream[150]["id"], "label": "related", "earlier": {stream[0]["id"]: "R"}},
+    ]
+    (tmp_path / "labels.jsonl").write_text(lines(labels))
+    assert newsfold("train").returncode == 0
+    before, after = dedupe(stream), dedupe(stream, Settings(weights=str(tmp_path / "weights.json")))
+    moved = {
+        new.id: (new.verdict, new.rule) for old, new in zip(before, after, strict=True) if old.verdict != new.verdict
+    }
+    assert moved == {label["id"]: (label["label"], "your_label") for label in labels}

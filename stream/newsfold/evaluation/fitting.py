@@ -15,7 +15,7 @@ Flat = NDArray[np.float64]
 """All of a network's weights in a row, as the optimizer takes them."""
 
 _UNITS = 16
-_PENALTY = 200.0
+_PENALTY = 100.0
 """On squared weights. Labels are few and noisy, so a smooth model does best on other days."""
 _STEPS = 120
 _LEAST_SCALE = 0.25

@@ -6,75 +6,67 @@ from dataclasses import replace
 import numpy as np
 
 from newsfold.errors import NewsfoldError
-from newsfold.evaluation.examples import Examples, Fingerprinted, joined, labelled_examples, make_examples
+from newsfold.evaluation.examples import Examples, Fingerprinted, joined, labelled_examples
 from newsfold.evaluation.fitting import refit
-from newsfold.evaluation.labels import Stream
+from newsfold.evaluation.labels import Label, Stream
 from newsfold.match.scorer import Policy
 from newsfold.scorers.factory import fingerprinter_of, model_of
 from newsfold.scorers.learned.network import Model
 from newsfold.scorers.learned.rules import RULES, UNLINKING
-from newsfold.scorers.learned.scorer import POLICY
+from newsfold.scorers.learned.scorer import POLICY, article_key
 from newsfold.scorers.terms.overlap import Mask
 from newsfold.settings import Settings
-from newsfold.text.tokens import Places
 
 _MARGIN = 0.15
 """Scores move a little with the live counts, so a pair this close to a threshold is not yet safely learnt."""
-_FEW_LABELS = 10
-_MOST_ROUNDS = 12
-_ANCHORED_ARTICLES, _ANCHOR_WEIGHT = 1000, 10
+_FEW_LABELS = 50
+"""No more than this say too little about other pairs to move the networks. Each of them counts as a correction."""
 
 
 def retrain(streams: Sequence[Stream], settings: Settings) -> Model:
-    """Refit, and remember the pairs that are still wrong. Corrections move only the scores of pairs like them."""
-    labels = [label for stream in streams for label in stream.labels]
-    if not any(label.earlier for label in labels):
+    """Many labels refit the networks. A correction is remembered, and changes only its own pair and those like it."""
+    if not any(stream.piles or any(label.earlier for label in stream.labels) for stream in streams):
         raise NewsfoldError("training needs at least one pair: give a label an article under `earlier`")
-    start, policy, fingerprinter = model_of(settings), POLICY.with_thresholds(settings), fingerprinter_of(settings)
-    wholes = [Fingerprinted(stream.articles, fingerprinter, settings.window_seconds) for stream in streams]
+    model, policy, fingerprinter = model_of(settings), POLICY.with_thresholds(settings), fingerprinter_of(settings)
+    wholes = (Fingerprinted(stream.articles, fingerprinter, settings.window_seconds) for stream in streams)
     parts = list(map(labelled_examples, streams, wholes))
     examples = joined(parts)
-    if len(labels) <= _FEW_LABELS or any(label.correction for label in labels):
-        # What a rule decides says little about the model.
-        is_hidden = np.concatenate(list(map(_corrected, streams, parts))) & (examples.rules == 0)
-        others = [_as_they_are(stream, whole, start) for stream, whole in zip(streams, wholes, strict=True)]
-        model = _insist(start, joined([examples, *filter(None, others)]), np.flatnonzero(is_hidden), policy)
-    else:
-        model = refit(start, examples)
-    relabelled = set(examples.keys)
-    kept = {key: scores for key, scores in start.corrections.items() if key not in relabelled}
-    return replace(model, corrections=kept | _corrections(model, examples, policy))
+    are_many = sum(len(stream.piles) + sum(map(_is_lesson, stream.labels)) for stream in streams) > _FEW_LABELS
+    if are_many:
+        model = refit(model, examples)
+    is_kept = np.concatenate([_to_keep(*each, only_marked=are_many) for each in zip(streams, parts, strict=True)])
+    # What a rule decides says nothing about the model.
+    match, story = model(examples.features)
+    is_hidden = is_kept & (examples.rules == 0) & (match * story >= policy.duplicate - _MARGIN)
+    kept_pairs = np.vstack([*model.kept_pairs, model.standard(examples.features)[is_hidden]])
+
+    relabelled = {*examples.keys, *map(article_key, examples.keys)}
+    corrections = {key: scores for key, scores in model.corrections.items() if key not in relabelled}
+    corrections |= _misjudged(model, examples, policy) | _kept_articles(examples, is_kept)
+    return replace(model, corrections=corrections, kept_pairs=list(kept_pairs))
 
 
-def _as_they_are(stream: Stream, whole: Fingerprinted, model: Model) -> Examples | None:
-    """Unlabelled pairs with the model's own scores as their answers, which keep a correction from moving them."""
-    labelled, step = {label.article for label in stream.labels}, 1 + len(stream.articles) // _ANCHORED_ARTICLES
-    pairs = [pair for pair in whole.candidates if pair[0] not in labelled and pair[0] % step == 0]
-    if not pairs:
-        return None
-    examples = make_examples(whole.packed, whole.times, dict.fromkeys(pairs, "S"), _ANCHOR_WEIGHT)
-    return examples._replace(targets=np.column_stack(model(examples.features)))
+def _is_lesson(label: Label) -> bool:
+    """It is no correction and not in doubt, as the drops are that `newsfold labels` writes beside the corrections."""
+    return not label.correction and not any("?" in letter for letter in label.earlier.values())
 
 
-def _insist(start: Model, examples: Examples, rows: Places, policy: Policy) -> Model:
-    """Give these pairs more weight until the model keeps their articles."""
-    model = refit(start, examples)
-    for _ in range(_MOST_ROUNDS):
-        hidden = rows[model(examples.features)[0][rows] > policy.duplicate - _MARGIN / 3]
-        if not len(hidden):
-            break
-        examples.weights[hidden, 0] *= 2
-        model = refit(start, examples)
-    return model
-
-
-def _corrected(stream: Stream, examples: Examples) -> Mask:
-    """The pairs of articles that an editor wants kept. Someone who gives only a few labels means each of them."""
-    labels = [label for label in stream.labels if label.correction or len(stream.labels) <= _FEW_LABELS]
+def _to_keep(stream: Stream, examples: Examples, *, only_marked: bool) -> Mask:
+    """The pairs of the articles that an editor wants delivered."""
+    labels = [label for label in stream.labels if label.correction or not only_marked]
     return np.isin(examples.pairs[:, 0], [label.article for label in labels if label.truth != "duplicate"])
 
 
-def _corrections(model: Model, examples: Examples, policy: Policy) -> dict[int, tuple[float, float]]:
+def _kept_articles(examples: Examples, is_kept: Mask) -> dict[int, tuple[float, float]]:
+    """Such an article matches nothing, not even a candidate that it has not met here. A new one links to nothing."""
+    stories: dict[int, float] = {}
+    for row in np.flatnonzero(is_kept).tolist():
+        key, may_link = article_key(examples.keys[row]), examples.targets[row, 1] or not examples.weights[row, 1]
+        stories[key] = max(stories.get(key, 0), 1.0 if may_link else 0.0)
+    return {key: (0, story) for key, story in stories.items()}
+
+
+def _misjudged(model: Model, examples: Examples, policy: Policy) -> dict[int, tuple[float, float]]:
     """The sure pairs that a rule, or the model even now, would judge against their labels, with their right scores."""
     match, story = model(examples.features)
     is_dropped = examples.rules == len(RULES)

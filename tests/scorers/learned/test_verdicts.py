@@ -226,7 +226,7 @@ def test_another_spelling_or_bureau_is_no_news(report, first, second):
         (KOREAN, ("예인될 예정이다", "예인이 취소됐다"), "related"),
         (ENGLISH, ("stay shut", "reopen"), "related"),
         (KOREAN, ("밝혔다", "전했다"), "duplicate"),
-        (CHINESE, ("称，", "表示，"), "duplicate"),
+        (CHINESE, ("称，", "说，"), "duplicate"),
     ],
 )
 def test_one_word_replaced_deep_in_the_body_is_news_if_it_is_a_name_or_a_turn(report, edit, verdict):

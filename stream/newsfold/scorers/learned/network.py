@@ -17,6 +17,8 @@ from newsfold.scorers.terms.overlap import Floats
 WEIGHTS_FILE = "weights.json"
 _DOUBT = 0.4
 """Taken from the log-odds of a match where some of a model's features cannot be estimated, so it hides no more."""
+_JUST_LIKE = 2.0
+"""A distance between standard features. One word changed moves a pair less, and few other pairs lie so close."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,11 @@ class Model:
     """Each of these features adds to the log-odds of a match, so that one threshold is as safe in every language."""
     story_shifts: dict[str, float] = field(default_factory=dict)
     corrections: dict[int, tuple[float, float]] = field(default_factory=dict)
-    """By `pair_keys`, the two scores of labelled pairs that would otherwise be judged against their label."""
+    """By `pair_keys`, the two scores of labelled pairs that would otherwise be judged against their label.
+
+    By `article_key`, the highest scores that a labelled article may get with any other."""
+    kept_pairs: list[Floats] = field(default_factory=list)
+    """The standard features of pairs whose drop an editor has overruled. A pair just like one of them is no match."""
 
     def standard(self, features: Features) -> Floats:
         """A row for each pair."""
@@ -68,7 +74,10 @@ class Model:
             for shifts in (self.shifts, self.story_shifts)
         )
         doubt = 0 if features.keys() >= set(self.names) else _DOUBT
-        return sigmoid(self.match(standard) + match - doubt), sigmoid(self.story(standard) + story)
+        matches = sigmoid(self.match(standard) + match - doubt)
+        for kept in self.kept_pairs:
+            matches[np.linalg.norm(standard - kept, axis=1) < _JUST_LIKE] = 0
+        return matches, sigmoid(self.story(standard) + story)
 
     def _completed(self, features: Features) -> Features:
         return features if features.keys() >= set(self.names) else estimates(features) | features
@@ -100,6 +109,7 @@ class _File(msgspec.Struct):
     features: dict[str, _Feature]
     story_shifts: dict[str, float] = {}
     corrections: dict[int, tuple[float, float]] = {}
+    kept_pairs: list[list[float]] = []
 
 
 @cache
@@ -123,6 +133,8 @@ def _parse(content: bytes) -> Model:
     rows = file.features.values()
     if min(row.scale for row in rows) <= 0:
         raise ValueError("a scale is not positive")
+    if any(len(pair) != len(rows) for pair in file.kept_pairs):
+        raise ValueError("a kept pair has other features")
 
     floats = partial(np.array, dtype=np.float32)
 
@@ -140,6 +152,7 @@ def _parse(content: bytes) -> Model:
         shifts=file.shifts,
         story_shifts=file.story_shifts,
         corrections=file.corrections,
+        kept_pairs=list(map(floats, file.kept_pairs)),
     )
 
 
@@ -153,6 +166,7 @@ def format_model(model: Model) -> str:
         return f'"{name}": {msgspec.json.format(msgspec.json.encode(value), indent=0).decode()}'
 
     top = [line("format", 1), *(line(name, getattr(model, name)) for name in ("shifts", "story_shifts", "corrections"))]
+    top.append(line("kept_pairs", list(map(rounded, model.kept_pairs))))
     for name, network in (("match", model.match), ("story", model.story)):
         top.append(line(name, _Units(rounded(network.biases), rounded(network.outputs), round(network.bias, 4))))
     columns = rounded(model.means), rounded(model.scales), *(map(rounded, n.inputs) for n in (model.match, model.story))

@@ -79,8 +79,8 @@ def stray_body(p: Evidence) -> Mask:
     titles_differ = p.title_cosine < np.where(is_short(p), 0.25, 0.5)  # An excerpt often says little of its title.
     fits_worse = earlier.title_tied < np.maximum(0.45, new.title_tied - 0.15 - p.title_cosine / 2)
     fits_by_chance = unrelated_titles & (earlier.title_in_lead < 0.3)  # A long body has many words by chance.
-    hardly_fits = (earlier.title_echo < 1.5) | (new.title_tied < 0.12)
-    one_body = (p.same_body | (p.body.one_copied >= 0.75)) & ~(new.is_caption & earlier.is_caption)
+    hardly_fits = new.title_tied < 0.12
+    one_body = (p.body.one_copied >= 0.75) & ~(new.is_caption & earlier.is_caption)
     under_two_titles = one_body & titles_differ & (fits_worse | fits_by_chance | hardly_fits)
 
     is_untied = (earlier.title_tied < 0.3) & (earlier.title_in_lead < 0.15) & (earlier.leads > SHORT)
@@ -119,7 +119,7 @@ def fuller_text(p: Evidence) -> Mask:
     enough_growth = np.select([p.body.earlier_copied >= WHOLLY, p.same_title], [0.15, 0.35], 0.8)
     was_cut = earlier.is_cut & (p.growth > enough_growth)
     continues = is_extended(p) & (p.growth > np.where(p.other_last_sentence, 0.35, 0.55))
-    was_a_flash = (p.growth > 1) & (earlier.leads < 1) & (~new.is_cut | (new.leads > 2.5))
+    was_a_flash = (p.growth > 1) & (earlier.leads < 1) & ~new.is_cut
     was_one_line = ~p.lacks_a_body & ~new.is_cut & (new.leads > np.maximum(5 * earlier.leads, 1))
     return ((new.leads > 1.3) & (was_cut | continues | was_a_flash)) | was_one_line
 
@@ -133,13 +133,14 @@ def changed_headline(p: Evidence) -> Mask:
     enough = np.select([p.lacks_a_body & at_one_place, title.changes <= 2], [0.39, 0.64], 0.85)
     old_title_stays = np.maximum(p.title.earlier_copied, by_terms) >= enough
 
-    in_a_short_item = is_short(p) & ((missing.title_words_in_text > 0) | (missing.title_numbers_in_text > 0))
+    # An excerpt lacks most of its report's words, so another outlet's own headline over one is left to the model.
+    is_other_excerpt = p.new.is_cut & ~p.lacks_a_body & ~p.same_source & ~at_one_place
+    has_new_word = (missing.title_words_in_text > 0) | (missing.title_numbers_in_text > 0)
+    in_a_short_item = is_short(p) & has_new_word & ~is_other_excerpt
     only_adds = (p.title.earlier_copied == 1) & (title.changes > 0)
     one_new_term = at_one_place & (p.title.both_copied >= LIKE_TITLE) & (missing.title_terms_in_text > 0)
     in_a_bare_title = p.lacks_a_body & (only_adds | one_new_term)
-    only_swaps = is_retouched(p) & (body.swaps > 0) & (body.swaps == body.changes)
-    in_body_too = (p.title_news > A_WORD) | (at_one_place & (title.swaps == 1) & only_swaps)
-    in_a_copy = in_body_too & (p.body.both_copied >= LARGELY) & ~p.new.is_caption
+    in_a_copy = (p.title_news > A_WORD) & (p.body.both_copied >= LARGELY) & ~p.new.is_caption
     exchanged = p.title.is_exchange & (is_short(p) | (body.swaps > 0))
     return ~p.same_title & ((old_title_stays & (in_a_short_item | in_a_bare_title | in_a_copy)) | exchanged)
 
@@ -159,7 +160,7 @@ def shortened_headline(p: Evidence) -> Mask:
     cut = p.title.edits.shortest_cut
     is_small = (cut > 0) & (cut <= np.where(p.is_chinese, 4, 2))
     loses = is_small & (p.earlier.missing.title_terms_in_title > 0) & ~p.same_title & ~p.new.is_title_cut
-    adds_nothing = (p.title.new_copied == 1) | (p.new.missing.title_terms_in_title == 0)
+    adds_nothing = p.new.missing.title_terms_in_title == 0
     has_new_lead = (p.body.both_copied >= MOSTLY) & (p.body.edits.swaps > 0)
     body_loses_it_too = has_new_lead & (p.earlier.missing.echo_terms_in_text > 0)
     return loses & adds_nothing & (p.new.no_body | body_loses_it_too)
@@ -189,24 +190,23 @@ def changed_label(p: Evidence) -> Mask:
 
 
 def changed_word(p: Evidence) -> Mask:
-    """A copy is word for word, but for any word at one place, or a name at a few."""
+    """A copy is word for word, but for a word or a name at one place or a few."""
     new, earlier, body = p.new, p.earlier, p.body.edits
     same_ends = np.maximum(body.prefixed, body.appended) <= 2
     is_copy = (p.body.both_copied >= np.where(is_short(p), MOSTLY, 0.85)) & same_ends & ~new.is_caption
     both_lack = np.minimum(new.missing.body_terms_in_text, earlier.missing.body_terms_in_text)
     # In Korean and Chinese, spacing or a particle alone changes the wording, and a term may only join two words.
-    a_word = np.select([~(p.is_korean | p.is_chinese), new.leads < 0.6, p.is_korean], [0, 0.3, 0.6], 1.15)
+    a_word = (p.is_korean | p.is_chinese) * np.where(new.leads < 0.6, 0.3, 0.6)
     ends_in_half_a_word = new.is_cut & (body.appended > 0)
     is_a_word = (both_lack >= a_word) | (p.is_korean & (body.even_swaps == 1))
     replaced = (body.swaps == 1) & is_a_word & ~ends_in_half_a_word
     few_words_added = (body.places == 1) & (body.inserted >= 1) & (body.inserted <= 3)
     added_to_lead = few_words_added & (new.missing.lead_terms_in_text > np.maximum(a_word, A_WORD))
 
-    both_lack_names = np.minimum(new.missing.opening_names_in_text, earlier.missing.opening_names_in_text)
-    is_a_name = (both_lack > A_NAME) | (both_lack_names > A_RARE_WORD)
     few_swaps = (body.swaps == body.changes) & (body.changes >= 2) & (body.changes <= FEW_PLACES)
-    renamed = is_a_name & few_swaps & ((p.title.both_copied >= LIKE_TITLE) | p.lacks_a_title)
-    return is_copy & (((body.changes == 1) & (replaced | added_to_lead)) | renamed)
+    has_like_title = (p.title.both_copied >= LIKE_TITLE) | p.lacks_a_title
+    reworded = few_swaps & (both_lack > np.maximum(a_word, A_WORD)) & has_like_title
+    return is_copy & (((body.changes == 1) & (replaced | added_to_lead)) | reworded)
 
 
 def new_sentence(p: Evidence) -> Mask:
@@ -236,8 +236,7 @@ def plain_copy(p: Evidence) -> Mask:
     title_fits = p.same_title | (title_is_told & (p.body.start_copied >= 0.8))
     has_substance = (new.found.title_terms_in_text >= 0.6) | (~is_short(p) & (p.body.earlier_copied >= 0.4))
     same_body = (p.body.new_copied >= NEARLY_ALL) & title_fits & has_substance
-    is_title_cut_off = new.is_title_cut & (p.title.new_copied == 1) & (p.title.earlier_copied >= 0.5)
-    same_headline = new.no_body & (p.same_title | is_title_cut_off)
+    same_headline = new.no_body & p.same_title
     same_post = new.no_title & p.earlier.no_title & (p.body.both_copied == 1)
     return same_body | ((same_headline | same_post) & (p.hours_apart < 18))
 

@@ -43,9 +43,16 @@ class LearnedScorer(CosineScorer):
             for score, figures in zip(compress(scores, near), judged, strict=True):
                 score.match, score.story, score.copy, score.rule = figures
         for score, key in zip(scores, keys, strict=False):
-            if key in self.model.corrections:
-                (score.match, score.story), score.rule = self.model.corrections[key], YOUR_LABEL
+            self._correct(score, key)
         return scores
+
+    def _correct(self, score: Score, key: int) -> None:
+        """A reprint of an article that an editor wanted has its key too, and must still match that article."""
+        corrections = self.model.corrections
+        if key in corrections:
+            (score.match, score.story), score.rule = corrections[key], YOUR_LABEL
+        elif (most := corrections.get(article_key(key))) and score.copy < 1:
+            score.match, score.story, score.rule = min(score.match, most[0]), min(score.story, most[1]), YOUR_LABEL
 
 
 def pair_keys(overlap: Overlap) -> list[int]:
@@ -56,3 +63,8 @@ def pair_keys(overlap: Overlap) -> list[int]:
     )
     keys: list[int] = (new.astype(np.uint64) << np.uint64(31) ^ earlier).tolist()
     return keys
+
+
+def article_key(pair_key: int) -> int:
+    """A number for the pair's new article alone. It is negative, so it is no pair's key."""
+    return ~(pair_key >> 32)
