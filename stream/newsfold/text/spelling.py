@@ -44,6 +44,7 @@ _EN_WORDS = any_word(form(word) for word in _EN for form in (str.lower, str.titl
 _EN_NUMBER = re.compile(rf" (?=[zotfsendZOTFSEND])({_EN_WORDS})\b(?:(?<=ty|TY)[- ]((?i:{any_of(_EN_ONES)}))\b)?")
 _EN_UNITS = vocabulary("en").abbreviations
 _EN_MONEY = re.compile(r"(\$[\d.]+)([MBmb])\b")
+_EN_MILLIONS = re.compile(r"(?<![\w.-])[1-9]\d{2,7}0000(?![\w-]|\.\d)")
 _EN_FIGURE = re.compile(
     rf"([0-9][0-9.]*+)(?=-[1357]/| ?[%bBmMpP])"
     rf"(?:-([1357])/([248])\b)?(?: ?((?i:{any_of(_EN_UNITS)}))(?![a-z]))?"
@@ -82,6 +83,7 @@ def in_digits(text: str, language: Language) -> str:
     elif language == "en":
         text = _EN_MONEY.sub(lambda found: f"{found[1]} {_EN_UNITS[found[2].lower() + 'ln']}", text)
         text = _EN_FIGURE.sub(_english_figure, _EN_NUMBER.sub(_english, f" {text}"))[1:]
+        text = _EN_MILLIONS.sub(_english_millions, text) if "0000" in text else text
     return text if language == "other" else _DECIMALS.sub(lambda found: found[1] and f".{found[1]}", text)
 
 
@@ -146,6 +148,13 @@ def _english_figure(found: re.Match[str]) -> str:
     if part:
         figure += str(int(part) / int(whole)).removeprefix("0")
     return f"{figure} {_EN_UNITS[unit.lower()]}" if unit else figure
+
+
+def _english_millions(found: re.Match[str]) -> str:
+    """1200000 is 1.2 million."""
+    amount = Decimal(found[0])
+    size, unit = (10**9, "billion") if amount >= 10**9 else (10**6, "million")
+    return f"{(amount / size).normalize():f} {unit}"
 
 
 def _korean(found: re.Match[str]) -> str:

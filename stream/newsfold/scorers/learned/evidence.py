@@ -70,7 +70,9 @@ class Side:
     """How much of it is figures."""
     names_a_day: Mask
     is_question: Mask
+    """Its title has a question mark, or the ending of a Korean question."""
     is_quotation: Mask
+    """Its title quotes someone."""
     is_correction: Mask
     is_caption: Mask
     is_cut: Mask

@@ -205,7 +205,7 @@ def changed_word(p: Evidence) -> Mask:
 
     few_swaps = (body.swaps == body.changes) & (body.changes >= 2) & (body.changes <= FEW_PLACES)
     has_like_title = (p.title.both_copied >= LIKE_TITLE) | p.lacks_a_title
-    reworded = few_swaps & (both_lack > np.maximum(a_word, A_WORD)) & has_like_title
+    reworded = few_swaps & (both_lack > np.where(p.is_chinese, A_NAME, np.maximum(a_word, A_WORD))) & has_like_title
     return is_copy & (((body.changes == 1) & (replaced | added_to_lead)) | reworded)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from newsfold.match.decide import YOUR_LABEL
 from newsfold.match.scorer import Pairs, Policy, Score
+from newsfold.match.themes import LEAST_FIT, LEAST_ONENESS
 from newsfold.scorers.cosine import CosineScorer
 from newsfold.scorers.learned.features import measure, worth_judging
 from newsfold.scorers.learned.headline import tells_headline
@@ -14,7 +15,7 @@ from newsfold.scorers.learned.network import Model
 from newsfold.scorers.learned.rules import ruled
 from newsfold.scorers.terms.overlap import Overlap
 
-POLICY = Policy(duplicate=0.75, related=0.55, copy=0.7, chain_floor=0.22, fit=0.2, merge=0.18)
+POLICY = Policy(duplicate=0.75, related=0.55, copy=0.7, chain_floor=0.22, fit=LEAST_FIT, merge=LEAST_ONENESS)
 
 
 @dataclass(frozen=True)

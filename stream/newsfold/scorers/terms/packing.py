@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,21 @@ from newsfold.text.counts import TERM_SLOTS
 from newsfold.text.terms import KINDS, ROLES, ZONES
 from newsfold.text.tokens import Places
 
-FLAGS = ("question", "quotation", "correction", "caption", "cut", "title_cut", "flawed", "garbled")
+
+class Flags(NamedTuple):
+    """Each is stored as one bit, in this order."""
+
+    question: bool
+    quotation: bool
+    correction: bool
+    caption: bool
+    cut: bool
+    title_cut: bool
+    flawed: bool
+    garbled: bool
+
+
+FLAGS = Flags._fields
 HEAD = np.dtype(
     [
         ("terms", "<u2", ROLES),  # how many there are of each role, in whose order they are stored

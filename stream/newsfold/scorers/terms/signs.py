@@ -9,7 +9,7 @@ import mmh3
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfold.scorers.terms.packing import HEAD, TAIL
+from newsfold.scorers.terms.packing import HEAD, TAIL, Flags
 from newsfold.text.clean import Text
 from newsfold.text.language import LANGUAGES, LEAD, in_any_language, vocabulary
 from newsfold.text.noise import is_caption, is_photo, is_site_talk, is_statement
@@ -71,19 +71,23 @@ def _body_length(passage: Passage) -> int:
     return min(max(len(passage.body), passage.news.length if len(passage.body) > 10_000 else 0), 0xFFFF)
 
 
-def _flags(text: Text, passage: Passage) -> tuple[bool, ...]:
-    """In the order of `FLAGS`."""
+def _flags(text: Text, passage: Passage) -> Flags:
     title, language = text.title or passage.body[:40], passage.language
-    return (
-        "?" in title or title.endswith(("까", "나")),
-        '"' in title or "“" in title or (":" in title and language != "ko"),
-        bool(_CORRECTION.search(title)),
-        is_photo(passage.body, language),
-        passage.news.is_cut,
-        passage.news.headline.is_cut,
-        passage.flaw is not None,
-        passage.flaw == "garbled",
+    return Flags(
+        question="?" in title or (title.endswith(("까", "나")) and not _ends_in_a_noun(title, passage)),
+        quotation='"' in title or "“" in title or (":" in title and language != "ko"),
+        correction=bool(_CORRECTION.search(title)),
+        caption=is_photo(passage.body, language),
+        cut=passage.news.is_cut,
+        title_cut=passage.news.headline.is_cut,
+        flawed=passage.flaw is not None,
+        garbled=passage.flaw == "garbled",
     )
+
+
+def _ends_in_a_noun(title: str, passage: Passage) -> bool:
+    """Such as 우크라이나, whose last syllable is also the ending of a question."""
+    return any(tag in ("name", "noun") and title.endswith(word) for word, tag in passage.title_words[-1:])
 
 
 def _last_clause(passage: Passage) -> int:
