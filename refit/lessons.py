@@ -17,8 +17,8 @@ from newsfold.text.language import LEAD, language_of
 from refit.corpus import Source, unseen_by
 from refit.variants import outcome_examples, variant_examples
 
-SHIFTS = {"ko": 0.2, "zh": 0.55, "en": 0.42, "short": 0.05}
-STORY_SHIFTS = {"zh": -0.35, "en": -0.3, "korean_headlines": 0.6}
+SHIFTS = {"ko": 0.2, "zh": 0.55, "en": 0.33, "short": 0.05}
+STORY_SHIFTS = {"zh": -0.35, "en": -0.3, "korean_headlines": 0.8}
 """Chosen on streams left out, so that the default thresholds are about as safe in every language."""
 _SAMPLED_ARTICLES = 700
 _STORY_WEIGHT, _FRAGMENT_WEIGHT = 0.7, 0.15

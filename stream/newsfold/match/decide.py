@@ -85,8 +85,6 @@ def _decision(verdict: Verdict, reason: Reason, candidate: Candidate) -> Decisio
 
 def _best_link(on_story: Sequence[Candidate], fit: Callable[[Candidate], float], policy: Policy) -> Candidate | None:
     """The closest candidate in the story that the article fits best, if it fits any."""
-    if labelled := [each for each in on_story if each.score.rule == YOUR_LABEL and each.score.story == 1]:
-        return labelled[0]
     closest: dict[bytes, Candidate] = {}
     for candidate in sorted(on_story, key=lambda each: each.score.story, reverse=True):
         closest.setdefault(candidate.story_id, candidate)
