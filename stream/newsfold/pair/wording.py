@@ -39,7 +39,7 @@ RULES: Mapping[str, str] = {
     "shortened_headline": "Its headline leaves out part of the other one.",
     "other_subject": "It has the same form as the other article, but is about someone or something else.",
     "changed_label": "The same outlet sent both, with another label or ending on each headline.",
-    "outcome": "Its headline and first sentence say something that the other article does not.",
+    "outcome": "It is short, and has words of its own that may tell what came of the story.",
     "not_in_delivered": "It repeats a dropped article, but the article that readers got does not tell the same.",
     "drop_copies": "It is a rewrite, and the --drop copies option keeps those.",
     "already_delivered": "Readers already had this article, so it stays.",

@@ -56,7 +56,7 @@ PAIRS = {
 
 @pytest.mark.parametrize("name", rules.RULES)
 def test_a_rule_alone_decides(name, monkeypatch):
-    settings = Settings(threshold={"plain_copy": 0.95, "outcome": 0.1}.get(name))
+    settings = Settings(threshold={"plain_copy": 0.95, "outcome": 0.1, "changed_figure": 0.5}.get(name))
     event = dedupe(PAIRS[name], settings)[-1]
     assert (event.verdict == "duplicate") == (name == "plain_copy")
     assert event.rule == (None if event.verdict == "unique" else name)

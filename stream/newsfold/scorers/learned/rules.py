@@ -1,8 +1,8 @@
-"""Near copies are judged by their difference. These rules need no vocabulary, and they overrule the model.
+"""Near copies are judged by their difference. These rules overrule the model.
 
-A rule is a function from `Evidence` to a mask, which is true for the pairs where the rule holds. To add one, write the
-function, put it in `KEEPING`, and give it a pair in tests/scorers/learned/test_rules.py and a row in docs/accuracy.md.
-Events name a rule by its function's name.
+A rule is a function from `Evidence` to a mask, which is true for the pairs where the rule holds. Events name it by its
+function's name. To add one, write the function and put it in `KEEPING`, where the first rule that holds is the one named.
+Then give it a pair in tests/scorers/learned/test_rules.py, a sentence in pair/wording.py and a row in docs/accuracy.md.
 """
 
 # NumPy's stubs lose the type of a mask that is made of several.
@@ -46,6 +46,11 @@ MANY_PLACES = 8
 def is_short(p: Evidence) -> Mask:
     """The new article is a short item, or there are only titles to compare."""
     return p.lacks_a_body | ((p.new.leads < SHORT) & ~p.new.is_caption)
+
+
+def is_near_copy(p: Evidence) -> Mask:
+    """Most of each body stands in the other, in the same order."""
+    return p.body.both_copied >= LARGELY
 
 
 def is_rewritten(p: Evidence) -> Mask:
@@ -98,7 +103,7 @@ def changed_figure(p: Evidence) -> Mask:
     """A figure is changed anywhere in a near copy, or in the title or the lead of any article."""
     body = p.body.edits
     in_a_copy = (body.changed_figures > 0) & ((p.body.one_copied >= NEARLY_ALL) | is_retouched(p))
-    throughout = (body.changed_figures > 1) & (p.body.both_copied >= LARGELY)
+    throughout = (body.changed_figures > 1) & is_near_copy(p)
     one_short_addition = (p.body.earlier_copied >= WHOLLY) & (body.changes == 1) & (body.inserted <= 12)
     added = (body.added_figures > 0) & one_short_addition
     in_title = (p.title.edits.changed_figures > 0) & ((p.title.both_copied >= LIKE_TITLE) | (body.changed_figures > 0))
@@ -140,19 +145,26 @@ def changed_headline(p: Evidence) -> Mask:
     only_adds = (p.title.earlier_copied == 1) & (title.changes > 0)
     one_new_term = at_one_place & (p.title.both_copied >= LIKE_TITLE) & (missing.title_terms_in_text > 0)
     in_a_bare_title = p.lacks_a_body & (only_adds | one_new_term)
-    in_a_copy = (p.title_news > A_WORD) & (p.body.both_copied >= LARGELY) & ~p.new.is_caption
+    in_a_copy = (p.title_news > A_WORD) & is_near_copy(p) & ~p.new.is_caption
     exchanged = p.title.is_exchange & (is_short(p) | (body.swaps > 0))
     return ~p.same_title & ((old_title_stays & (in_a_short_item | in_a_bare_title | in_a_copy)) | exchanged)
 
 
 def outcome(p: Evidence) -> Mask:
-    """A short item repeats the earlier one's setting, and its headline and lead share a word that the other lacks.
+    """A short item repeats the earlier one's setting, with a word of its own that may tell what came of it.
 
-    A writer may choose any word for one of the two. A word that stands in both is what happened.
+    A word that stands in both its headline and its body is what happened. Between two flashes, a new word in each
+    counts too. It may be only a synonym, but a repeat is the lesser fault.
     """
+    new = p.new
     longest = np.where(p.earlier.leads < BRIEF, BRIEF, 1)
-    is_brief = ~p.new.no_body & (p.new.leads < longest) & ~p.new.is_cut & ~p.new.is_caption
-    return is_brief & (p.new.missing.echo_words_in_text > A_WORD) & (p.new.found.lead_terms_in_text > 0.45)
+    is_brief = ~new.no_body & (new.leads < longest) & ~new.is_cut & ~new.is_caption
+    in_both = (new.missing.echo_words_in_text > A_WORD) & (new.found.lead_terms_in_text > 0.45)
+    in_title = (new.missing.title_words_in_text > A_WORD) & ~p.same_title
+    in_lead = (new.missing.lead_terms_in_text > A_WORD) & (new.found.lead_terms_in_text > 0.55)
+    in_each = in_title & in_lead & (new.leads < 1) & (p.earlier.leads < SHORT)
+    in_a_bare_title = in_title & new.no_body & ~new.is_title_cut & (new.found.title_terms_in_text > 0.75)
+    return (is_brief & (in_both | in_each)) | in_a_bare_title
 
 
 def shortened_headline(p: Evidence) -> Mask:
