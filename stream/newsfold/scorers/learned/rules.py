@@ -1,7 +1,7 @@
 """Near copies are judged by their difference. These rules overrule the model.
 
 A rule is a function from `Evidence` to a mask, which is true for the pairs where the rule holds. Events name it by its
-function's name. To add one, write the function and put it in `KEEPING`, where the first rule that holds is the one named.
+function's name. To add one, write the function and put it in `KEEPING`, where the first rule that holds decides.
 Then give it a pair in tests/scorers/learned/test_rules.py, a sentence in pair/wording.py and a row in docs/accuracy.md.
 """
 
