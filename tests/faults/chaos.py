@@ -211,6 +211,8 @@ def run(pipeline, model, count, random):
     for worker in faults.workers:
         assert worker.running, f"a worker gave up:\n{worker.tail()}"
     assert model.questions, "the language model was never asked"
+    causes = {letter.headers["cause"] for letter in pipeline.read(pipeline.topics.dead_letter)}
+    assert causes <= {"not_json"}, f"usable messages were dead-lettered: {causes}"
     answers = pipeline.events(pipeline.settings.corrected)
     done = Counter(each["action"] for each in answers if each["outcome"] == "done")
     print(f"{len(answers)} corrections, of which these changed something: {dict(done)}")

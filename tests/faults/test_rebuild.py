@@ -190,14 +190,14 @@ def test_a_shorter_window_is_a_way_out_of_a_full_redis(fragile):
         fragile.produce(articles[:-300], partition=0)
         fragile.wait_until_done()
         client.config_set("maxmemory", empty + int(0.8 * (used_memory(client) - empty)))
-    fragile.produce([*articles[-300:], late := abridged(articles[-301])], partition=0)
+    fragile.produce([copy := abridged(articles[-301]), *articles[-300:]], partition=0)
     wait_for_log(worker, "is out of memory")
     worker.stop()
 
     done = fragile.run("rebuild", "--window", "1h")
     assert done.returncode == 0, done.stderr
     fragile.start_worker("--window", "1h", "--batch-size", "100")
-    assert by_id(fragile)[late["id"]]["duplicate_of"] == articles[-301]["id"]
+    assert by_id(fragile)[copy["id"]]["duplicate_of"] == articles[-301]["id"]
 
 
 @pytest.mark.slow

@@ -132,6 +132,6 @@ def test_dedupe_converts_a_released_index(start_redis, tmp_path, scorer):
     before = dedupe(released.COMMAND, "old.jsonl", OLD + RECENT, env=released.environment(released.FIRST))
     with closing(RedisStore(redis.url, "files")) as store, redis.client() as client:
         assert read_head(store).is_old
-        client.config_set("maxmemory", client.info("memory")["used_memory"] + 100_000)
+        client.config_set("maxmemory", client.info("memory")["used_memory"] + 300_000)  # 5% of the index
         assert_recognised(before, dedupe([NEWSFOLD], "new.jsonl", [article for article, _ in repeats()]))
         assert not any(name.startswith(("buckets", "rulings", "originals")) for name in store.tables())

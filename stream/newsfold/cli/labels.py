@@ -39,9 +39,8 @@ def labels(
     for path, rows in ((stream, lessons.stream), (labels, lessons.labels)):
         with replacing(path) as draft:
             draft.write_bytes(json.Encoder().encode_lines(rows))
-    articles, drops = counted(len(lessons.stream), "article"), counted(lessons.unchecked_drops, "drop")
-    corrections = counted(lessons.corrections, "correction")
-    print(f"Wrote {articles}, with labels for {corrections} and for {drops} that nobody released.")
+    articles, corrections = counted(len(lessons.stream), "article"), counted(lessons.corrections, "correction")
+    print(f"Wrote {articles}, with labels for {corrections}.")
     if lessons.unlearnable:
         print(f"Left out {counted(lessons.unlearnable, 'correction')}: {left_out}.")
     print(f"Next: {join(['newsfold', 'train', str(stream), str(labels)])}")

@@ -47,7 +47,7 @@ def retrain(streams: Sequence[Stream], settings: Settings) -> Model:
 
 
 def _is_lesson(label: Label) -> bool:
-    """It is no correction and not in doubt, as the drops are that `newsfold labels` writes beside the corrections."""
+    """It is no correction, and not in doubt."""
     return not label.correction and not any("?" in letter for letter in label.earlier.values())
 
 

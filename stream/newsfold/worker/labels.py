@@ -14,9 +14,8 @@ from newsfold.settings import Servers
 from newsfold.withdrawn import erased_by, is_withdrawn
 
 _NEWEST_ARTICLES = 3_000
-"""Beside the corrections' own stories. Their drops keep training from learning to keep everything."""
+"""Beside the corrections' own stories. They show training which words are common."""
 _FIELDS = ("title", "body", "url", "source", "category", "region", "published_at")
-_UNCHECKED_LETTERS = {"copy": "C?", "same_report": "S?"}
 _SAME, _RELATED, _DIFFERENT = "S", "R", "D"
 
 _Pair = tuple[Event, Event, str]
@@ -27,7 +26,6 @@ class Lessons(NamedTuple):
     stream: list[dict[str, Any]]
     labels: list[dict[str, Any]]
     corrections: int
-    unchecked_drops: int
     unlearnable: int
     """Corrections that are left out: one of their articles is withdrawn or gone, or the two have the same text."""
 
@@ -72,16 +70,8 @@ def make_lessons(corrections: Sequence[Event | Corrected], events: Sequence[Even
             earlier, later = sorted((one, other), key=_sequence)
             letters[later.event_id][earlier.event_id] = letter
     corrected = [_corrected_label(event_id, earlier) for event_id, earlier in letters.items()]
-    released = {each.released_from for each in corrections if isinstance(each, Event)}
-    unchecked = [
-        {"id": event.event_id, "label": "duplicate", "earlier": {other.event_id: _UNCHECKED_LETTERS[event.reason]}}
-        for event in events
-        if event.reason in _UNCHECKED_LETTERS and event.verdict == "duplicate"
-        if event.event_id not in letters and event.event_id not in released
-        for other in _compared_with(event, articles)[:1]
-    ]
     stream = [{"id": event.event_id} | {name: getattr(event, name) for name in _FIELDS} for event in events]
-    return Lessons(stream, corrected + unchecked, learnt, len(unchecked), len(corrections) - learnt)
+    return Lessons(stream, corrected, learnt, len(corrections) - learnt)
 
 
 def _pairs(correction: Event | Corrected, articles: Mapping[str, Event]) -> Iterator[_Pair]:
@@ -91,14 +81,15 @@ def _pairs(correction: Event | Corrected, articles: Mapping[str, Event]) -> Iter
             yield from ((dropped, other, _RELATED) for other in _compared_with(dropped, articles))
         return
     article, first, into = (articles.get(name or "") for name in (correction.id, correction.story_id, correction.into))
+    kept = articles.get(article.cluster_id) if article else None
     match correction.action:
         case "fold" if article and into:
             yield article, into, _SAME
         case "merge" if first and into:
             yield first, into, _RELATED
-        case "pin" if article and first and article.cluster_id != first.cluster_id:
-            yield article, first, _RELATED
-        case "move" if article and (kept := articles.get(article.cluster_id)):
+        case "pin" if kept and first and kept is not first:
+            yield kept, first, _RELATED
+        case "move" if kept:
             followers = [each for each in articles.values() if each.match and each.match.event_id == kept.event_id]
             linked = _compared_with(kept, articles) + [each for each in followers if each.reason == "follow_up"]
             yield from ((kept, other, _DIFFERENT) for other in (*linked, first) if other and other is not kept)
