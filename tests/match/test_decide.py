@@ -53,3 +53,14 @@ def test_a_follow_up_is_hidden_only_behind_a_kept_article_on_its_own_story():
 def test_a_follow_up_that_shares_little_with_the_kept_article_is_not_hidden():
     distant = Candidate(KEPT, score(body=0.15), *cluster())
     assert decide([distant], lambda _: score(), fits, POLICY, "stories").verdict == "related"
+
+
+def test_a_match_with_a_dropped_member_does_not_count_if_the_kept_article_lacks_the_headline():
+    untold = Score(match=0, story=0, copy=0, title=0, body=0.5, tells_headline=False)
+    kept = decide([Candidate(DROPPED, score(0.99), *cluster())], lambda _: untold, fits, POLICY, "reports")
+    assert (kept.verdict, kept.rule) == ("related", "not_in_delivered")
+
+
+def test_a_rewrite_that_is_kept_on_request_says_so():
+    kept = decide([Candidate(KEPT, score(0.99), *cluster())], lambda _: score(), fits, POLICY, "copies")
+    assert (kept.verdict, kept.rule) == ("related", "drop_copies")

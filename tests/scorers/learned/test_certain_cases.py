@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.scorers.learned.judging import is_dropped, is_kept
+from tests.scorers.learned.judging import is_dropped, is_kept, scored
 from tests.scorers.learned.reports import CHINESE, ENGLISH, KOREAN
 
 
@@ -84,6 +84,57 @@ def test_another_tail_from_the_same_outlet_is_kept(headline, first, second, dash
 )
 def test_a_short_item_that_tells_the_outcome_is_kept(first, second):
     assert is_kept(item(first), item(second))
+
+
+@pytest.mark.parametrize("has_body", [True, False])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (
+            "Search for missing hiker on Carn Ridge\nRescue teams are searching for a hiker lost on Carn Ridge.",
+            "Carn Ridge hiker dies\nThe hiker lost on Carn Ridge was pronounced dead, rescue teams said.",
+        ),
+        (
+            "Council to decide on Harbour Road flats\nMarlow council will decide on 80 flats on Harbour Road.",
+            "Harbour Road flats approved\nMarlow council has backed 80 flats on Harbour Road.",
+        ),
+        (
+            "설악산서 60대 등산객 실종…소방 수색 중\n설악산에서 60대 등산객이 실종돼 소방당국이 수색에 나섰다.",
+            "설악산 실종 60대 등산객 시신 발견\n설악산에서 실종된 60대 등산객이 숨진 상태로 소방당국에 확인됐다.",
+        ),
+        (
+            "一名游客在青峰山走失 救援队连夜搜寻\n一名游客在青峰山景区走失，当地救援队正连夜搜寻。",
+            "青峰山走失游客不幸身亡\n在青峰山景区走失的一名游客被当地救援队发现时已无生命体征。",
+        ),
+    ],
+)
+def test_an_outcome_is_kept_though_only_the_headline_has_its_word(first, second, has_body):
+    assert is_kept(*(item(text) if has_body else item(text, body="") for text in (first, second)))
+
+
+@pytest.mark.parametrize(
+    ("report", "edit"),
+    [
+        (ENGLISH, ("stay shut", "stay shut for 9 days")),
+        (KOREAN, ("치료를 받고", "치료를 9일째 받고")),
+        (ENGLISH, ("ran aground", "ran deliberately aground")),
+    ],
+)
+def test_a_copy_with_a_figure_or_a_word_put_in_is_kept(report, edit):
+    assert is_kept(report.whole(), report.edited([edit]))
+
+
+@pytest.mark.parametrize(
+    ("report", "headline", "sentence"),
+    [
+        (ENGLISH, "Police summon Dorian Vaszary over Marlow ferry", " Police summoned Dorian Vaszary."),
+        (KOREAN, "해경, 통영 어선 전복 선주 탁봉규 소환", " 해경은 선주 탁봉규를 소환했다."),
+        (CHINESE, "警方传唤负责人邝绍璋", "警方已传唤负责人邝绍璋。"),
+    ],
+)
+def test_a_delivered_article_does_not_bear_out_a_headline_whose_name_it_lacks(report, headline, sentence):
+    assert not scored(report.whole(), {"title": headline, "body": report.body + sentence}).tells_headline
+    assert scored(report.whole(), report.rewrite).tells_headline
 
 
 @pytest.mark.parametrize(

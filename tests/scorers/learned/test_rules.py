@@ -1,11 +1,14 @@
 """For each rule, a pair that it alone decides: without it, the verdict is the other one."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from newsfold.article import Article
 from newsfold.library import dedupe
 from newsfold.match.scorer import Pairs
+from newsfold.pair import wording
 from newsfold.scorers.factory import make_scorer
 from newsfold.scorers.learned import rules
 from newsfold.settings import Settings
@@ -67,6 +70,12 @@ def test_a_rule_alone_decides(name, monkeypatch):
     for kind in "UNLINKING", "KEEPING", "DROPPING":
         monkeypatch.setattr(rules, kind, [never if rule.__name__ == name else rule for rule in getattr(rules, kind)])
     assert (dedupe(PAIRS[name], settings)[-1].verdict == "duplicate") != (name == "plain_copy")
+
+
+@pytest.mark.parametrize("name", rules.RULES)
+def test_a_rule_is_explained_to_editors_and_in_the_docs(name):
+    assert name in wording.RULES
+    assert f"| `{name}` |" in (Path(__file__).parents[3] / "docs" / "accuracy.md").read_text("utf-8")
 
 
 def test_no_rule_is_named_where_the_model_decides():

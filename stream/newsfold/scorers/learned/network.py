@@ -17,7 +17,7 @@ from newsfold.scorers.terms.overlap import Floats
 WEIGHTS_FILE = "weights.json"
 _DOUBT = 0.6
 """Taken from the log-odds of a match where some of a model's features cannot be estimated, so it hides no more."""
-_JUST_LIKE = 2.0
+_JUST_LIKE = 1.5
 """A distance between standard features. One word changed moves a pair less, and few other pairs lie so close."""
 
 

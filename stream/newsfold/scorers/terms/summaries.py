@@ -5,33 +5,42 @@ import numpy as np
 from newsfold.scorers.terms.overlap import Overlap, roles, zones
 from newsfold.scorers.terms.packing import Unpacked
 from newsfold.text.language import LANGUAGES
+from newsfold.text.weights import STEPS
 from newsfold.text.wording import FIRST_DAY, NEGATION
 
-_BODY = roles("body")
-_BODY_IN_TEXT = np.outer(_BODY, zones("text")).ravel()
-_NEARLY_ALL_WORDS = 0.9
+_KINDS = np.stack([roles("body", kind) for kind in ("terms", "names", "numbers")])
+_KINDS_IN_TEXT = np.stack([np.outer(kind, zones("text")).ravel() for kind in _KINDS])
+_MOST_WORDS = 0.8
 _NEARLY_ALL_TERMS = {"ko": 0.7, "zh": 0.7, "en": 0.85, "other": 0.8}
 """A Korean or Chinese term is a pair of characters, so other endings or another order of words make new ones."""
+_A_NAME = 12 * STEPS
+"""The weight of two rare terms. Korean and Chinese names in a body are not marked as names."""
 
 
 def is_made_of(articles: Unpacked) -> bool:
-    """The first article's body has the words of the second, and no figure, day or negation of its own."""
+    """The first article's body has the words of the second, and no negation, figure, day or name of its own.
+
+    Only some terms are stored from far down a page, so a term counts as missing only where the wording agrees.
+    """
     first, second = np.array([0]), np.array([1])
     [short], page = articles.bodies(first), "".join(articles.titles(second) + articles.bodies(second))
-    if _has_own_fact(short, page):
+    totals = _KINDS @ articles.totals[0]
+    terms, names, numbers = totals - _KINDS_IN_TEXT @ Overlap(articles, first, second).found(of_new=True)[0]
+    new_words = [word for word in short if word not in page]
+    moved = [word for at, word in enumerate(short) if not _has_same_neighbour(short, at, page)]
+    has_own_figure = any(map(_is_figure, new_words)) or (numbers > 0 and any(map(_is_figure, moved)))
+    if NEGATION in moved or has_own_figure or (names > 0 and new_words):
         return False
-    # Only some terms are stored from far down a page, so an excerpt from there is known by its words.
-    if sum(word in page for word in short) >= _NEARLY_ALL_WORDS * len(short):
-        return True
-    found = Overlap(articles, first, second).found(of_new=True)[0] @ _BODY_IN_TEXT
-    language = LANGUAGES[articles.heads["language"][0]]
-    return bool(found >= _NEARLY_ALL_TERMS[language] * (articles.totals[0] @ _BODY))
+    if len(new_words) <= (1 - _MOST_WORDS) * len(short):
+        is_edited = any(word not in page for word in short[1:-1])  # An excerpt may start or end in half a word.
+        return not (is_edited and terms >= _A_NAME)
+    return bool(terms <= (1 - _NEARLY_ALL_TERMS[LANGUAGES[articles.heads["language"][0]]]) * totals[0])
 
 
-def _has_own_fact(short: str, page: str) -> bool:
-    """Both are wordings. A negation is the page's if the page has it beside the same word."""
-    negations = [
-        (short[max(at - 1, 0) : at + 1], short[at : at + 2]) for at, word in enumerate(short) if word == NEGATION
-    ]
-    has_own_negation = any(before not in page and after not in page for before, after in negations)
-    return has_own_negation or any(word >= FIRST_DAY and word not in page for word in short)
+def _has_same_neighbour(short: str, at: int, page: str) -> bool:
+    return short[max(at - 1, 0) : at + 1] in page or short[at : at + 2] in page
+
+
+def _is_figure(word: str) -> bool:
+    """Days count too."""
+    return word >= FIRST_DAY
