@@ -64,3 +64,8 @@ def test_a_match_with_a_dropped_member_does_not_count_if_the_kept_article_lacks_
 def test_a_rewrite_that_is_kept_on_request_says_so():
     kept = decide([Candidate(KEPT, score(0.99), *cluster())], lambda _: score(), fits, POLICY, "copies")
     assert (kept.verdict, kept.rule) == ("related", "drop_copies")
+
+
+def test_a_rule_that_found_news_against_the_linked_article_is_the_one_named():
+    ruled_out = Candidate(KEPT, Score(match=0, story=1, copy=0, title=0, body=0, rule="outcome"), *cluster())
+    assert decision(ruled_out, Candidate(DROPPED, score(0.99), *cluster())).rule == "outcome"

@@ -65,7 +65,8 @@ def decide(
     if repeats:
         return _decision("duplicate", "same_report", max(repeats, key=_match))
     decision = _linked(corrected or _best_link(on_story, fit, policy), score_with_kept, policy, drop)
-    if matches and decision.verdict != "duplicate" and not (corrected and decision.rule):
+    is_explained = decision.rule and decision.candidate not in matches
+    if matches and decision.verdict != "duplicate" and not is_explained:
         decision.rule = "not_in_delivered"
     return decision
 
