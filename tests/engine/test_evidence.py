@@ -5,7 +5,7 @@ import pytest
 from dev.articles import copy_of, make_article
 from newsfold.engine.restore import restore
 from newsfold.store.memory import MemoryStore
-from tests.engine.consumer import shown
+from tests.engine.consumer import consume, shown
 from tests.engine.feed import NOW, Feed
 from tests.engine.test_withdrawals import stored_bytes
 
@@ -232,12 +232,80 @@ def test_a_rows_body_is_known_after_a_rebuild_and_under_a_new_link():
     assert [event.body for event in second.judge([moved])] == [A["body"]]
 
 
-def test_a_row_never_gets_the_body_of_its_neighbour_or_of_a_withdrawn_text():
+def test_a_row_never_gets_the_body_of_its_neighbour_or_of_a_text_that_was_erased():
     feed = Feed()
     feed.add([change("c", id=1)])
-    assert feed.add([change("u", id=2, body=LEFT_OUT)])[0].body == ""
-    feed.add([change("d", id=1)])
+    assert feed.add([change("u", id=2, title="다른 공지", body=LEFT_OUT)])[0].body == ""
+    feed.add([{"deleted": True, "url": A["url"]}])
     assert feed.add([change("u", id=1, body=LEFT_OUT)])[0].body == ""
+
+
+@BATCHES
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [change("d", id=1), change("c", id=2, body=LEFT_OUT)],
+        [change("u", id=1, body=LEFT_OUT, is_deleted=gone) for gone in (True, False)],
+    ],
+    ids=["new key", "undeleted"],
+)
+def test_a_row_that_comes_back_without_its_body_has_it_again(changes, batch):
+    assert shown(Feed().add([change("c", id=1), *changes], batch)) == texts(A)
+
+
+@BATCHES
+def test_every_change_to_a_row_is_the_publishers_own_edit(batch):
+    bodies = [A["body"], A["body"].split("\n")[0]] * 3
+    assert shown(Feed().add([change("u", body=body) for body in bodies], batch)) == [(A["title"], bodies[-1])]
+
+
+def test_a_deleted_row_takes_every_link_that_it_has_had():
+    moved = change("u", url=A["url"] + "-new", body=A["body"] + "\n그 뒤 3명이 다쳤다.")
+    assert shown(Feed().add([change("c"), moved, {"id": A["id"], "__op": "d"}])) == []
+
+
+@BATCHES
+def test_when_an_article_and_its_replacement_are_withdrawn_the_next_copy_is_shown(batch):
+    copies = [copy_of(A, n) for n in range(3)]
+    results = Feed().add([*copies, *({"deleted": True, "url": each["url"]} for each in copies[:2])], batch)
+    assert [url for _, url, *_ in consume(results)[0]] == [copies[2]["url"]]
+
+
+@pytest.mark.parametrize("ids", [("n1", "n2"), (None, None)])
+def test_notices_on_a_list_page_that_differ_only_in_a_number_are_two(ids):
+    notices = [
+        {"id": id, "url": "https://town.example/alerts", "title": f"Tram {n} diverted", "published_at": at(1)}
+        | {"body": f"Tram {n} runs by way of the harbour until Friday, while the bridge is painted."}
+        for id, n in zip(ids, (3, 11), strict=True)
+    ]
+    assert shown(Feed().add(notices)) == texts(*notices)
+
+
+def test_the_withdrawal_of_an_unknown_item_on_a_list_page_takes_no_other():
+    link = {"url": "https://town.example/notices"}
+    assert shown(Feed().add([A | link, link | {"deleted": True, "id": "another"}])) == texts(A)
+
+
+@pytest.mark.parametrize("hour", ["09:00", "09:30"])
+def test_an_older_version_at_a_round_time_replaces_nothing(hour):
+    newer, older = (
+        A | {"body": f"{A['body']}\n{n}명이 숨졌다.", "published_at": f"2025-05-12T{time}:00+09:00"}
+        for n, time in ((7, "14:20"), (2, hour))
+    )
+    assert shown(Feed().add([newer, older])) == texts(newer)
+
+
+@pytest.mark.parametrize(("language", "title"), [("en", "Story withdrawn"), ("ko", "알립니다"), ("zh", "撤稿说明")])
+def test_a_retraction_under_another_headline_is_a_revision(language, title):
+    old_title, body, [notice, _] = REPORTS[language]
+    link = {"url": "https://paper.example/news/5"}
+    results = Feed().add([link | {"title": old_title, "body": body}, link | {"title": title, "body": notice}])
+    assert shown(results) == [(title, notice)]
+
+
+def test_a_dated_withdrawal_covers_an_article_that_was_published_before_it_and_comes_later():
+    gone = {"deleted": True, "url": A["url"], "updated_at": at(2)}
+    assert shown(Feed().add([gone, A | {"published_at": at(1)}])) == []
 
 
 def test_the_members_of_a_withdrawn_cluster_do_not_keep_two_of_them_apart():

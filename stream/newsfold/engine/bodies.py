@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from newsfold.article import Arrival, kept_body
+from newsfold.article import Arrival, Article, kept_body
+from newsfold.index.entry import Entry
 from newsfold.index.inspect import open_view
-from newsfold.index.items import Item, Kinship
+from newsfold.index.items import Kinship
 from newsfold.index.keys import page_name
 from newsfold.index.view import View
+from newsfold.intake.urls import is_home_page, link_kind
 from newsfold.store.protocol import Store
 
 
@@ -22,16 +24,21 @@ def with_bodies(arrivals: Sequence[Arrival], store: Store) -> Sequence[Arrival]:
         view.read(pages=[name for each in lacking for name in _links(each, view)])
 
     filled: list[Arrival] = []
-    bodies: dict[tuple[str, str], str] = {}
+    bodies: dict[tuple[str | None, str], str] = {}
     for arrival in arrivals:
-        article, row = arrival.article, (arrival.lane, arrival.article.id)
-        if not article.body_left_out:
-            bodies[row] = kept_body(article)
-        elif view and row not in bodies:
-            bodies[row] = _stored_body(arrival, view)
-        whole = replace(article, body=bodies.get(row, "")) if article.body_left_out else article
-        filled.append(replace(arrival, article=whole))
+        article = arrival.article
+        names = [(arrival.lane, article.id), *([(article.url, article.title)] if _has_own_link(article) else [])]
+        if article.body_left_out:
+            in_batch = next((bodies[name] for name in names if name in bodies), None)
+            article = replace(article, body=_stored_body(arrival, view) if in_batch is None else in_batch)
+        if not article.deleted:
+            bodies |= dict.fromkeys(names, kept_body(article))
+        filled.append(replace(arrival, article=article))
     return filled
+
+
+def _has_own_link(article: Article) -> bool:
+    return bool(article.url and not is_home_page(article.url) and link_kind(article.url) != "list")
 
 
 def _links(arrival: Arrival, view: View) -> list[bytes]:
@@ -40,8 +47,10 @@ def _links(arrival: Arrival, view: View) -> list[bytes]:
     return [*earlier, page_name(arrival.article, arrival.event_id)]
 
 
-def _stored_body(arrival: Arrival, view: View) -> str:
-    item = Item.of(arrival.article)
-    versions = (version for name in _links(arrival, view) for version in reversed(view.page(name).versions))
-    own = (each for each in versions if each.item == item or each.item.kinship(item) is Kinship.SAME)
+def _stored_body(arrival: Arrival, view: View | None) -> str:
+    """That of the row with this id or, since a row's key can change, of the one with this link and title."""
+    entry = Entry(arrival, None)
+    versions = [each for name in _links(arrival, view) for each in reversed(view.page(name).versions)] if view else []
+    own = [each for each in versions if each.item == entry.item or each.kinship(entry) is Kinship.SAME]
+    own += [each for each in versions if each.has_title_of(entry) and _has_own_link(entry.article)]
     return next((each.body for each in own if each.packed_body), "")

@@ -12,8 +12,9 @@ from newsfold.index.entry import Entry
 from newsfold.index.items import Kinship
 from newsfold.index.pages import is_shared
 from newsfold.index.records import StoredArticle, Trace
-from newsfold.index.versions import Version, are_different_times, may_be_a_day
+from newsfold.index.versions import Version, may_be_a_day
 from newsfold.index.view import View
+from newsfold.intake.urls import link_kind
 from newsfold.match.scorer import Score, Scorer
 from newsfold.text.noise import is_retraction, is_site_talk
 
@@ -24,8 +25,8 @@ _NEAR_COPY = 0.9
 """The least body score of two versions that have neither an id nor a headline in common."""
 _ONE_TEMPLATE = 0.4
 """The least title score of two headlines that may be one form, filled in twice."""
-_WORD = re.compile(r"[\u4e00-\u9fff]|[^\W\d_\u4e00-\u9fff]{2,}")
-"""Chinese has no spaces, so there each character counts as a word."""
+_WORD = re.compile(r"[\u4e00-\u9fff]|[A-Z]+\d+|[^\W\d_\u4e00-\u9fff]{2,}")
+"""Chinese has no spaces, so there each character counts as a word. A code such as a flight's is a word too."""
 
 
 class Revised(NamedTuple):
@@ -48,25 +49,37 @@ def revised_by(entry: Entry, view: View, matcher: Matcher, scorer: Scorer) -> Re
         score = matcher.score(entry, earlier.card.ref) if earlier else _UNKNOWN
         if is_list and version.kinship(entry) is Kinship.OTHER_ID:
             continue
-        is_same_page = changed_back or (
-            _is_new_form(entry, version, earlier, score, scorer) if earlier else _continues(entry, version)
+        if entry.text.body and _is_taken_back(entry, version):
+            return Revised(version, version.trace, score)
+        is_same_page = (
+            changed_back
+            or version.is_row_of(entry)
+            or (_is_new_form(entry, version, earlier, score, scorer) if earlier else _continues(entry, version))
         )
         if is_same_page and _can_stand_for(entry, version, earlier, scorer):
             return Revised(version, version.trace, score)
     return None
 
 
+def _is_taken_back(entry: Entry, version: Version) -> bool:
+    """The page now only says that its report is withdrawn or wrong, under whatever headline.
+
+    An outlet puts the same notice on many pages, so by its form it would pass for a wall or a footer.
+    """
+    kinship, news = version.kinship(entry), entry.news
+    is_its_page = kinship is Kinship.SAME or version.has_title_of(entry) or link_kind(entry.article.url) == "article"
+    top = [*news.asides, *news.sentences[:1], *([] if version.has_title_of(entry) else [entry.text.title])]
+    return is_its_page and not entry.is_whole and any(is_retraction(each, entry.text.language) for each in top)
+
+
 def _can_stand_for(entry: Entry, version: Version, earlier: StoredArticle | None, scorer: Scorer) -> bool:
     """A missing body, a text that cannot be read, or a feed's summary must not take the place of the article."""
+    assert entry.fingerprint
     if not entry.has_body and not version.lacks_body:
         return False
-    assert entry.fingerprint
-    flaw, sentences, language = entry.fingerprint.flaw, entry.news.sentences, entry.text.language
-    # A notice that an outlet puts on every retracted page looks like a wall, or like a footer.
-    if flaw in (None, "wall") and sentences and is_retraction(sentences[0], language):
-        return True
-    if flaw:
-        is_notice = not all(is_site_talk(each, language) for each in sentences)
+    if flaw := entry.fingerprint.flaw:
+        # A text that stands on many pages is a notice if the publisher says that it is an edit. A wall is no edit.
+        is_notice = not all(is_site_talk(each, entry.text.language) for each in entry.news.sentences)
         return flaw == "wall" and is_notice and version.is_edited_by(entry)
     if version.is_edited_by(entry) or not version.is_shortened_to(entry):
         return True
@@ -75,21 +88,32 @@ def _can_stand_for(entry: Entry, version: Version, earlier: StoredArticle | None
 
 def _is_new_form(entry: Entry, version: Version, earlier: StoredArticle, score: Score, scorer: Scorer) -> bool:
     """The less that ids and dates say that two texts are one page, the more their words must."""
-    kinship = version.kinship(entry)
-    has_same_date = bool(entry.published) and entry.published in (version.published, earlier.time)
-    has_other_id = kinship is Kinship.OTHER_ID
-    if has_same_date and version.is_edited_by(entry) and not has_other_id:
+    kinship, link = version.kinship(entry), link_kind(entry.article.url)
+    are_whole = earlier.card.is_whole and entry.is_whole
+    if link == "list" and kinship is not Kinship.SAME and not (are_whole or version.is_start_of(entry)):
+        return False  # two notices from one template differ in no more than two versions of one do
+    # Under an article's own link, a whole report with another id is from a feed that changes its ids.
+    has_other_id = kinship is Kinship.OTHER_ID and not (link == "article" and are_whole)
+    has_same_date = not has_other_id and bool(entry.published) and entry.published in (version.published, earlier.time)
+    if has_same_date and version.is_edited_by(entry):
         return True
-    least = _ALIKE_WITH_ID_AND_DATE if has_same_date and not has_other_id else _ALIKE
-    has_like_title = score.title >= 2 * least
-    is_alike = score.body >= least or (has_like_title and not (earlier.card.is_whole and entry.is_whole))
-    if kinship is Kinship.SAME or (has_same_date and not has_other_id and not may_be_a_day(entry.published)):
-        return is_alike
-    if version.is_shortened_to(entry) and not (has_other_id or are_different_times(version.published, entry.published)):
-        return is_alike  # a notice in the page's place has few of its words, so its subject cannot be told
+
+    has_like_title = score.title >= 2 * (least := _ALIKE_WITH_ID_AND_DATE if has_same_date else _ALIKE)
+    if score.body < least and (are_whole or not has_like_title):
+        return False
+    has_same_time = has_same_date and not may_be_a_day(entry.published)
+    if kinship is Kinship.SAME or (has_same_time and (are_whole or link == "article")):
+        return True
     if has_other_id and not has_like_title and score.body < _NEAR_COPY:
         return False
-    return is_alike and not _has_other_subject(entry, earlier, score, scorer, has_other_id=has_other_id)
+    may_be_its_notice = not has_other_id and not version.has_other_date_than(entry)
+    if (
+        may_be_its_notice
+        and version.dwarfs(entry)
+        and not _missing(_WORD.findall(earlier.card.title), entry.whole_text)
+    ):
+        return True  # a notice in the page's place has few of its words, so its subject cannot be told
+    return not _has_other_subject(entry, earlier, score, scorer, has_other_id=has_other_id)
 
 
 def _has_other_subject(

@@ -8,6 +8,7 @@ from newsfold.index.keys import digest
 from newsfold.index.pages import is_shared
 from newsfold.index.versions import Version
 from newsfold.index.view import View
+from newsfold.intake.urls import link_kind
 from newsfold.match.cards import outlet_of
 
 
@@ -21,7 +22,7 @@ def taken_by(withdrawal: Entry, view: View) -> dict[bytes, list[Version]]:
 
 
 def named_links(withdrawal: Entry, view: View) -> list[bytes]:
-    """An id also names an article that has a URL. With no source, it must leave no doubt which."""
+    """An id also names an article that has a URL. With no source, all that have it must be from one outlet."""
     article = withdrawal.article
     if article.url:
         return [withdrawal.page]
@@ -33,13 +34,14 @@ def named_links(withdrawal: Entry, view: View) -> list[bytes]:
         ]
         return list(dict.fromkeys([own, *twins]))
     links = {
-        each.page: None
+        each.page: each.card.outlet
         for each in found
         if each.card.event_id.hex() == article.id
         or (article.is_row and not source and each.lane == withdrawal.arrival.lane)
         or source in (each.card.outlet, outlet_of(each.card.source, None))
     }
-    return list({withdrawal.page: None} | (links if source or len(links) == 1 else {}))
+    is_sure = bool(source) or len(set(links.values())) == 1
+    return list(dict.fromkeys([withdrawal.page, *(links if is_sure else ())]))
 
 
 def withdrawal_answered_by(entry: Entry, view: View, matched_clusters: Iterable[bytes]) -> bytes:
@@ -62,12 +64,13 @@ def _page_named(withdrawal: Entry, versions: Sequence[Version]) -> list[Version]
     item = withdrawal.item
     if withdrawal.article.is_row and item.id:  # a row that has got another key is still there
         versions = [each for each in versions if each.item.id in (0, item.id)]
-    shared = is_shared(versions)
+    shared, link = is_shared(versions), link_kind(withdrawal.article.url)
     if named := [each for each in versions if _is_named(withdrawal, each, on_shared_link=shared)]:
         return _whole_page(named, versions)
-    if shared:
-        return []
-    return [each for each in versions if not item.is_named or each.kinship(withdrawal) is not Kinship.NEIGHBOURS]
+    if not item.is_named:
+        return [] if shared and link != "article" else list(versions)
+    others = (Kinship.NEIGHBOURS, Kinship.OTHER_ID) if link == "list" else (Kinship.NEIGHBOURS,)
+    return [] if shared else [each for each in versions if each.kinship(withdrawal) not in others]
 
 
 def _is_named(withdrawal: Entry, version: Version, *, on_shared_link: bool) -> bool:

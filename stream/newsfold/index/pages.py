@@ -45,11 +45,12 @@ class Tombstone(Struct, array_like=True, gc=False):
     edited: int = 0
     removed_by: Remover = ""
 
-    def covers(self, entry: Entry) -> bool:
+    def covers(self, entry: Entry, written: int) -> bool:
+        """`written` is when the entry's text was written, or 0."""
         if self.item.kinship(entry.item) in (Kinship.OTHER_ID, Kinship.NEIGHBOURS):
             return False
-        if self.edited and entry.edited:
-            return entry.edited <= self.edited
+        if self.edited and written:
+            return written <= self.edited
         return bool(self.stamp and entry.stamp and not self.stamp.is_before(entry.stamp))
 
 
@@ -100,7 +101,12 @@ class Page(Struct, array_like=True, gc=False):
         self.tombstones = [*self.tombstones, tombstone][-_MOST_TOMBSTONES:]
 
     def tombstone_over(self, entry: Entry) -> Tombstone | None:
-        return next((each for each in reversed(self.tombstones) if each.covers(entry)), None)
+        if not self.tombstones:
+            return None
+        # A page keeps its date of publication when it is edited, so that date tells only of its first text.
+        is_first_text = not any(each.trace for each in self.versions)
+        written = entry.edited or (entry.published if is_first_text else 0)
+        return next((each for each in reversed(self.tombstones) if each.covers(entry, written)), None)
 
     def numbered(self, number: int) -> Version | None:
         return next((each for each in reversed(self.versions) if each.number == number), None)

@@ -127,7 +127,8 @@ def _share_known_alike(ours: bytes, theirs: bytes) -> float:
 def _withdrawal(entry: Entry, stored: StoredVerdict, view: View) -> Withdrawal:
     arrival, article = entry.arrival, entry.article
     event_ids = [trace.article.event_id.hex() for trace in stored.left]
-    replacement = view.card(stored.match.ref) if stored.match else None
+    # One that the same batch withdraws is named too, with no text. Its own withdrawal then leads on to the next copy.
+    replacement = view.articles[stored.match.ref] if stored.match else None
     return Withdrawal(
         event_id=arrival.event_id,
         event_ids=event_ids,
@@ -136,7 +137,7 @@ def _withdrawal(entry: Entry, stored: StoredVerdict, view: View) -> Withdrawal:
         else article.id,
         url=article.url,
         source=article.source,
-        replacement=replacement.pick() if replacement else None,
+        replacement=replacement.card.pick() if replacement else None,
         origin=arrival.origin,
         filing=_filing(entry, stored, None),
         reason="editor" if article.by_editor else None,

@@ -23,6 +23,8 @@ _MOST_OF_CUT, _MOST_OF_OPENING = 0.9, 0.6
 _MOST_OF_SUMMARY, _MOST_OF_LONG_SUMMARY = 0.5, 0.25
 """A summary has up to this share of its page's length: if it is a few lines, and if it could be a report by itself."""
 _HALF_HOUR = 1800
+_MIDNIGHTS = {"ko": 15 * 3600, "zh": 16 * 3600}
+"""In UTC, for the zone that a date in this language gets by default."""
 
 
 class Version(Struct, array_like=True, omit_defaults=True, gc=False):
@@ -82,8 +84,10 @@ class Version(Struct, array_like=True, omit_defaults=True, gc=False):
 
     def withdraw(self, remover: Remover, edited: int) -> None:
         """No later withdrawal makes an editor's easier to undo."""
-        self.withdrawn, self.edited, self.packed_body = True, max(self.edited, edited), b""
+        self.withdrawn, self.edited = True, max(self.edited, edited)
         self.removed_by = "editor" if self.removed_by == "editor" else remover
+        if self.removed_by != "database":  # which may bring the row back without sending its body
+            self.packed_body = b""
 
     # Is it the same page?
 
@@ -99,21 +103,35 @@ class Version(Struct, array_like=True, omit_defaults=True, gc=False):
         is_issued_again = self.item != entry.item and 0 < self.published < entry.published
         return self.has_text_of(entry) and not is_issued_again
 
+    def is_row_of(self, entry: Entry) -> bool:
+        """It is what the entry's row held until now."""
+        return entry.article.is_row and bool(self.packed_body) and self.kinship(entry) is Kinship.SAME
+
     def is_delivery_of(self, entry: Entry) -> bool:
         """It is this very entry, and readers still have it."""
         return self.is_held and self.trace is not None and self.trace.article.event_id == entry.event_id
 
     # Which is newer?
 
+    def has_other_date_than(self, entry: Entry) -> bool:
+        """Both dates of publication are known, and the earlier one is not just the day of the later one."""
+        earlier, later = sorted((self.published, entry.published))
+        if not 0 < earlier < later:
+            return False
+        is_midnight = earlier % DAY == _MIDNIGHTS.get(entry.text.language, 0)
+        return not is_midnight or may_be_a_day(later) or later - earlier >= DAY
+
     def is_edited_by(self, entry: Entry) -> bool:
-        """The publisher says that the entry is newer."""
-        return entry.edited > self.edited > 0
+        """The publisher says that the entry is newer: by its time of edit, or as the next change to the same row."""
+        if self.edited and entry.edited and self.edited != entry.edited:
+            return entry.edited > self.edited
+        return self.is_row_of(entry)
 
     def is_newer_than(self, entry: Entry) -> bool:
         """By `updated_at`, else by the dates that one outlet gave them, and else by their order in Kafka."""
         if self.edited and entry.edited and self.edited != entry.edited:
             return self.edited > entry.edited
-        if self.outlet == entry.outlet_number and are_different_times(self.published, entry.published):
+        if self.outlet == entry.outlet_number and self.has_other_date_than(entry):
             return self.published > entry.published
         return bool(entry.stamp and self.stamp and entry.stamp.is_before(self.stamp))
 
@@ -152,10 +170,17 @@ class Version(Struct, array_like=True, omit_defaults=True, gc=False):
         is_cut = entry.text.title.endswith("...") and is_start(title, our_title)
         return is_cut and (body == our_body or self.holds_body_of(entry))
 
-    def is_shortened_to(self, entry: Entry) -> bool:
-        """The entry has this title over a few lines. They may be a summary of the text, or a notice in its place."""
+    def is_start_of(self, entry: Entry) -> bool:
+        """The entry is this text with more added."""
+        return self.has_title_of(entry) and is_start(self.outlines[1], entry.outlines[1])
+
+    def dwarfs(self, entry: Entry) -> bool:
+        """The entry is so much shorter that it may be a summary of this text, or a notice in its place."""
         most = _MOST_OF_LONG_SUMMARY if entry.is_whole else _MOST_OF_SUMMARY
-        return length(entry.outlines[1]) < most * length(self.outlines[1]) and self.has_title_of(entry)
+        return length(entry.outlines[1]) < most * length(self.outlines[1])
+
+    def is_shortened_to(self, entry: Entry) -> bool:
+        return self.has_title_of(entry) and self.dwarfs(entry)
 
     def is_continued_by(self, entry: Entry) -> bool:
         """The entry is an edit of this text, as far as checksums can tell.
@@ -165,7 +190,7 @@ class Version(Struct, array_like=True, omit_defaults=True, gc=False):
         kinship = self.kinship(entry)
         has_title = length(self.outlines[0]) > 0 and self.has_title_of(entry)
         has_start = start_alike(self.outlines[1], entry.outlines[1])
-        is_other_date = are_different_times(self.published, entry.published)
+        is_other_date = self.has_other_date_than(entry)
         if kinship is Kinship.SAME or (kinship is Kinship.UNKNOWN and not is_other_date):
             return has_title or has_start
         return has_title and has_start and (entry.is_whole or not is_other_date)
@@ -174,13 +199,6 @@ class Version(Struct, array_like=True, omit_defaults=True, gc=False):
 def may_be_a_day(published: int) -> bool:
     """A date with no time of day is stored as midnight, in some time zone."""
     return published % _HALF_HOUR == 0
-
-
-def are_different_times(first: int, second: int) -> bool:
-    """Both are known, and the earlier one is not just the day of the later one."""
-    earlier, later = sorted((first, second))
-    is_its_day = may_be_a_day(earlier) and not may_be_a_day(later) and later - earlier < DAY
-    return 0 < earlier < later and not is_its_day
 
 
 def still_counted(versions: Sequence[Version]) -> list[Version]:

@@ -37,6 +37,8 @@ def unwrap(record: dict[str, Any], chosen: Mapping[str, str], *, has_zone: bool)
     left_out = tuple(name for name, value in row.items() if is_unavailable(value))
     if left_out:
         row = row | dict.fromkeys(left_out)
+    if row.get("__op") == "d":
+        row = row | {DELETED_ROW: True}
     is_row = is_wrapped or bool(left_out) or not _FLATTENED_MARKS.isdisjoint(row)
     values = typed_values(row, types, has_zone=has_zone) if types else count_days(row, chosen, is_row=is_row)
     return Unwrapped(values, is_row, left_out)

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import Literal
 from urllib.parse import unquote
 
 _SCHEME = re.compile(r"(?:https?:)?//", re.IGNORECASE)
@@ -21,6 +22,11 @@ _HOME_PATH = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 """Nothing but a language such as `/zh-cn/`, or a name that servers give their first page, such as `index.html`."""
+_LIST_NAME = re.compile(r"(?:[a-z]*(?:s|list|board)|list[a-z]*)(?:\.[a-z]+)?")
+"""A plural, such as /notices, or a list by its name."""
+_ARTICLE_NAME = re.compile(r"\d|[-_].+[-_].+[-_]")
+"""A number, or a headline of four words or more."""
+_LONG_NUMBER = re.compile(r"\d{4}")
 _REMEMBERED_URLS = 1024
 """Those of a batch, since several of its steps ask about each."""
 
@@ -54,3 +60,12 @@ def anchor_of(url: str) -> str:
 def is_home_page(url: str) -> bool:
     """Tells a site's first page, whatever its anchor. A parameter such as `?p=12` makes it another page."""
     return _HOME_PATH.fullmatch(canonical_url(url).partition("/")[2]) is not None
+
+
+def link_kind(url: str | None) -> Literal["article", "list", "unknown"]:
+    """What the form of a link suggests that it leads to. This is weaker evidence than an id."""
+    path, _, query = canonical_url(url or "").partition("/")[2].partition("?")
+    name = path.rstrip("/").rpartition("/")[2].lower()
+    if _LIST_NAME.fullmatch(name) and not _LONG_NUMBER.search(query):
+        return "list"
+    return "article" if _ARTICLE_NAME.search(name) and "list" not in name else "unknown"

@@ -62,7 +62,8 @@ def _records(feed: str) -> list[dict[str, Any]]:
         )
     except (ValueError, OverflowError, LookupError, AssertionError) as error:
         raise BadFile(f"not a feed that can be read ({error})") from None
-    return [_record(dict(entry.items()), parsed.feed) for entry in parsed.entries]
+    records = [_record(dict(entry.items()), parsed.feed) for entry in parsed.entries]
+    return sorted(records, key=lambda record: "deleted" in record)  # an id can name only an entry that came before
 
 
 def _ascii_of(head: bytes) -> str:
