@@ -55,7 +55,7 @@ pod:
   # For certificates or weights, which settings then name by path.
   volumes: []
   volumeMounts: []
-  # /tmp, where a rebuild keeps the verdict topics' events.
+  # /tmp, where a rebuild keeps the verdict topics' events, and the page its SQLite file.
   tmp:
     emptyDir: {}
 

@@ -61,7 +61,7 @@ def dedupe(
     redis: Annotated[
         str | None, typer.Option(metavar="URL", help="Remember between runs, in this Redis. Only this flag does.")
     ] = None,
-    name: Annotated[str, typer.Option(help="The prefix of the Redis keys. Never give a worker's.")] = "files",
+    name: Annotated[str, typer.Option(help="The prefix of the Redis keys. A worker's is refused.")] = "files",
     only_count: Annotated[
         bool,
         typer.Option(
