@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from dev.waiting import wait_until
-from newsfold.web.bodies import MOST_BYTES, MOST_REQUESTS
+from newsfold.web.bodies import MOST_BYTES
 from tests.ops.observing import request, start_serve
 
 
@@ -34,6 +34,11 @@ def test_stalled_uploads_keep_no_other_post_waiting(url, path):
 
     with stalled(url, path, 16, sent=1):
         assert status() == 200
-    with stalled(url, path, MOST_REQUESTS, sent=MOST_BYTES - 1):
-        wait_until(lambda: status() == 429, "the uploads to fill the room")
+    with ExitStack() as uploads:
+
+        def is_refused_after_one_more():  # our own post can take the last room from an upload, which then ends
+            uploads.enter_context(stalled(url, path, 1, sent=MOST_BYTES - 1))
+            return status() == 429
+
+        wait_until(is_refused_after_one_more, "the uploads to fill the room")
     wait_until(lambda: status() == 200, "the room to be given back")
