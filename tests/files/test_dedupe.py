@@ -12,6 +12,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from dev.articles import copy_of, make_articles
+from tests.engine.test_merges import BRIDGE, EARLY, LATE
 
 FIRST, SECOND = make_articles(2)
 ARTICLES = [FIRST, copy_of(FIRST), SECOND]
@@ -39,6 +40,17 @@ def test_files_and_standard_input_are_one_run(newsfold, save):
     assert (done.status, done.column("verdict")) == (0, VERDICTS)
     assert done.column("origin") == [{"file": name, "row": 1} for name in ("news.jsonl", "news.jsonl (2)", "stdin")]
     assert done.said == "3 articles: 2 kept (2 unique, 0 related), 1 duplicate.\nAmong them: 1 re-crawl.\n"
+
+
+def test_every_output_has_the_story_that_a_later_merge_gives(newsfold, save, tmp_path):
+    file = save("a.jsonl", [EARLY, LATE | {"story_id": "theirs"}, copy_of(LATE, 7), BRIDGE])
+    done = newsfold("dedupe", file, "--batch-size", "1", "--report", "r.html")
+    story = done.column("event_id")[0]
+    assert done.column("story_id") == [story] * 4
+    assert done.column("extra")[1] == {"story_id": "theirs"}
+    assert (tmp_path / "r.html").read_text("utf-8").count('<details class="story"') == 1
+    newsfold("dedupe", file, "-o", "all.csv")
+    assert [row["newsfold_story_id"] for row in read_csv(tmp_path / "all.csv")] == [story] * 4
 
 
 def test_a_bad_row_is_reported_and_the_rest_is_judged(newsfold, save):

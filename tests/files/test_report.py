@@ -10,7 +10,7 @@ from newsfold.files.write.report import Report
 
 
 def report_of(events, tmp_path):
-    report = Report(Settings(threshold=0.5))
+    report = Report(Settings(threshold=0.5), final_story=str)
     for event in events:
         report.add(event)
     report.write(tmp_path / "r.html", Summary(Settings()), ["a.jsonl"])

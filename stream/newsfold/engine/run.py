@@ -82,13 +82,15 @@ class Run:
                 yield from judged.results
 
     def with_final_story(self, result: Result) -> Result:
-        """The result, with the id that its story has after the merges so far."""
-        if not isinstance(result, Event) or result.story_id not in self._merged_into:
-            return result
-        story_id = result.story_id
+        if isinstance(result, Event) and result.story_id in self._merged_into:
+            return replace(result, story_id=self.final_story(result.story_id))
+        return result
+
+    def final_story(self, story_id: str) -> str:
+        """The id that the story has after the merges so far."""
         while story_id in self._merged_into:
             story_id = self._merged_into[story_id]
-        return replace(result, story_id=story_id)
+        return story_id
 
     def stories(self) -> list[StoryState]:
         """Those that the judged articles changed, as they now stand. An endless run keeps none.

@@ -1,13 +1,11 @@
 """What `newsfold dedupe` does: files in, verdicts out."""
 
-import pickle
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from newsfold.article import Arrival, Origin
 from newsfold.engine.run import Run, arrive
@@ -61,28 +59,29 @@ def dedupe_files(settings: Settings, job: Job, inputs: Inputs) -> None:
     entries, history = inputs.read(job.files), inputs.read(job.history, counted=False)
     summary, began = inputs.summary, time.time()
     adviser = patient_adviser(settings, inputs.terminal.count_answers)
-    gone: set[str] | None = set() if job.only == "current" else None
+    gone: set[str] = set()
     this_run: set[str] = set()
-    with open_results(job.output, gone) as write, _open_store(job.redis, settings.name) as store:
+    with _open_store(job.redis, settings.name) as store:
         run = Run(settings, store, keep=job.keep, adviser=adviser, use_cores=True)
-        report = Report(settings)
+        report = Report(settings, run.final_story)
         run.remember(_arrival(entry, began) for entry in history)
-        for entry, result in _judge(run, entries, began):
-            summary.count_result(result)
-            if gone is not None:
-                gone.update(ended(result))
-            if job.redis:
-                this_run.add(result.event_id)
-                summary.seen_before += _was_seen_before(result, this_run)
-            is_silent = isinstance(result, Event) and result.reason == "recrawl" and not settings.publish_recrawls
-            if is_wanted(result, job.only) and not is_silent:
-                write(entry, result)
-            if job.report:
-                report.add(result)
-        stories = biggest_first(run.stories()) if job.stories else []
-        summary.too_old, summary.keeps_first = run.too_old, job.keep == "first"
-        summary.llm_usage = run.llm_usage if adviser else None
-        run.finish()
+        with open_results(job.output, gone, run.final_story) as write:
+            for entry, result in _judge(run, entries, began):
+                summary.count_result(result)
+                if job.only == "current":
+                    gone.update(ended(result))
+                if job.redis:
+                    this_run.add(result.event_id)
+                    summary.seen_before += _was_seen_before(result, this_run)
+                is_silent = isinstance(result, Event) and result.reason == "recrawl" and not settings.publish_recrawls
+                if is_wanted(result, job.only) and not is_silent:
+                    write(entry, result)
+                if job.report:
+                    report.add(result)
+            stories = biggest_first(run.stories()) if job.stories else []
+            summary.too_old, summary.keeps_first = run.too_old, job.keep == "first"
+            summary.llm_usage = run.llm_usage if adviser else None
+            run.finish()
     if job.stories:
         write_stories(job.stories, stories)
     if job.report:
@@ -110,15 +109,7 @@ def _judge(run: Run, entries: Iterable[ArticleRow], began: float) -> Iterator[tu
             waiting.append(entry)
             yield _arrival(entry, began)
 
-    # A later article may merge an earlier one's story. So the rows wait for the end in a file, and not in memory.
-    with TemporaryFile() as spool:
-        count = 0
-        for result in run.results(arrivals()):
-            pickle.dump((waiting.popleft(), result), spool)
-            count += 1
-        spool.seek(0)
-        for entry, result in (pickle.load(spool) for _ in range(count)):
-            yield entry, run.with_final_story(result)
+    return ((waiting.popleft(), result) for result in run.results(arrivals()))
 
 
 def _arrival(entry: ArticleRow, received: float) -> Arrival:

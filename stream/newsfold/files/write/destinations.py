@@ -5,8 +5,9 @@ import pickle
 import secrets
 import stat
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -24,27 +25,24 @@ _STDIN, _STDOUT = 0, 1
 
 
 @contextmanager
-def open_results(output: Path, gone: set[str] | None) -> Iterator[Callable[[ArticleRow, Result], object]]:
-    """Gives a function that takes each row with its result. A file is written when the block ends well.
+def open_results(
+    output: Path, gone: Container[str], final_story: Callable[[str], str]
+) -> Iterator[Callable[[ArticleRow, Result], object]]:
+    """Gives a function that takes each row with its result. They are written when the block ends well.
 
-    With `gone`, nothing is written before then, and the event ids that it then holds are left out.
+    By then, later rows may have merged a result's story, or put its event id among those that are `gone`.
     """
-    if output == STANDARD_STREAM:
-        out = sys.stdout.buffer
-        if gone is None:
-            yield lambda _, result: out.write(printable_json(result) + b"\n")
+    with TemporaryFile(dir=None if output == STANDARD_STREAM else output.resolve().parent) as disk:
+        spool = _Spool(disk, gone, final_story)
+        if output == STANDARD_STREAM:
+            yield lambda _, result: spool.add(result, printable_json(result) + b"\n")
+            sys.stdout.buffer.writelines(starmap(_line_with_story, spool))
+            sys.stdout.buffer.flush()
         else:
-            with TemporaryFile() as disk:
-                yield lambda _, result: pickle.dump((result.event_id, printable_json(result) + b"\n"), disk)
-                out.writelines(_waiting(disk, gone))
-        out.flush()
-        return
-    write = writer_for(output)
-    with TemporaryFile(dir=output.resolve().parent) as disk:
-        table = _Table(disk, set() if gone is None else gone, is_typed=output.suffix.lower() == ".parquet")
-        yield table.add
-        with replacing(output) as draft:
-            write(draft, table.columns(), table)
+            write, table = writer_for(output), _Table(spool, is_typed=output.suffix.lower() == ".parquet")
+            yield table.add
+            with replacing(output) as draft:
+                write(draft, table.columns(), table)
 
 
 def write_stories(output: Path, stories: Sequence[StoryState]) -> None:
@@ -54,11 +52,38 @@ def write_stories(output: Path, stories: Sequence[StoryState]) -> None:
         writer_for(output)(draft, STORY_COLUMNS, list(map(as_row, stories)))
 
 
-class _Table:
-    """Its columns are known only after its last row, so the rows wait on disk."""
+class _Spool:
+    """What is to be written for each result. It waits in this run's own nameless file, and not in memory."""
 
-    def __init__(self, disk: IO[bytes], gone: set[str], *, is_typed: bool) -> None:
-        self._disk, self._gone, self._is_typed = disk, gone, is_typed
+    def __init__(self, disk: IO[bytes], gone: Container[str], final_story: Callable[[str], str]) -> None:
+        self._disk, self._gone, self._final_story = disk, gone, final_story
+
+    def add(self, result: Result, value: object) -> None:
+        pickle.dump((result.event_id, result.story_id if isinstance(result, Event) else None, value), self._disk)
+
+    def __iter__(self) -> Iterator[tuple[Any, str | None]]:
+        """Each value, with its story's new id if that story was merged."""
+        self._disk.seek(0)
+        with suppress(EOFError):
+            while True:
+                event_id, story_id, value = pickle.load(self._disk)
+                if event_id not in self._gone:
+                    final = story_id and self._final_story(story_id)
+                    yield value, None if final == story_id else final
+
+
+def _line_with_story(line: bytes, merged_into: str | None) -> bytes:
+    if merged_into is None:
+        return line
+    fields = msgspec.json.decode(line, type=dict[str, msgspec.Raw])
+    return printable_json(fields | {"story_id": merged_into}) + b"\n"
+
+
+class _Table:
+    """Its columns are known only after its last row."""
+
+    def __init__(self, spool: _Spool, *, is_typed: bool) -> None:
+        self._spool, self._is_typed = spool, is_typed
         self._theirs: dict[str, type | None] = {}
         self._ids_differ = False
 
@@ -68,28 +93,19 @@ class _Table:
             record = record | {entry.article.body_left_out: result.body}
         self._theirs |= dict.fromkeys(record)
         self._ids_differ |= str(record.get("id")) != result.id
-        pickle.dump((result.event_id, (record, cells_of(result))), self._disk)
+        self._spool.add(result, (record, cells_of(result)))
 
     def columns(self) -> dict[str, type | None]:
         return self._theirs | {column: COLUMNS[name] for name, column in self._our_names().items()}
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         names = self._our_names()
-        for record, cells in _waiting(self._disk, self._gone):
+        for (record, cells), merged_into in self._spool:
+            cells["story_id"] = merged_into or cells["story_id"]
             yield record | {column: cells[name] for name, column in names.items()}
 
     def _our_names(self) -> dict[str, str]:
         return column_names(COLUMNS, self._theirs, ids_differ=self._ids_differ)
-
-
-def _waiting(disk: IO[bytes], gone: set[str]) -> Iterator[Any]:
-    """What this run has put in its own nameless file."""
-    disk.seek(0)
-    with suppress(EOFError):
-        while True:
-            event_id, value = pickle.load(disk)
-            if event_id not in gone:
-                yield value
 
 
 def require_writable(output: Path, inputs: Sequence[Path]) -> None:

@@ -1,6 +1,6 @@
 """One self-contained page of a run's clusters and stories, with the closest calls first."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from os import SEEK_END
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -31,8 +31,8 @@ class _Cluster(NamedTuple):
 class Report:
     """The bodies wait on disk until it is known which are shown."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, final_story: Callable[[str], str]) -> None:
+        self._settings, self._final_story = settings, final_story
         self._events: dict[str, Event] = {}
         self._places: dict[str, int] = {}
         self._withdrawn: set[str] = set()
@@ -53,6 +53,8 @@ class Report:
 
     def write(self, output: Path, summary: Summary, names: Sequence[str]) -> None:
         pairing = Pairing(self._settings)
+        for event in self._events.values():
+            event.story_id = self._final_story(event.story_id)
 
         def margin(event: Event) -> float:
             """How far the score was from the threshold. A re-crawl, a revision or an exact copy is never close."""
