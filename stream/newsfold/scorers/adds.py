@@ -11,6 +11,7 @@ from newsfold.article import Article
 from newsfold.match.scorer import Published
 from newsfold.scorers.sentences import quotable_sentences
 from newsfold.text.clean import Text, clean, normal
+from newsfold.text.news import squeezed
 from newsfold.text.noise import is_caption, is_site_talk, starts_with_credit
 from newsfold.text.spelling import in_digits, in_simplified
 
@@ -39,8 +40,7 @@ class Sentence(NamedTuple):
 def report_sentences(title: str, body: str) -> list[str]:
     """The sentences at the top and the end of a body that are fit to print under its headline."""
     text = clean(Article(id="", title=title, body=body))
-    report = _report(text)
-    return [each.published for each in sentences_of(Published(body, text)) if _is_news(each.cleaned, report, text)]
+    return [each.published for each in sentences_of(Published(body, text)) if _is_news(each.cleaned, text)]
 
 
 def sentences_of(article: Published) -> list[Sentence]:
@@ -57,15 +57,14 @@ def most_novel(sentences: Sequence[Sentence], novelty: Sequence[float], text: Te
         for n, (each, new) in enumerate(zip(sentences, novelty, strict=True))
         if new > 0
     }
-    report = _report(text) if worth else ""
     ranked = sorted(worth, key=worth.__getitem__, reverse=True)
-    best = list(islice((n for n in ranked if _is_news(sentences[n].cleaned, report, text)), MOST))
+    best = list(islice((n for n in ranked if _is_news(sentences[n].cleaned, text)), MOST))
     return [sentences[n].published for n in sorted(best) if worth[n] >= _LEAST_OF_BEST * worth[best[0]]]
 
 
-def _is_news(sentence: str, report: str, text: Text) -> bool:
-    """It is in the `report`, which has no noise, and is no headline, caption, credit, question or sign-off."""
-    bare = sentence.replace(" ", "")
+def _is_news(sentence: str, text: Text) -> bool:
+    """It is in the report, which has no noise, and is no headline, caption, credit, question or sign-off."""
+    (bare, _), report = squeezed(sentence), text.news.body
     may_sign_off = report.endswith(bare) or not _QUOTATION.search(sentence)
     return bare in report and not (
         ratio(sentence, text.news.headline.text, score_cutoff=_LIKE_THE_HEADLINE)
@@ -75,8 +74,3 @@ def _is_news(sentence: str, report: str, text: Text) -> bool:
         or _ABOUT_A_PICTURE.search(sentence)
         or (may_sign_off and is_site_talk(sentence, text.language))
     )
-
-
-def _report(text: Text) -> str:
-    """Its body, without noise and without spaces."""
-    return "".join("".join(text.news.sentences).split())

@@ -52,15 +52,15 @@ def read_news(title: str, lines: str, language: Language, source: str, url: str)
         headline.labels += in_body.labels
         headline.guesses += in_body.guesses
         sentences[0] = sentences[0][label.end() :]
-    bare, length = _squeezed("".join(sentences))
+    bare, length = squeezed("".join(sentences))
     is_long = length > LEAD[language] and (length >= LONGEST_PHOTO or not is_photo(bare.decode(), language))
     is_cut = cut is not None or (bool(bare) and not bare.endswith(_STOPS))
     asides = [*headline.labels, *headline.guesses, *([dateline[0].strip()] if dateline else [])]
-    bare_title, _ = _squeezed("|".join([*asides, headline.text]))
+    bare_title, _ = squeezed("|".join([*asides, headline.text]))
     return News(bare_title, bare, length, is_cut, is_long and cut is None, headline, asides, sentences)
 
 
-def _squeezed(text: str) -> tuple[bytes, int]:
+def squeezed(text: str) -> tuple[bytes, int]:
     """With plain quotation marks and no spaces, and how many characters that leaves."""
     spaced = text.replace("“", '"').replace("”", '"').replace("‘", "'").replace("’", "'").encode()
     bare = spaced.translate(None, b" \t\r")

@@ -22,7 +22,7 @@ _AMOUNT = re.compile(
     + "".join(f"(?:{_FIGURE}(?:{unit}){_BEFORE_MORE})?" for unit in ("조|万亿", "[억亿]", "[만万]"))
     + rf"(?:{_FIGURE})?(?![\d.]*\d)(?<=[\d조억만万亿])"
 )
-_MAY_HAVE_AMOUNTS = re.compile(r"\d(?<![\d.A-Za-z]\d)(?=\d{4}|[\d.]*+[조억만万亿])[\d. 조억만万亿년]*+")
+_MAY_HAVE_AMOUNTS = re.compile(r"[0-9](?<![\d.A-Za-z]\d)(?=\d{4}|[\d.]*+[조억만万亿])[\d. 조억만万亿년]*+")
 """It starts with a plain digit, so `re` finds it several times faster than it finds an `_AMOUNT`."""
 _REMEMBERED_AMOUNTS = 4096
 _AMOUNT_PART = re.compile(rf"({_FIGURE})(万亿|[조억만万亿])?")
@@ -100,14 +100,14 @@ def as_read_aloud(title: str) -> str:
 
 def _in_myriads(text: str, language: Language) -> str:
     """Write each large amount as the language mostly does: 41250 is 4만1250 in Korean, and 4.125万 in Chinese."""
-
-    def respelled(figures: re.Match[str]) -> str:
-        return _AMOUNT.sub(lambda amount: _spelled(amount[0], language), figures[0])
-
-    return _MAY_HAVE_AMOUNTS.sub(respelled, text)
+    return _MAY_HAVE_AMOUNTS.sub(lambda figures: _respelled(figures[0], language), text)
 
 
 @lru_cache(_REMEMBERED_AMOUNTS)
+def _respelled(figures: str, language: Language) -> str:
+    return _AMOUNT.sub(lambda amount: _spelled(amount[0], language), figures)
+
+
 def _spelled(amount: str, language: Language) -> str:
     units = _MYRIADS[language]
     rest = sum((Decimal(figure) * units.get(unit, 1) for figure, unit in _AMOUNT_PART.findall(amount)), Decimal())
