@@ -15,11 +15,10 @@ from newsfold.llm.advisers import Adviser
 from newsfold.output import (
     COLUMNS,
     STORY_COLUMNS,
+    Selection,
     biggest_first,
     cells_of,
     column_names,
-    ended,
-    is_wanted,
     story_cells,
 )
 from newsfold.settings import Settings
@@ -173,10 +172,9 @@ def _usable(rows: Iterable[Arrival | Unusable]) -> list[Arrival]:
 
 def _wanted_rows(results: Sequence[Result | Unusable], only: Only | None) -> list[int]:
     """An unusable row always stays, so that a frame never loses one without a word."""
-    judged = {row: result for row, result in enumerate(results) if not isinstance(result, Unusable)}
-    gone = {event_id for result in judged.values() for event_id in ended(result)} if only == "current" else set()
-    unwanted = {row for row, result in judged.items() if not is_wanted(result, only) or result.event_id in gone}
-    return [row for row in range(len(results)) if row not in unwanted]
+    selection = Selection(only)
+    possible = [(row, each) for row, each in enumerate(results) if isinstance(each, Unusable) or selection.note(each)]
+    return [row for row, each in possible if isinstance(each, Unusable) or each.event_id in selection]
 
 
 def _our_columns(records: Articles, results: Sequence[Result | Unusable], theirs: Sequence[Any]) -> FrameColumns:

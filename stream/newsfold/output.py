@@ -1,10 +1,11 @@
 """Which results a user wants, and the columns that they have in a file or a frame."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
-from newsfold.events import Event, Pick, Result, StoryState
+from newsfold.events import Event, Pick, Result, StoryState, Withdrawal
 from newsfold.settings.judging import Only
 
 COLUMNS: dict[str, type] = {
@@ -43,16 +44,48 @@ STORY_COLUMNS: dict[str, type] = {
 }
 
 
-def is_wanted(result: Result, only: Only | None) -> bool:
-    """For `current`, it must also not be among what a later result has `ended`."""
-    return result.verdict in ("unique", "related") if only in ("kept", "current") else only in (None, result.verdict)
+class Selection:
+    """The results that `only` asks for. It knows the `current` ones once it has noted all, in any order."""
 
+    def __init__(self, only: Only | None) -> None:
+        self._only = only
+        self._delivered: set[str] = set()
+        self._ended: set[str] = set()
+        self._taken_over: set[str] = set()
+        self._withdrawals: dict[str, Withdrawal] = {}
+        """By the event id of each version that they took."""
 
-def ended(result: Result) -> Sequence[str]:
-    """The event ids of the versions that it replaces or withdraws."""
-    if isinstance(result, Event):
-        return [result.revision_of] if result.revision_of else []
-    return result.event_ids
+    def note(self, result: Result) -> bool:
+        """False if it is already sure that the result is not wanted."""
+        is_kept = result.verdict in ("unique", "related")
+        if self._only != "current":
+            return is_kept if self._only == "kept" else self._only in (None, result.verdict)
+        if isinstance(result, Withdrawal):
+            self._ended.update(result.event_ids)
+            self._withdrawals |= dict.fromkeys(result.event_ids, result) if result.replacement else {}
+            return False
+        if is_kept:
+            self._delivered.add(result.event_id)
+        if result.revision_of:
+            self._ended.add(result.revision_of)
+        if result.takes_over:
+            self._taken_over.add(result.takes_over)
+        return True
+
+    def __contains__(self, event_id: object) -> bool:
+        """Ask this only at the end, of a result that `note` did not rule out."""
+        return self._only != "current" or event_id in self._current
+
+    @cached_property
+    def _current(self) -> set[str]:
+        """The delivered articles and their replacements, and the replacements of those, unless they have ended."""
+        given, last = set(self._delivered), self._delivered
+        while last:
+            withdrawals = filter(None, map(self._withdrawals.get, last))
+            copies = (each.replacement for each in withdrawals if each.event_id not in self._taken_over)
+            last = {copy.event_id for copy in copies if copy} - given
+            given |= last
+        return given - self._ended
 
 
 def cells_of(result: Result) -> dict[str, Any]:

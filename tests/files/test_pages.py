@@ -15,6 +15,7 @@ from dev.articles import abridged, copy_of, make_articles
 from newsfold.cli import main
 from newsfold.files.read.formats import read_rows
 from newsfold.store.memory import MemoryStore
+from tests.engine.consumer import consume
 
 BIG, EDITED, GONE = make_articles(3)
 ADDED = "경찰은 다친 사람이 모두 47명으로 늘었다고 밝혔다."
@@ -67,6 +68,17 @@ def test_only_current_leaves_out_replaced_versions_and_withdrawn_pages(dedupe):
     assert list(pd.read_csv("o.csv")["body"]) == current
     assert [event.body for event in newsfold.dedupe(RECORDS, only="current")] == current
     assert list(newsfold.dedupe(pd.DataFrame(RECORDS), only="current")["body"]) == current
+
+
+@pytest.mark.parametrize("later", ["nothing", "withdrawn too", "sent again"])
+def test_only_current_has_the_copy_that_replaces_a_withdrawn_article(dedupe, later):
+    copies = [copy_of(BIG, 1), copy_of(BIG, 2)]
+    more = {"nothing": [], "withdrawn too": [{"deleted": True, "url": copies[0]["url"]}], "sent again": copies}
+    records = [BIG, *copies, {"deleted": True, "url": BIG["url"]}, *more[later]]
+    [(shown, *_)], _ = consume(newsfold.dedupe(records))
+    [event] = newsfold.dedupe(records, only="current")
+    assert (event.event_id, event.body) == (shown, BIG["body"])
+    assert [line["id"] for line in dedupe("--only", "current", records=records)[0]] == [event.id]
 
 
 def test_our_own_lines_serve_as_history_with_their_withdrawals(dedupe, save):

@@ -18,7 +18,7 @@ from newsfold.files.write.report import Report
 from newsfold.files.write.writers import writer_for
 from newsfold.index.inspect import read_head
 from newsfold.llm.advisers import CountingAdviser, patient_adviser
-from newsfold.output import biggest_first, ended, is_wanted
+from newsfold.output import Selection, biggest_first
 from newsfold.settings import Settings
 from newsfold.settings.judging import CHOSEN_AT_THE_END, Keep, Only
 from newsfold.store.memory import MemoryStore
@@ -59,22 +59,20 @@ def dedupe_files(settings: Settings, job: Job, inputs: Inputs) -> None:
     entries, history = inputs.read(job.files), inputs.read(job.history, counted=False)
     summary, began = inputs.summary, time.time()
     adviser = patient_adviser(settings, inputs.terminal.count_answers)
-    gone: set[str] = set()
+    selection = Selection(job.only)
     this_run: set[str] = set()
     with _open_store(job.redis, settings.name) as store:
         run = Run(settings, store, keep=job.keep, adviser=adviser, use_cores=True)
         report = Report(settings, run.final_story)
         run.remember(_arrival(entry, began) for entry in history)
-        with open_results(job.output, gone, run.final_story) as write:
+        with open_results(job.output, selection, run.final_story) as write:
             for entry, result in _judge(run, entries, began):
                 summary.count_result(result)
-                if job.only == "current":
-                    gone.update(ended(result))
                 if job.redis:
                     this_run.add(result.event_id)
                     summary.seen_before += _was_seen_before(result, this_run)
                 is_silent = isinstance(result, Event) and result.reason == "recrawl" and not settings.publish_recrawls
-                if is_wanted(result, job.only) and not is_silent:
+                if selection.note(result) and not is_silent:
                     write(entry, result)
                 if job.report:
                     report.add(result)

@@ -26,14 +26,14 @@ _STDIN, _STDOUT = 0, 1
 
 @contextmanager
 def open_results(
-    output: Path, gone: Container[str], final_story: Callable[[str], str]
+    output: Path, wanted: Container[str], final_story: Callable[[str], str]
 ) -> Iterator[Callable[[ArticleRow, Result], object]]:
     """Gives a function that takes each row with its result. They are written when the block ends well.
 
-    By then, later rows may have merged a result's story, or put its event id among those that are `gone`.
+    By then, later rows may have merged a result's story, or taken its event id out of those that are `wanted`.
     """
     with TemporaryFile(dir=None if output == STANDARD_STREAM else output.resolve().parent) as disk:
-        spool = _Spool(disk, gone, final_story)
+        spool = _Spool(disk, wanted, final_story)
         if output == STANDARD_STREAM:
             yield lambda _, result: spool.add(result, printable_json(result) + b"\n")
             sys.stdout.buffer.writelines(starmap(_line_with_story, spool))
@@ -55,8 +55,8 @@ def write_stories(output: Path, stories: Sequence[StoryState]) -> None:
 class _Spool:
     """What is to be written for each result. It waits in this run's own nameless file, and not in memory."""
 
-    def __init__(self, disk: IO[bytes], gone: Container[str], final_story: Callable[[str], str]) -> None:
-        self._disk, self._gone, self._final_story = disk, gone, final_story
+    def __init__(self, disk: IO[bytes], wanted: Container[str], final_story: Callable[[str], str]) -> None:
+        self._disk, self._wanted, self._final_story = disk, wanted, final_story
 
     def add(self, result: Result, value: object) -> None:
         pickle.dump((result.event_id, result.story_id if isinstance(result, Event) else None, value), self._disk)
@@ -67,7 +67,7 @@ class _Spool:
         with suppress(EOFError):
             while True:
                 event_id, story_id, value = pickle.load(self._disk)
-                if event_id not in self._gone:
+                if event_id in self._wanted:
                     final = story_id and self._final_story(story_id)
                     yield value, None if final == story_id else final
 
