@@ -19,12 +19,16 @@ def score(match=0.1, story=0.99, body=0.5):
     return Score(match=match, story=story, copy=0, title=0, body=body)
 
 
+def copy_of_dropped(title):
+    return Candidate(DROPPED, Score(match=0.99, story=0.99, copy=0.9, title=title, body=0.6), *cluster())
+
+
 def decision(*candidates, with_kept=0.0, fit=fits):
     return decide(candidates, lambda _: score(body=with_kept), fit, POLICY, "reports")
 
 
 def test_a_match_with_a_dropped_member_counts_only_near_the_kept_article():
-    rewrite, reprint = (Candidate(DROPPED, score(0.99, body=body), *cluster()) for body in (0.5, 0.95))
+    rewrite, reprint = Candidate(DROPPED, score(0.99), *cluster()), copy_of_dropped(title=0.9)
     assert decision(rewrite, with_kept=0.3).verdict == "duplicate"
     assert decision(rewrite, with_kept=0.15).verdict == "related"
     assert decision(reprint, with_kept=0.15).verdict == "duplicate"
@@ -59,6 +63,17 @@ def test_a_match_with_a_dropped_member_does_not_count_if_the_kept_article_lacks_
     untold = Score(match=0, story=0, copy=0, title=0, body=0.5, tells_headline=False)
     kept = decide([Candidate(DROPPED, score(0.99), *cluster())], lambda _: untold, fits, POLICY, "reports")
     assert (kept.verdict, kept.rule) == ("related", "not_in_delivered")
+
+
+def test_a_copy_of_a_dropped_member_is_dropped_with_it_unless_it_has_a_headline_of_its_own():
+    untold = Score(match=0, story=0, copy=0, title=0, body=0.5, tells_headline=False)
+    decisions = [decide([copy_of_dropped(title)], lambda _: untold, fits, POLICY, "reports") for title in (0.9, 0.3)]
+    assert [each.verdict for each in decisions] == ["duplicate", "related"]
+
+
+def test_a_copy_of_a_dropped_member_is_kept_if_the_kept_article_lacks_one_of_its_names():
+    nameless = Score(match=0, story=0, copy=0, title=0, body=0.5, tells_headline=False, has_names=False)
+    assert decide([copy_of_dropped(title=0.9)], lambda _: nameless, fits, POLICY, "reports").verdict == "related"
 
 
 def test_a_rewrite_that_is_kept_on_request_says_so():

@@ -9,7 +9,8 @@ from newsfold.match.refs import Ref
 from newsfold.match.scorer import Policy, Score
 from newsfold.settings.judging import Drop
 
-_REPRINT = 0.9
+_LIKE_TITLE = 0.6
+"""The least `title` score of a copy that tells no more in its headline."""
 
 YOUR_LABEL = "your_label"
 """The rule of a pair that `train` has remembered. It needs no further check."""
@@ -111,11 +112,13 @@ def _is_kept(candidate: Candidate) -> bool:
 def _is_told(member: Candidate, score_with_kept: Callable[[Candidate], Score], policy: Policy) -> bool:
     """A drop is a claim about the article that readers got, so that one must be close and bear out the headline.
 
-    A reprint takes hardly a step from the member that it repeats, and so may stand further from the kept one.
+    A reprint, with the member's text and much its headline, adds no claim of its own. So it may stand further
+    from the kept one, which need only have its names.
     """
     with_kept = score_with_kept(member)
-    floor = policy.chain_floor / 2 if member.score.body >= _REPRINT else policy.chain_floor
-    return with_kept.body >= floor and with_kept.tells_headline
+    if _copy(member) >= policy.copy and member.score.title >= _LIKE_TITLE:
+        return with_kept.body >= policy.chain_floor / 2 and with_kept.has_names
+    return with_kept.body >= policy.chain_floor and with_kept.tells_headline
 
 
 def _copy(candidate: Candidate) -> float:

@@ -36,7 +36,7 @@ class Pairs(NamedTuple):
     new: NDArray[np.intp]
     earlier: NDArray[np.intp]
     only_body: bool = False
-    """Only `body` and `tells_headline` are wanted, so a scorer may leave the rest at 0."""
+    """Only `body`, `tells_headline` and `has_names` are wanted, so a scorer may leave the rest at 0."""
 
 
 class Score(Struct, gc=False):
@@ -54,6 +54,8 @@ class Score(Struct, gc=False):
     """The rule that set `match`, if one did."""
     tells_headline: bool = True
     """The earlier article has the names and the main words of the new headline."""
+    has_names: bool = True
+    """It has at least the names."""
 
 
 class Policy(NamedTuple):

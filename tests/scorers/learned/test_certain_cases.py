@@ -137,6 +137,15 @@ def test_a_delivered_article_does_not_bear_out_a_headline_whose_name_it_lacks(re
     assert scored(report.whole(), report.rewrite).tells_headline
 
 
+def test_a_headline_with_other_words_is_told_apart_from_one_with_another_name():
+    titles = (
+        "Police summon Dorian Vaszary over Marlow ferry",
+        "Owners face refunds, lawsuits, inspections, layoffs, boycotts and bankruptcy",
+    )
+    scores = [scored(ENGLISH.whole(), {"title": it, "body": f"{ENGLISH.body} {it} today."}) for it in titles]
+    assert [(each.has_names, each.tells_headline) for each in scores] == [(False, False), (True, False)]
+
+
 @pytest.mark.parametrize(
     ("report", "sentence", "first", "second"),
     [

@@ -12,14 +12,13 @@ _A_NAME = 1.5
 _SEVERAL_WORDS = 5.0
 
 
-def tells_headline(overlap: Overlap) -> Mask:
-    """It lacks neither a name of the headline nor several of its words.
+def borne_out(overlap: Overlap) -> tuple[Mask, Mask]:
+    """Whether it lacks no name of the headline, and whether it also lacks no more than a few of its words.
 
     Writers choose a headline's words freely, so only those count that the new article's own body has too.
     """
     totals = overlap.articles.totals.take(overlap.new, 0).T
     in_body_too, words, names = (_PARTS @ totals - _PARTS_IN_TEXT @ overlap.found(of_new=True).T) / WORD_WEIGHT
     has_body = overlap.articles.heads["body_tokens"].take(overlap.new) > 0
-    lacks_a_name = np.where(has_body, np.minimum(names, in_body_too), names) >= _A_NAME
-    tells: Mask = ~lacks_a_name & (np.minimum(words, in_body_too) < _SEVERAL_WORDS)
-    return tells
+    has_names = np.where(has_body, np.minimum(names, in_body_too), names) < _A_NAME
+    return has_names, has_names & (np.minimum(words, in_body_too) < _SEVERAL_WORDS)

@@ -10,7 +10,7 @@ from newsfold.match.scorer import Pairs, Policy, Score
 from newsfold.match.themes import LEAST_FIT, LEAST_ONENESS
 from newsfold.scorers.cosine import CosineScorer
 from newsfold.scorers.learned.features import measure, worth_judging
-from newsfold.scorers.learned.headline import tells_headline
+from newsfold.scorers.learned.headline import borne_out
 from newsfold.scorers.learned.network import Model
 from newsfold.scorers.learned.rules import ruled
 from newsfold.scorers.terms.overlap import Overlap
@@ -25,10 +25,10 @@ class LearnedScorer(CosineScorer):
     model: Model
 
     def _score(self, overlap: Overlap, pairs: Pairs) -> list[Score]:
-        columns = overlap.cosine("title"), overlap.body_cosine(), tells_headline(overlap)
+        columns = overlap.cosine("title"), overlap.body_cosine(), *borne_out(overlap)
         scores = [
-            Score(match=0, story=0, copy=0, title=title, body=body, tells_headline=tells)
-            for title, body, tells in zip(*(column.tolist() for column in columns), strict=True)
+            Score(match=0, story=0, copy=0, title=title, body=body, has_names=has_names, tells_headline=tells)
+            for title, body, has_names, tells in zip(*(column.tolist() for column in columns), strict=True)
         ]
         if pairs.only_body:
             return scores
