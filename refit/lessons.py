@@ -17,9 +17,9 @@ from newsfold.text.language import LEAD, language_of
 from refit.corpus import Source, unseen_by
 from refit.variants import outcome_examples, variant_examples
 
-SHIFTS = {"ko": 0.2, "zh": 0.55, "en": 0.33, "short": 0.05}
+SHIFTS = {"ko": 0.25, "zh": 0.7, "en": 0.55, "ko short": 0.35, "zh short": 0.1, "en short": -0.2, "same_source": -0.35}
 STORY_SHIFTS = {"zh": -0.35, "en": -0.3, "korean_headlines": 0.8}
-"""Chosen on streams left out, so that the default thresholds are about as safe in every language."""
+"""Chosen on streams left out, so that the default thresholds are about as safe for every kind of pair."""
 _SAMPLED_ARTICLES = 700
 _STORY_WEIGHT, _FRAGMENT_WEIGHT = 0.7, 0.15
 

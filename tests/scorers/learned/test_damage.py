@@ -4,7 +4,7 @@ import pytest
 
 from newsfold.library import dedupe
 from newsfold.settings import Settings
-from tests.scorers.learned.judging import is_dropped, is_kept
+from tests.scorers.learned.judging import is_dropped, is_kept, scored
 from tests.scorers.learned.reports import CHINESE, ENGLISH, GERMAN, KOREAN, REPORTS
 
 WHOLE = {name: report.whole() for name, report in REPORTS.items()} | {"de": GERMAN}
@@ -49,6 +49,20 @@ def test_a_body_filed_under_another_title_hides_neither_article(report):
     assert is_kept(stray, report.whole())
     assert is_kept(stray, report.rewrite)
     assert is_kept(report.whole(), stray)
+
+
+def test_an_outlet_that_gives_its_report_a_plainer_title_has_filed_no_stray_body():
+    first, second = (
+        KOREAN.whole() | {"title": title, "source": "desk"}
+        for title in ("욕지도 멸치잡이의 아찔했던 귀항길", "통영 멸치잡이 어선 선원 6명 구조")
+    )
+    assert is_dropped(first, second)
+    assert is_kept(first | {"source": "another"}, second)
+
+
+def test_a_title_that_stands_wholly_in_its_body_is_no_stray_one():
+    first = KOREAN.whole() | {"title": "선장 박도윤, 그물 경위 선체 예인"}
+    assert scored(first, KOREAN.whole()).rule != "stray_body"
 
 
 @pytest.mark.parametrize(

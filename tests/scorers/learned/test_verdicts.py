@@ -1,11 +1,14 @@
 """Each kind of mistake that a deduplicator makes, on an empty index and with default settings."""
 
 import unicodedata
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from newsfold.library import dedupe
 from newsfold.scorers.factory import make_scorer
+from newsfold.scorers.learned.network import shipped_model
 from newsfold.settings import Settings
 from newsfold.text.counts import TermCounts
 from tests.scorers.learned.judging import is_kept
@@ -244,3 +247,11 @@ def test_frames_of_one_photo_series_are_duplicates_whatever_their_titles():
 
 def test_no_texts_give_no_fingerprints():
     assert make_scorer(Settings()).fingerprint([], TermCounts()) == []
+
+
+def test_a_shift_with_two_names_moves_only_the_pairs_that_have_both():
+    model = shipped_model()
+    features = {name: np.full(3, mean, np.float32) for name, mean in zip(model.names, model.means, strict=True)}
+    features |= {"ko": np.array([1, 1, 0], np.float32), "short": np.array([1, 0, 1], np.float32)}
+    plain, shifted = (replace(model, shifts=shifts)(features)[0] for shifts in ({}, {"ko short": 1.0}))
+    assert (shifted > plain).tolist() == [True, False, False]

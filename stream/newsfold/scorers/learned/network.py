@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib.resources import files
+from math import prod
 from pathlib import Path
 from typing import Literal
 
@@ -47,7 +48,9 @@ class Model:
     match: Network
     story: Network
     shifts: dict[str, float]
-    """Each of these features adds to the log-odds of a match, so that one threshold is as safe in every language."""
+    """Each of these features adds to the log-odds of a match, so that one threshold is as safe in every language.
+
+    A name such as "en short" stands for the product of two features."""
     story_shifts: dict[str, float] = field(default_factory=dict)
     corrections: dict[int, tuple[float, float]] = field(default_factory=dict)
     """By `pair_keys`, the two scores of labelled pairs that would otherwise be judged against their label.
@@ -69,10 +72,7 @@ class Model:
         """The scores of a match and of one story."""
         features = self._completed(features)
         standard = self.standard(features)
-        match, story = (
-            sum(shift * features[name] for name, shift in shifts.items() if name in features)
-            for shifts in (self.shifts, self.story_shifts)
-        )
+        match, story = _shifted(features, self.shifts), _shifted(features, self.story_shifts)
         doubt = 0 if features.keys() >= set(self.names) else _DOUBT
         matches = sigmoid(self.match(standard) + match - doubt)
         for kept in self.kept_pairs:
@@ -81,6 +81,10 @@ class Model:
 
     def _completed(self, features: Features) -> Features:
         return features if features.keys() >= set(self.names) else estimates(features) | features
+
+
+def _shifted(features: Features, shifts: dict[str, float]) -> Floats | float:
+    return sum(shift * prod(features.get(name, 0.0) for name in names.split()) for names, shift in shifts.items())
 
 
 def sigmoid(log_odds: Floats) -> Floats:

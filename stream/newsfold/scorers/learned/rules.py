@@ -83,10 +83,12 @@ def stray_body(p: Evidence) -> Mask:
     unrelated_titles = p.title_cosine < 0.05
     titles_differ = p.title_cosine < np.where(is_short(p), 0.25, 0.5)  # An excerpt often says little of its title.
     fits_worse = earlier.title_tied < np.maximum(0.45, new.title_tied - 0.15 - p.title_cosine / 2)
-    fits_by_chance = unrelated_titles & (earlier.title_in_lead < 0.3)  # A long body has many words by chance.
+    # A long body has many of a title's words by chance, but not nearly all.
+    fits_by_chance = unrelated_titles & (earlier.title_in_lead < 0.3) & (earlier.title_tied < NEARLY_ALL)
+    is_retitled = p.same_source & (p.title_cosine > 0.2) & (earlier.title_in_lead > 0.4)  # Both titles fit.
     hardly_fits = new.title_tied < 0.12
     one_body = (p.body.one_copied >= 0.75) & ~(new.is_caption & earlier.is_caption)
-    under_two_titles = one_body & titles_differ & (fits_worse | fits_by_chance | hardly_fits)
+    under_two_titles = one_body & titles_differ & ((fits_worse & ~is_retitled) | fits_by_chance | hardly_fits)
 
     is_untied = (earlier.title_tied < 0.3) & (earlier.title_in_lead < 0.15) & (earlier.leads > SHORT)
     like_a_stray = is_untied & unrelated_titles & (p.body_cosine >= 0.2) & ~earlier.is_caption
@@ -154,7 +156,7 @@ def outcome(p: Evidence) -> Mask:
     """A short item repeats the earlier one's setting, with a word of its own that may tell what came of it.
 
     A word that stands in both its headline and its body is what happened. Between two flashes, a new word in each
-    counts too. It may be only a synonym, but a repeat is the lesser fault.
+    counts too, and so does one in a bare headline. It may be only a synonym, but a repeat is the lesser fault.
     """
     new = p.new
     longest = np.where(p.earlier.leads < BRIEF, BRIEF, 1)
@@ -163,7 +165,7 @@ def outcome(p: Evidence) -> Mask:
     in_title = (new.missing.title_words_in_text > A_WORD) & ~p.same_title
     in_lead = (new.missing.lead_terms_in_text > A_WORD) & (new.found.lead_terms_in_text > 0.55)
     in_each = in_title & in_lead & (new.leads < 1) & (p.earlier.leads < SHORT)
-    in_a_bare_title = in_title & new.no_body & ~new.is_title_cut & (new.found.title_terms_in_text > 0.75)
+    in_a_bare_title = in_title & new.no_body & ~new.is_title_cut & (new.found.title_terms_in_text > 0.6)
     return (is_brief & (in_both | in_each)) | in_a_bare_title
 
 
