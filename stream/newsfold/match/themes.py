@@ -10,7 +10,7 @@ ARTICLE_TERMS, _STORY_TERMS = 64, 128
 UNIT = 1000
 """The length of one article's weights. Whole numbers add up to the same sum in any batch."""
 
-LEAST_FIT, LEAST_ONENESS = 0.175, 0.16
+LEAST_FIT, LEAST_ONENESS = 0.175, 0.21
 """For the default scorer. Lower ones let strangers into stories, and higher ones split them."""
 
 _HEAVIEST = 12
