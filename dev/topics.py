@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 from confluent_kafka import OFFSET_BEGINNING, Consumer, IsolationLevel, KafkaError, Message, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec
 
+_COMMIT_SECONDS = 2
+"""A commit is answered before each partition has its marker. A transaction that stays open longer is really open."""
+
 
 class Record(NamedTuple):
     topic: str
@@ -57,14 +60,18 @@ def open_reader(address: str, partitions: list[tuple[str, int]], isolation: str 
 
 
 def read_to_end(address: str, partitions: list[tuple[str, int]], isolation: str = "read_committed") -> Iterator[Record]:
-    """What these partitions show now."""
-    unfinished: set[tuple[str | None, int | None]] = set(partitions)
+    """What these partitions show now, with the transactions that have been committed."""
+    unfinished = set(partitions)
+    ends: dict[tuple[str, int], int] = {}
+    """The last offset of each partition when the reader first ran out. An open transaction hides the way there."""
     consumer = open_reader(address, partitions, isolation)
     last_heard = time.monotonic()
     try:
         while unfinished:
             message = consumer.poll(0.5)
             if message is None:
+                if unfinished <= ends.keys() and time.monotonic() - last_heard > _COMMIT_SECONDS:
+                    return
                 if time.monotonic() - last_heard > 60:
                     raise TimeoutError(f"waited 60 s for the end of {unfinished}")
                 continue
@@ -73,7 +80,10 @@ def read_to_end(address: str, partitions: list[tuple[str, int]], isolation: str 
             if error is None:
                 yield record_of(message)
             elif error.code() == KafkaError._PARTITION_EOF:
-                unfinished.discard((message.topic(), message.partition()))
+                partition = (message.topic() or "", message.partition() or 0)
+                _, end = consumer.get_watermark_offsets(TopicPartition(*partition), cached=True)
+                if (message.offset() or 0) >= ends.setdefault(partition, end):
+                    unfinished.discard(partition)
     finally:
         consumer.close()
 
