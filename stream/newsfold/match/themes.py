@@ -10,7 +10,7 @@ ARTICLE_TERMS, _STORY_TERMS = 64, 128
 UNIT = 1000
 """The length of one article's weights. Whole numbers add up to the same sum in any batch."""
 
-LEAST_FIT, LEAST_ONENESS = 0.175, 0.21
+LEAST_FIT, LEAST_ONENESS = 0.175, 0.155
 """For the default scorer. Lower ones let strangers into stories, and higher ones split them."""
 
 _HEAVIEST = 12
@@ -21,7 +21,7 @@ _SUPPORT_POWER = 0.2
 """A link to several of a story's clusters is less often chance than a link to one."""
 _BRIDGE_POWER = 3
 """A wrong merge spoils two stories, so it needs a much surer link than a follow-up does."""
-_PAUSE_SECONDS, _PAUSE_POWER = 12 * 3600, -0.15
+_PAUSE_SECONDS, _PAUSE_POWER = 12 * 3600, -0.3
 """Two stories on one event are in the news together. One that has gone quiet is more often a similar event."""
 
 Weights = dict[int, int]
