@@ -67,30 +67,31 @@ def create_missing(admin: AdminClient, settings: Servers, names: Collection[str]
     cluster = admin.list_topics(timeout=TIMEOUT)
     replicas = settings.replicas or min(_MOST_REPLICAS, len(cluster.brokers))
     missing = [name for name in names if name not in cluster.topics]
-
-    def create(name: str, partitions: int, more: Config) -> None:
-        topic = NewTopic(name, partitions, replicas, config=_config(settings, name) | more)
-        try:
-            with refusals(f"{_use_of(settings, name)} on the topic {name}, and Create if that topic is missing"):
-                admin.create_topics([topic])[name].result()
-            log.info("created topic %s", name)
-        except KafkaException as failure:
-            error = failure.args[0]
-            if more and error.code() in _NOT_ALLOWED:
-                create(name, partitions, {})
-            elif error.code() in _BAD_SHAPE:
-                raise NewsfoldError(
-                    f"Kafka refused to create the topic {name}: {error.str().rstrip('.')}. "
-                    "Set --partitions, --replicas or --max-message-bytes to suit it, or create the topic yourself"
-                ) from None
-            elif error.code() != KafkaError.TOPIC_ALREADY_EXISTS:  # another worker was quicker
-                raise
-
     for name in missing:
-        create(name, _partitions(settings, name), _SMALL_SEGMENTS if name == settings.checkpoints else {})
+        _create(admin, settings, name, replicas, _SMALL_SEGMENTS if name == settings.checkpoints else {})
     deadline = time.monotonic() + TIMEOUT  # brokers learn of a topic a moment after the controller
     while missing and missing - admin.list_topics(timeout=TIMEOUT).topics.keys() and time.monotonic() < deadline:
         time.sleep(0.05)
+
+
+def _create(admin: AdminClient, settings: Servers, name: str, replicas: int, extras: Config) -> None:
+    """It does without the `extras` if the broker does not allow them."""
+    topic = NewTopic(name, _partitions(settings, name), replicas, config=_config(settings, name) | extras)
+    try:
+        with refusals(f"{_use_of(settings, name)} on the topic {name}, and Create if that topic is missing"):
+            admin.create_topics([topic])[name].result()
+        log.info("created topic %s", name)
+    except KafkaException as failure:
+        error = failure.args[0]
+        if extras and error.code() in _NOT_ALLOWED:
+            _create(admin, settings, name, replicas, {})
+        elif error.code() in _BAD_SHAPE:
+            raise NewsfoldError(
+                f"Kafka refused to create the topic {name}: {error.str().rstrip('.')}. "
+                "Set --partitions, --replicas or --max-message-bytes to suit it, or create the topic yourself"
+            ) from None
+        elif error.code() != KafkaError.TOPIC_ALREADY_EXISTS:  # another worker was quicker
+            raise
 
 
 def _use_of(settings: Servers, name: str) -> str:
