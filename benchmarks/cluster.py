@@ -3,7 +3,7 @@
 from contextlib import closing
 from typing import NamedTuple
 
-from benchmarks.engine import SETTINGS, Driver, batches
+from benchmarks.engine import SETTINGS, Driver, batches, collecting_as_a_worker
 from benchmarks.meter import bytes_of_keys, empty
 from benchmarks.workload import Workload
 from dev.redis_cluster import RedisCluster
@@ -17,6 +17,7 @@ class ClusterRun(NamedTuple):
     node_bytes: list[int]
 
 
+@collecting_as_a_worker()
 def run_on_cluster(workload: Workload, cluster: RedisCluster, redis: Redis) -> ClusterRun:
     """The two take each batch in turn, and take turns to be first, so that neither gains from the other's caches."""
     for server in (*cluster.nodes, redis):

@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 from msgspec import json
 
-from benchmarks.engine import SETTINGS, Driver, batches
+from benchmarks.engine import SETTINGS, Driver, batches, collecting_as_a_worker
 from benchmarks.meter import RedisMeter, empty
 from benchmarks.nearness import Wording, find_near
 from benchmarks.workload import Workload, read
@@ -61,6 +61,7 @@ class _Watcher:
         return sum(not partners.isdisjoint(scored[new]) for new, partners in near.items()) / len(near) if near else None
 
 
+@collecting_as_a_worker()
 def run_crowded(workload: Workload, redis: Redis, crowd: int) -> tuple[CrowdedRun, CrowdedRun]:
     """Without the crowd, and with it. Every third article comes 48 hours after the others, and only those are timed."""
     first, later = (

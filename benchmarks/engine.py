@@ -1,9 +1,10 @@
 """The engine by itself, in this process, with default settings."""
 
+import gc
 import time
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from datetime import datetime
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from benchmarks.workload import Workload, read
 from dev.redis_server import Redis
 from newsfold.article import Arrival, Origin, make_event_id
 from newsfold.engine.batch import Engine
+from newsfold.garbage import collect_less_often
 from newsfold.index import layout
 from newsfold.index.inspect import summarize
 from newsfold.settings import Settings
@@ -97,6 +99,19 @@ def batches(payloads: Sequence[bytes]) -> list[Sequence[bytes]]:
     return [payloads[start : start + SETTINGS.batch_size] for start in range(0, len(payloads), SETTINGS.batch_size)]
 
 
+@contextmanager
+def collecting_as_a_worker() -> Iterator[None]:
+    """Or the engine's time would include walks over the benchmark's own objects."""
+    thresholds = gc.get_threshold()
+    collect_less_often()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        gc.set_threshold(*thresholds)
+
+
+@collecting_as_a_worker()
 def run_in_memory(workload: Workload) -> EngineRun:
     driver = Driver(MemoryStore(), workload)
     for batch in batches(workload.payloads):
@@ -104,6 +119,7 @@ def run_in_memory(workload: Workload) -> EngineRun:
     return driver.result()
 
 
+@collecting_as_a_worker()
 def run_on_redis(workload: Workload, redis: Redis) -> RedisRun:
     empty(redis)
     with closing(RedisStore(redis.url, SETTINGS.name)) as store:
