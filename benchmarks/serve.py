@@ -62,7 +62,9 @@ def main() -> None:
 
 
 def judge(workload: Workload, longest_body: int | None) -> tuple[list[Event], list[StoryState]]:
-    judged, results = judge_records(list(map(json.decode, workload.payloads)), Settings(), [], "first", strict=True)
+    judged, results = judge_records(
+        list(map(json.decode, workload.payloads)), Settings(), [], "first", strict=True, with_stories=True
+    )
     events = [replace(each, body=each.body[:longest_body]) for each in results if isinstance(each, Event)]
     return events, list(judged.stories())
 

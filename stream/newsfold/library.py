@@ -90,7 +90,7 @@ def stories(
     """The stories that the articles are in, those with most outlets first. For a frame, a frame of them."""
     frame = open_frame(articles)
     records = frame.records() if frame else articles
-    run, _ = judge_records(records, settings, history, "first", strict=not (frame or skip_unusable))
+    run, _ = judge_records(records, settings, history, "first", strict=not (frame or skip_unusable), with_stories=True)
     found = biggest_first(run.stories())
     return frame.new(_by_column(list(map(story_cells, found)), STORY_COLUMNS)) if frame else found
 
@@ -138,12 +138,13 @@ def judge_records(
     *,
     strict: bool,
     adviser: Adviser | None = None,
+    with_stories: bool = False,
 ) -> tuple[Run, list[Result | Unusable]]:
     settings = settings or Settings()
     reader = ArticleReader(settings)
     delivered = _usable(_read(reader, history, "history", strict=strict and not open_frame(history)))
     rows = list(_read(reader, articles, "articles", strict=strict))
-    run = Run(settings, MemoryStore(), keep=keep, adviser=adviser)
+    run = Run(settings, MemoryStore(), keep=keep, adviser=adviser, with_stories=with_stories)
     run.remember(delivered)
     results = map(run.with_final_story, list(run.results(_usable(rows))))
     return run, [row if isinstance(row, Unusable) else next(results) for row in rows]

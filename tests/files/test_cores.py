@@ -56,7 +56,7 @@ def test_verdicts_do_not_depend_on_the_number_of_cores(dedupe, answers, monkeypa
     assert not answers
     monkeypatch.setattr(ahead, "process_count", lambda _: 3)
     assert dedupe(**options) == alone
-    assert len(answers) == 10
+    assert len(answers) == 12
 
 
 def test_a_small_file_starts_no_process(dedupe, monkeypatch):

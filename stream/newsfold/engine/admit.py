@@ -12,7 +12,7 @@ from newsfold.index.draft import Draft
 from newsfold.index.index import Index
 from newsfold.index.results import results_of, states_of
 from newsfold.index.view import View
-from newsfold.match.scorer import Published, Scorer
+from newsfold.match.scorer import Quotable, Scorer
 from newsfold.store.protocol import Change
 
 
@@ -24,12 +24,15 @@ class Outcome(NamedTuple):
     stories: list[StoryState]
 
 
-def make_outcome(batch: Batch, follow_ups: Sequence[FollowUp], view: View, scorer: Scorer) -> Outcome:
+def make_outcome(
+    batch: Batch, follow_ups: Sequence[FollowUp], view: View, scorer: Scorer, *, with_states: bool
+) -> Outcome:
     """This also stores each related article's `adds` in the view, so call it before `prepare_change`."""
     _note_what_is_added(follow_ups, view, scorer)
     verdicts = [(entry, view.verdict(entry)) for entry in batch.entries]
     by_event_id = {result.event_id: result for result in results_of(verdicts, view)}
-    return Outcome([by_event_id[arrival.event_id] for arrival in batch.arrivals], *states_of(verdicts, view))
+    clusters, stories = states_of(verdicts, view) if with_states else ([], [])
+    return Outcome([by_event_id[arrival.event_id] for arrival in batch.arrivals], clusters, stories)
 
 
 def prepare_change(
@@ -52,6 +55,6 @@ def _note_what_is_added(follow_ups: Sequence[FollowUp], view: View, scorer: Scor
         if (own := view.articles[view.verdict(entry).ref]) and not own.card.withdrawn:
             told.append((entry, own))
             earlier.append([old.fingerprint for ref in adds_to if (old := view.articles[ref]) and old.fingerprint])
-    added = scorer.adds([Published(entry.article.body, entry.text) for entry, _ in told], earlier)
+    added = scorer.adds([Quotable(entry.article.body, entry.gist) for entry, _ in told], earlier)
     for (entry, own), sentences in zip(told, added, strict=True):
         own.note_adds(sentences, entry.whole_text)

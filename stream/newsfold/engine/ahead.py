@@ -5,6 +5,7 @@ The engine gets exactly what it would have worked out itself, so no verdict depe
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from itertools import chain
 
 import numpy as np
 from msgspec import Struct, msgpack
@@ -16,9 +17,10 @@ from newsfold.match.scorer import Scorer
 from newsfold.scorers.cosine import CosineScorer
 from newsfold.scorers.terms.analysis import Analysis
 from newsfold.settings import Settings
+from newsfold.text.clean import Gist
 from newsfold.text.counts import TermCounts
 
-LEAST_ARTICLES = 3_000
+LEAST_ARTICLES, _LEAST_CHARACTERS = 3_000, 20_000_000
 """A shorter run would be over before the processes have started."""
 
 
@@ -27,6 +29,7 @@ class Prepared(Struct, array_like=True, gc=False):
 
     key: str
     checksums: str
+    gist: Gist
     analysis: Analysis | None
     """None where the scorer makes its fingerprints in one step."""
 
@@ -40,12 +43,9 @@ _decode = msgpack.Decoder(dict[str, Prepared]).decode
 def prepare_ahead(
     batches: Iterable[list[Arrival]], settings: Settings
 ) -> Iterator[tuple[list[Arrival], PreparedTexts]]:
-    """Gives each batch with what is prepared for it. That is nothing until the run is long and the pool has started."""
-    batches, count = iter(batches), 0
-    while count < LEAST_ARTICLES and (batch := next(batches, [])):
-        yield batch, {}
-        count += len(batch)
-    pool = start_pool(settings, process_count(settings) - 1) if count >= LEAST_ARTICLES else None
+    """Gives each batch with what is prepared for it. That is nothing in a short run, or until the pool has started."""
+    is_long, batches = _is_long(iter(batches))
+    pool = start_pool(settings, process_count(settings) - 1) if is_long else None
     if pool is None:
         yield from ((batch, {}) for batch in batches)
         return
@@ -61,6 +61,7 @@ def adopt_prepared(entries: Iterable[Entry], prepared: PreparedTexts) -> None:
     for entry in entries:
         if own := prepared.get(entry.arrival.event_id):
             entry.adopt(own.key, own.checksums)
+            entry.gist = own.gist
 
 
 def fingerprint_entries(entries: Sequence[Entry], prepared: PreparedTexts, scorer: Scorer, counts: TermCounts) -> None:
@@ -76,6 +77,18 @@ def fingerprint_entries(entries: Sequence[Entry], prepared: PreparedTexts, score
     fingerprints = scorer.fingerprinter.complete(analyses, lambda number: lacking[number].text, counts)
     for entry, fingerprint in zip(lacking, fingerprints, strict=True):
         entry.fingerprint = fingerprint
+
+
+def _is_long(batches: Iterator[list[Arrival]]) -> tuple[bool, Iterator[list[Arrival]]]:
+    """Reads far enough to tell, and gives all the batches back. The pool can then start while the engine loads."""
+    first, articles, characters = [], 0, 0
+    for batch in batches:
+        first.append(batch)
+        articles += len(batch)
+        characters += sum(len(arrival.article.body) for arrival in batch)
+        if articles >= LEAST_ARTICLES or characters >= _LEAST_CHARACTERS:
+            return True, chain(iter(first), batches)
+    return False, iter(first)
 
 
 def _new_texts(batch: list[Arrival], sent: set[int]) -> list[Arrival]:
@@ -97,5 +110,9 @@ def _prepare(helper: Helper, arrivals: list[Arrival]) -> bytes:
         analyses = helper.scorer.fingerprinter.analyse([entry.text for entry in entries], helper.counts.trial())
         helper.counts.add([np.frombuffer(each.sentence_slots, np.intp).astype(np.uint32) for each in analyses])
     outline_all(entries)
-    pairs = zip(entries, analyses, strict=True)
-    return msgpack.encode({e.arrival.event_id: Prepared(e.key, e.checksums(), analysis) for e, analysis in pairs})
+    return msgpack.encode(
+        {
+            entry.arrival.event_id: Prepared(entry.key, entry.checksums(), entry.gist, analysis)
+            for entry, analysis in zip(entries, analyses, strict=True)
+        }
+    )

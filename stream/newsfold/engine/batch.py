@@ -34,7 +34,7 @@ class Judged(NamedTuple):
     """One for each arrival, in order."""
     clusters: list[ClusterState]
     stories: list[StoryState]
-    """The clusters and stories that the arrivals changed, as they now stand."""
+    """The clusters and stories that the arrivals changed, as they now stand. Empty without `with_states`."""
     replays: int
     too_old: int
     """How many articles came so late that part of their window may have been evicted."""
@@ -70,8 +70,11 @@ class _Decided(NamedTuple):
 class Engine:
     """Engines in any number of processes may share one Redis store. Each engine is for one thread."""
 
-    def __init__(self, settings: Settings, store: Store, adviser: Adviser | None = None) -> None:
-        self.settings = settings
+    def __init__(
+        self, settings: Settings, store: Store, adviser: Adviser | None = None, *, with_states: bool = True
+    ) -> None:
+        """`with_states` may be false for a caller that wants only results. It changes no verdict, and saves time."""
+        self.settings, self._with_states = settings, with_states
         self.adviser = adviser
         """The language model that gives a second opinion, if there is one."""
         self.keeps_openings = bool(settings.llm_url or adviser)
@@ -179,7 +182,7 @@ class Engine:
             view.head.llm.problem = None
 
         # 7. Make the events, and commit the draft unless another worker has written since step 1.
-        outcome = make_outcome(batch, follow_ups, view, scorer)
+        outcome = make_outcome(batch, follow_ups, view, scorer, with_states=self._with_states)
         change = prepare_change(batch, recalled, candidates.buckets, draft, clock, index)
         stopwatch.lap("admit")
         if batch.progress:

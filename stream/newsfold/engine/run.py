@@ -40,14 +40,16 @@ class Run:
         endless: bool = False,
         adviser: Adviser | None = None,
         use_cores: bool = False,
+        with_stories: bool = False,
     ) -> None:
         """Only an `endless` run forgets as it goes. Any other compares its articles in whatever order they come.
 
+        Only a run `with_stories` has `stories`.
         With `use_cores`, a long run starts other processes. A library call must not do that in its caller's program.
         """
-        self._use_cores = use_cores
+        self._use_cores, self._with_stories = use_cores, with_stories
         self._adviser = adviser or patient_adviser(settings)
-        self._engine = Engine(settings, store, self._adviser)
+        self._engine = Engine(settings, store, self._adviser, with_states=with_stories or keep in CHOSEN_AT_THE_END)
         upgrade(self._engine)
         self._batch_size, self._keep, self._endless = settings.batch_size, keep, endless
         self._articles: dict[str, Article] = {}
@@ -93,7 +95,7 @@ class Run:
         return story_id
 
     def stories(self) -> list[StoryState]:
-        """Those that the judged articles changed, as they now stand. An endless run keeps none.
+        """Those that the judged articles changed, as they now stand.
 
         A merged story is among them only if it is from an earlier run, since no result of this run has its id.
         """
@@ -130,7 +132,7 @@ class Run:
             self.too_old += judged.too_old
             if judged.llm:
                 self.llm_usage = self.llm_usage.plus(judged.llm)
-            if not self._endless:
+            if self._with_stories:
                 self._stories |= {story.story_id: story for story in judged.stories}
             yield judged
 
@@ -138,8 +140,8 @@ class Run:
         if self._keep in CHOSEN_AT_THE_END:  # a survivor is scored again, and that takes the texts
             self._articles |= {arrival.event_id: arrival.article for arrival in batch}
         judged = self._engine.judge(batch, now=time.time(), evict=self._endless, prepared=prepared)
-        self._merged_into |= {each.story_id: each.merged_into for each in judged.stories if each.merged_into}
-        if not self._endless:
+        self._merged_into |= {id: event.story_id for event in judged.events for id in event.filing.merged}
+        if self._with_stories:
             self._begun.update(each.event_id for each in judged.results if each.verdict == "unique")
         return judged
 

@@ -62,7 +62,7 @@ def dedupe_files(settings: Settings, job: Job, inputs: Inputs) -> None:
     selection = Selection(job.only)
     this_run: set[str] = set()
     with _open_store(job.redis, settings.name) as store:
-        run = Run(settings, store, keep=job.keep, adviser=adviser, use_cores=True)
+        run = Run(settings, store, keep=job.keep, adviser=adviser, use_cores=True, with_stories=bool(job.stories))
         report = Report(settings, run.final_story)
         run.remember(_arrival(entry, began) for entry in history)
         with open_results(job.output, selection, run.final_story) as write:
@@ -76,7 +76,7 @@ def dedupe_files(settings: Settings, job: Job, inputs: Inputs) -> None:
                     write(entry, result)
                 if job.report:
                     report.add(result)
-            stories = biggest_first(run.stories()) if job.stories else []
+            stories = biggest_first(run.stories())
             summary.too_old, summary.keeps_first = run.too_old, job.keep == "first"
             summary.llm_usage = run.llm_usage if adviser else None
             run.finish()

@@ -18,7 +18,7 @@ from newsfold.llm.question import opening_of
 from newsfold.match.cards import Card, outlet_of
 from newsfold.match.refs import NOWHERE, Ref
 from newsfold.match.scorer import Fingerprint, Scorer
-from newsfold.text.clean import Text, clean
+from newsfold.text.clean import Gist, Text, clean
 from newsfold.text.counts import TermCounts
 from newsfold.text.news import News
 
@@ -72,6 +72,10 @@ class Entry:
     @property
     def news(self) -> News:
         return self.text.news
+
+    @cached_property
+    def gist(self) -> Gist:
+        return self.text.gist
 
     @cached_property
     def is_whole(self) -> bool:

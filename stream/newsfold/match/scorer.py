@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from newsfold.events import Flaw
 from newsfold.match.themes import Theme
 from newsfold.settings import Scoring
-from newsfold.text.clean import Text
+from newsfold.text.clean import Gist, Text
 from newsfold.text.counts import TermCounts
 
 
@@ -84,11 +84,12 @@ class Policy(NamedTuple):
         )
 
 
-class Published(NamedTuple):
-    """An article's body as readers get it, and the same article once it is cleaned."""
+class Quotable(NamedTuple):
+    """An article that sentences are quoted from."""
 
     body: str
-    text: Text
+    """As readers get it."""
+    gist: Gist
 
 
 class Facts(NamedTuple):
@@ -123,7 +124,7 @@ class Scorer(Protocol):
     def themes(self, packed: Sequence[bytes]) -> list[Theme]:
         """What each article is about, for judging a story as a whole."""
 
-    def adds(self, articles: Sequence[Published], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
+    def adds(self, articles: Sequence[Quotable], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
         """For each article, up to three whole sentences of its body that tell most of what its `earlier` lack.
 
         `earlier` holds packed fingerprints.

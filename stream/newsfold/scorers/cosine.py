@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from newsfold.match.candidates import chunks
-from newsfold.match.scorer import Facts, Fingerprint, Pairs, Policy, Published, Score
+from newsfold.match.scorer import Facts, Fingerprint, Pairs, Policy, Quotable, Score
 from newsfold.match.themes import Theme
 from newsfold.scorers.adds import most_novel, sentences_of
 from newsfold.scorers.terms.fingerprints import Fingerprinter
@@ -58,7 +58,7 @@ class CosineScorer:
     def themes(self, packed: Sequence[bytes]) -> list[Theme]:
         return themes_of(packed)
 
-    def adds(self, articles: Sequence[Published], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
+    def adds(self, articles: Sequence[Quotable], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
         groups = (slice(start, start + _TEXTS_AT_ONCE) for start in range(0, len(articles), _TEXTS_AT_ONCE))
         return [added for some in groups for added in self._adds(articles[some], earlier[some])]
 
@@ -79,13 +79,13 @@ class CosineScorer:
         rows = zip(body.tolist(), copy.tolist(), overlap.cosine("title").tolist(), strict=True)
         return [Score(match=body, story=body, copy=copy, title=title, body=body) for body, copy, title in rows]
 
-    def _adds(self, texts: Sequence[Published], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
+    def _adds(self, texts: Sequence[Quotable], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
         """A sentence is as new as its terms that the earlier articles lack, unless one has it word for word."""
         sentences = list(map(sentences_of, texts))
         if not any(sentences):
             return [[] for _ in texts]
         owners = np.repeat(np.arange(len(texts)), list(map(len, sentences)))
-        languages = np.array([LANGUAGES.index(each.text.language) for each in texts]).take(owners)
+        languages = np.array([LANGUAGES.index(each.gist.language) for each in texts]).take(owners)
         tokens = Tokens([each.compared for own in sentences for each in own])
         starts, slots = term_slots(tokens)
         sentence = np.searchsorted(tokens.part_starts, starts, "right") - 1
@@ -107,6 +107,6 @@ class CosineScorer:
             novelty[n] = 0 if inner in old[owner] else novelty[n] + 1
         spans = pairwise(accumulate(map(len, sentences), initial=0))
         return [
-            most_novel(own, novelty[slice(*span)].tolist(), each.text)
+            most_novel(own, novelty[slice(*span)].tolist(), each.gist)
             for each, own, span in zip(texts, sentences, spans, strict=True)
         ]

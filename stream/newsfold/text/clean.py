@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec import Struct
+
 from newsfold.article import Article
 from newsfold.text.language import Language, language_of, runs_of
 from newsfold.text.news import News, read_news
@@ -18,6 +20,15 @@ _DEBRIS = runs_of("?\x80-\x9f\xa1-\xff\u0152-\u0192\u02c6\u02dc\u2020\u2021\u203
 _COMMON = [(each, unicodedata.normalize("NFKC", each)) for each in "\xa0\u3000…，：；（）！？％．ⓒ"]
 _SAMPLE = 200
 _LONGEST_REPAIR = 12_000
+
+
+class Gist(Struct, array_like=True, gc=False):
+    """Enough of a text to tell which sentences of the published body belong to its report."""
+
+    language: Language
+    headline: str
+    report: bytes
+    """As `News.body` has it."""
 
 
 @dataclass
@@ -38,6 +49,10 @@ class Text:
     def news(self) -> News:
         """What it says, apart from noise."""
         return read_news(self.title, self.lines or self.body, self.language, self.source, self.url)
+
+    @property
+    def gist(self) -> Gist:
+        return Gist(self.language, self.news.headline.text, self.news.body)
 
 
 def clean(article: Article) -> Text:

@@ -114,5 +114,7 @@ def _judge(body: bytes, settings: Settings, adviser: Adviser | None) -> Verdicts
     batch = parse_body(body, Batch, '{"articles": [...], "history": [...]}')
     require_at_most("articles", batch.articles)
     require_at_most("history", batch.history, MOST_HISTORY)
-    run, results = judge_records(batch.articles, settings, batch.history, batch.keep, strict=True, adviser=adviser)
+    run, results = judge_records(
+        batch.articles, settings, batch.history, batch.keep, strict=True, adviser=adviser, with_stories=True
+    )
     return Verdicts([each for each in results if not isinstance(each, Unusable)], biggest_first(run.stories()))

@@ -8,7 +8,7 @@ from msgspec import Struct, msgpack
 from numpy.typing import NDArray
 
 from newsfold.match.minhash import SCHEME, bands
-from newsfold.match.scorer import Facts, Pairs, Published, Score
+from newsfold.match.scorer import Facts, Pairs, Quotable, Score
 from newsfold.match.themes import Theme
 from newsfold.scorers.adds import most_novel, sentences_of
 from newsfold.scorers.words.vectors import Vector, hashes_of, in_bytes
@@ -61,7 +61,7 @@ class Method(ABC):
         """These methods link an article to one member of a story, and merge no stories."""
         return [Theme({}) for _ in packed]
 
-    def adds(self, articles: Sequence[Published], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
+    def adds(self, articles: Sequence[Quotable], earlier: Sequence[Sequence[bytes]]) -> list[list[str]]:
         return [self._adds(each, list(map(unpack, own))) for each, own in zip(articles, earlier, strict=True)]
 
     def is_made_of(self, packed: bytes, earlier: bytes) -> bool:
@@ -73,13 +73,13 @@ class Method(ABC):
     def facts(self, packed: bytes) -> Facts:
         return unpack(packed).facts
 
-    def _adds(self, article: Published, earlier: Sequence[WordFingerprint]) -> list[str]:
+    def _adds(self, article: Quotable, earlier: Sequence[WordFingerprint]) -> list[str]:
         """A sentence is as new as it has words that the earlier articles lack."""
         vectors = [Vector.unpack(words) for record in earlier for words in (record.title_words, record.words)]
         known = {word for vector in vectors for word in vector.hashes.tolist()}
-        sentences, words = sentences_of(article), self.analyzers[article.text.language].words
+        sentences, words = sentences_of(article), self.analyzers[article.gist.language].words
         hashes = (hashes_of(word.lower() for word, _ in words(each.compared)) for each in sentences)
-        return most_novel(sentences, [len(set(own.tolist()) - known) for own in hashes], article.text)
+        return most_novel(sentences, [len(set(own.tolist()) - known) for own in hashes], article.gist)
 
 
 def facts_in(words: Sequence[Word]) -> Facts:
