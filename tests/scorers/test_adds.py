@@ -52,6 +52,8 @@ WHOLE = [
     '"We heard a bang. Then the lights went out," a passenger told Kestrel Corp. staff.',
     f"The ferry, {'which had sailed the same route for many years, ' * 6}struck a bank on Thursday, the port said.",
     "선장은 “갑자기 기울었다. 손쓸 틈이 없었다”고 말했다.",
+    "선장은 “배가 갑자기 기울었다.”고 말했다.",
+    "선사는 '우리 배는 안전한가?'라는 주제로 설명회를 열었다.",
     "船长说：“船突然倾斜。我们来不及反应。”",
 ]
 

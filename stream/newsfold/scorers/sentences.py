@@ -15,14 +15,16 @@ _LONGEST_LABEL = 15
 _END = re.compile(
     r"""[.!?。！？]
         (?: (?<=[。！？])
-          | (?<=[가-힣].) (?![.\d]) | (?<=다\.) (?=\d)
+          | (?<=[가-힣].) (?![.\d]) (?!["'”’][가-힣]) | (?<=다\.) (?=\d)
           | (?<![.…].) (?=["'”’)]*+ \s*+ $)
           | (?<![.…].) (?<!\b[A-Zv]\.) (?<!\b[A-Zv][a-z]\.) (?<!\b[A-Z][a-z]{2}\.) (?<!\b[A-Z][a-z]{3}\.)
             (?<!\.[a-z]\.) (?=["'”’)]*+ \s++ [^a-z\d])
         ) (?:[”’」』)]|["'](?!\w))*+""",
     re.VERBOSE,
 )
-"""Where a sentence may end. An ellipsis does not end one, nor does a short word that may be Mr., U.S. or p.m."""
+"""Where a sentence may end. An ellipsis does not end one, nor does a short word that may be Mr., U.S. or p.m.
+
+Nor does the stop of a Korean quotation that a particle joins to the rest of its sentence."""
 _OPENING, _CLOSING = re.compile("[(\\[（【“「『《]"), re.compile("[)\\]）】”」』》]")
 _WRAPPED = re.compile(r"\n(?<=[a-z,]\n)[a-z]")
 _PARAGRAPH, _LINE = re.compile(r".+(?:\n\S.*)*"), re.compile(r".+")
