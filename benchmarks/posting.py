@@ -44,11 +44,11 @@ def run_posting(kafka: Kafka, redis: Redis, folder: Path, workload: Workload) ->
             _post(address, path, workload.warm_up())
         dedupe_file(lines, output)
         ways = [partial(_post, address, path, workload.payloads) for path in _PATHS]
-        rates = []
-        for way in (*ways, partial(dedupe_file, lines, output)):
+        rates: list[float] = []
+        for way in reversed((*ways, partial(dedupe_file, lines, output))):  # serve is busy for a while after the posts
             started = perf_counter()
             way()
-            rates.append(len(workload) / (perf_counter() - started))
+            rates.insert(0, len(workload) / (perf_counter() - started))
     pipeline.delete_topics()
     return PostingRun(*rates)
 

@@ -199,6 +199,23 @@ def test_a_request_waits_for_no_backlog_and_no_article_is_read_before_the_withdr
             assert db.value("SELECT max(high) FROM lanes") == 20
 
 
+def test_an_answer_waits_for_new_withdrawals_but_not_for_new_articles(pipeline):
+    article = make_article(0)
+    pipeline.start_worker()
+    with closing(Feed(pipeline.settings)) as feed:
+        feed.follow()
+        pipeline.produce([article], partition=0)
+        pipeline.wait_until_done()
+        [event] = pipeline.events()
+        with feed.withdrawals() as withdrawals:
+            assert (event["event_id"] in withdrawals, feed.db.size("article")) == (False, 0)
+
+        pipeline.produce([{"deleted": True, "url": article["url"]}], partition=0)
+        pipeline.wait_until_done()
+        with feed.withdrawals() as withdrawals:
+            assert event["event_id"] in withdrawals
+
+
 def test_a_kept_file_goes_on_where_it_stopped_and_is_filled_again_if_it_is_deleted(pipeline, monkeypatch):
     def titles(feed):
         feed.fill()

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from math import inf
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from newsfold.settings.redaction import redact
 from newsfold.web.database import Database
 from newsfold.web.mirror import ClusterLink, Mirror, Place, forget_old, forget_states, horizon
 from newsfold.web.previews import decode, preview_dead_letter
+from newsfold.web.withdrawals import Withdrawals
 from newsfold.worker.lookup import FETCH_BYTES, Published
 
 _STEP = 4_000
@@ -55,11 +56,13 @@ class Feed:
         self._read_at = 0.0
         """When the last reading began. It is 0 while withdrawals are unread."""
         self._reading = threading.Lock()
+        self._ends, self._asking_ends = Viewer(settings), threading.Lock()
 
     def close(self) -> None:
         self._is_closed = True
-        with self._reading:
+        with self._reading, self._asking_ends:
             self._new.close()
+            self._ends.close()
 
     def close_filler(self) -> None:
         self._old.close()
@@ -76,6 +79,12 @@ class Feed:
             raise Unreachable(self.trouble or "the withdrawals are still being read from Kafka")
         with self.db.transaction() as db:
             yield db
+
+    @contextmanager
+    def withdrawals(self) -> Iterator[Withdrawals]:
+        """All that were published before the call. If none is new, this does not wait for new articles to be stored."""
+        with self.db.transaction() if self._knows_withdrawals() else self.view(with_withdrawals=True) as db:
+            yield Withdrawals(db)
 
     def shortfall(self) -> str | None:
         """Why a list may lack articles, if it may."""
@@ -154,6 +163,17 @@ class Feed:
             for event, (topic, number, offset), published in found:
                 mirror.add_event(event, Place(self._names[topic, number], offset, published), is_listed=False)
             mirror.settle()
+
+    def _knows_withdrawals(self) -> bool:
+        if self.trouble or not self._read_at:
+            return False
+        with suppress(NewsfoldError), self._asking_ends:  # the reading that follows says what is wrong
+            names = self._ends.lanes([self._topics.withdrawn])
+            extents = self._ends.extents(names)
+            with self.db.transaction() as db:
+                read_up_to = dict(db.run("SELECT lane, high FROM lanes"))
+            return all(read_up_to.get(names[at]) == extent.stop for at, extent in extents.items())
+        return False
 
     def _read_new(self, began: float) -> None:
         names = self._new.lanes(topic for topic in self._topics if topic != self._topics.raw)

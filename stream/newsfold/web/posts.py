@@ -22,7 +22,6 @@ from newsfold.web.outcomes import Tally
 from newsfold.web.receipts import KEPT_SECONDS, ArticleError, Receipt
 from newsfold.web.services import Services
 from newsfold.web.shapes import FROM_KAFKA, AnyResult, answers, json_response, takes
-from newsfold.web.withdrawals import Withdrawals
 
 WaitSeconds = Annotated[float, Query(ge=0, le=300, description="The most seconds to wait for the verdicts.")]
 IdempotencyKey = Annotated[str | None, Header(min_length=1, max_length=255)]
@@ -84,8 +83,8 @@ def post_routes(services: Services) -> APIRouter:
             i: ArticleResult(error=found) for i, found in tally.found.items() if isinstance(found, ArticleError)
         }
         if events := {i: found for i, found in tally.found.items() if not isinstance(found, ArticleError)}:
-            with services.feed.view(with_withdrawals=True) as db:
-                results |= {i: ArticleResult(Withdrawals(db).result(event)) for i, event in events.items()}
+            with services.feed.withdrawals() as withdrawals:
+                results |= {i: ArticleResult(withdrawals.result(event)) for i, event in events.items()}
         unread = ArticleResult(pending=Pending(url, None, tally.trouble))
         return json_response(ArticleResults([results.get(index, unread) for index in range(receipt.size)]))
 
