@@ -24,9 +24,9 @@ def dedupe(tmp_path):
         withdrawal = {"deleted": True, "url": earlier["url"]}
         records.append(random.choice([earlier, copy_of(earlier, number), abridged(earlier, number), withdrawal]))
     file, output = tmp_path / "articles.jsonl", tmp_path / "verdicts.jsonl"
-    file.write_text("\n".join(map(json.dumps, records)))
 
-    def run(**options):
+    def run(records=records, **options):
+        file.write_text("\n".join(map(json.dumps, records)))
         settings = Settings(batch_size=50, **options)
         with open_terminal() as terminal:
             dedupe_files(settings, Job(files=[file], output=output), Inputs(settings, terminal, None, None))
@@ -57,6 +57,18 @@ def test_verdicts_do_not_depend_on_the_number_of_cores(dedupe, answers, monkeypa
     monkeypatch.setattr(ahead, "process_count", lambda _: 3)
     assert dedupe(**options) == alone
     assert len(answers) == 12
+
+
+def test_a_row_whose_update_leaves_its_body_out_is_judged_alike_on_any_number_of_cores(dedupe, answers, monkeypatch):
+    rows = list(make_articles(100))
+    edits = [row | {"title": f"{row['title']} again", "body": "__debezium_unavailable_value"} for row in rows]
+    changes = [{"op": "u", "after": row} for row in (*rows, *edits)]
+    monkeypatch.setattr(ahead, "process_count", lambda _: 1)
+    alone = dedupe(changes)
+    assert alone.count('"revision"') == 100
+    monkeypatch.setattr(ahead, "process_count", lambda _: 2)
+    assert dedupe(changes) == alone
+    assert answers
 
 
 def test_a_small_file_starts_no_process(dedupe, monkeypatch):

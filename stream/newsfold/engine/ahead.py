@@ -92,11 +92,14 @@ def _is_long(batches: Iterator[list[Arrival]]) -> tuple[bool, Iterator[list[Arri
 
 
 def _new_texts(batch: list[Arrival], sent: set[int]) -> list[Arrival]:
-    """A text that comes again is a re-crawl or an exact copy, which the engine judges with no analysis."""
+    """A text that comes again is a re-crawl or an exact copy, which the engine judges with no analysis.
+
+    Only the engine knows the text of a database's update that left its body out.
+    """
     new = []
     for arrival in batch:
         text = hash((arrival.article.title, arrival.article.body))
-        if not (text in sent or arrival.article.deleted):
+        if not (text in sent or arrival.article.deleted or arrival.article.body_left_out):
             sent.add(text)
             new.append(arrival)
     return new
