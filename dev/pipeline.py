@@ -92,7 +92,10 @@ class Pipeline:
     def produce(
         self, payloads: Iterable[Payload], *, partition: int | None = None, timestamp: float = 0, topic: str = ""
     ) -> list[tuple[int, int]]:
-        """Send to one partition of an input topic, or to each in turn. Returns each one's partition and offset."""
+        """Send to one partition of an input topic, or to each in turn. Returns each one's partition and offset.
+
+        A `timestamp` must be within the topic's retention, or Kafka deletes the messages at any moment.
+        """
         topic = topic or self.topics.raw
         partitions = len(partitions_of(self.admin, [topic]))
         producer = Producer(self.client_config | {"enable.idempotence": True, "message.max.bytes": 64 << 20})

@@ -3,6 +3,7 @@
 import re
 import shutil
 import signal
+import time
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
@@ -127,7 +128,8 @@ def test_redis_is_lost_while_a_killed_workers_batch_is_unpublished(fragile):
     with fragile.redis.client() as client:
         client.flushall()
     survivor.kill()
-    positions += fragile.produce([copy_of(article, 2)], partition=2, timestamp=1)  # read before the replay
+    before_the_replay = time.time() - 3600
+    positions += fragile.produce([copy_of(article, 2)], partition=2, timestamp=before_the_replay)
     fragile.start_worker()
 
     assert_promise(fragile, positions)

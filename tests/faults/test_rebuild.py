@@ -3,6 +3,7 @@
 import resource
 import signal
 import subprocess
+import time
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
@@ -72,7 +73,7 @@ def used_memory(client):
 
 
 def feed_by_day(pipeline, days, extra=lambda day: []):
-    """Each day's articles have its Kafka timestamp. Partition 2 gets only what `extra` gives."""
+    """Partition 2 gets only what `extra` gives."""
     for day in days:
         start = START + day * DAY
         articles = list(make_articles(400, seed=day, start=start, step=DAY / 400, sentences=6))
@@ -132,9 +133,8 @@ def test_every_reference_names_a_delivered_article_after_a_worker_and_redis_are_
         worker.kill()
     with fragile.redis.client() as client:
         client.flushall()
-    positions += fragile.produce(
-        [copy_of(first, 2), copy_of(follow_up, 3)], partition=1, timestamp=1
-    )  # these come first
+    before_the_replay = time.time() - 3600
+    positions += fragile.produce([copy_of(first, 2), copy_of(follow_up, 3)], partition=1, timestamp=before_the_replay)
     positions += fragile.produce([copy_of(doomed)], partition=2)
     fragile.start_worker()
     assert_promise(fragile, positions)

@@ -1,6 +1,7 @@
 """Several input topics feed one index."""
 
 import json
+import time
 from dataclasses import replace
 
 import pytest
@@ -46,8 +47,8 @@ def test_topics_by_name_and_by_pattern_come_and_go(pipeline):
     compacted = create_topic(pipeline, f"{pipeline.name}.compacted", config=COMPACTED)
     flags = ["--raw-topic", raw, "--raw-topic", wire, "--raw-topic", rf"^{pipeline.name}\."]
     first, second = make_articles(2)
-    pipeline.produce([abridged(first)], timestamp=2000)
-    pipeline.produce([first, b"not json"], topic=wire, timestamp=1000)
+    pipeline.produce([abridged(first)], timestamp=time.time() - 1000)
+    pipeline.produce([first, b"not json"], topic=wire, timestamp=time.time() - 2000)
     lags = json.loads(pipeline.run("status", "--json", *flags).stdout)["lag"]["topics"]
     assert {lag["topic"]: lag["messages"] for lag in lags} == {raw: 1, wire: 2, compacted: 0}
 
